@@ -1,0 +1,1 @@
+//! The optimising HLSL to TPF and SPIR-V compiler of hlslsmith.

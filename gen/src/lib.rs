@@ -1,0 +1,1 @@
+//! Turns any bytes into a well-defined HLSL shader and its inputs.

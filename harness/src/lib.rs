@@ -1,0 +1,1 @@
+//! Targets, checks, campaigns, findings and reports of hlslsmith.

@@ -1,0 +1,168 @@
+//! What each compiler means by the constructs on which compilers differ, and what it refuses.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Dialect {
+    Fxc,
+    Vkd3d,
+    /// vkd3d before 2.0, where a `for` variable ends with its loop.
+    Vkd3d1,
+    Glslang,
+    Slang,
+    Dxc2018,
+    Dxc2021,
+    /// What all the others agree on.
+    Portable,
+}
+
+/// One row of the table. `None` means that the dialect leaves the question open, so that a lane whose result
+/// could depend on it is undefined.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Rules {
+    /// Scalar `&&`, `||` and `?:` skip the operand that they do not need.
+    pub short_circuits: Option<bool>,
+    /// A variable declared by `for` lives on in the enclosing scope.
+    pub for_variable_leaks: Option<bool>,
+    /// `[unroll(n)]` ends the loop after n trips.
+    pub unroll_count_truncates: Option<bool>,
+    /// Shifts use the low five bits of their count. Otherwise a count from 32 up is undefined.
+    pub masks_shifts: bool,
+    /// Integer division by zero, and `INT_MIN / -1`, give what TPF's `udiv` makes of the magnitudes.
+    pub total_division: bool,
+    /// `%` with a negative operand takes the dividend's sign. Otherwise it is undefined.
+    pub signed_remainder: bool,
+    /// A static variable without an initialiser is zero. Otherwise it is unset.
+    pub zeroes_statics: bool,
+    /// Accepts a `case` that runs into the next.
+    pub allows_fall_through: bool,
+    /// Accepts a `continue` that leaves a `switch`.
+    pub allows_continue_in_switch: bool,
+    /// Accepts a store through a vector index that is not constant.
+    pub allows_vector_index_store: bool,
+    /// Accepts `[unroll]` on a loop whose trip count is not constant.
+    pub allows_run_time_unroll: bool,
+    /// Accepts `[flatten]` around a jump.
+    pub allows_flattened_jump: bool,
+    /// Accepts vector operands of `&&` and `||`, and a vector condition in `?:`.
+    pub allows_vector_logic: bool,
+}
+
+const PORTABLE: Rules = Rules {
+    short_circuits: None,
+    for_variable_leaks: None,
+    unroll_count_truncates: None,
+    masks_shifts: false,
+    total_division: false,
+    signed_remainder: false,
+    zeroes_statics: false,
+    allows_fall_through: false,
+    allows_continue_in_switch: false,
+    allows_vector_index_store: false,
+    allows_run_time_unroll: false,
+    allows_flattened_jump: false,
+    allows_vector_logic: false,
+};
+
+const FXC: Rules = Rules {
+    short_circuits: Some(false),
+    for_variable_leaks: Some(true),
+    unroll_count_truncates: Some(true),
+    masks_shifts: true,
+    total_division: true,
+    signed_remainder: true,
+    zeroes_statics: true,
+    allows_flattened_jump: true,
+    allows_vector_logic: true,
+    ..PORTABLE
+};
+
+const VKD3D: Rules = Rules { allows_flattened_jump: false, ..FXC };
+
+const GLSLANG: Rules = Rules {
+    short_circuits: Some(false),
+    for_variable_leaks: Some(false),
+    unroll_count_truncates: Some(false),
+    allows_fall_through: true,
+    allows_continue_in_switch: true,
+    allows_vector_index_store: true,
+    allows_run_time_unroll: true,
+    allows_flattened_jump: true,
+    allows_vector_logic: true,
+    ..PORTABLE
+};
+
+const SLANG: Rules =
+    Rules { short_circuits: Some(true), for_variable_leaks: Some(true), signed_remainder: true, ..GLSLANG };
+
+// DXC's two back ends disagree on `[unroll(n)]`.
+const DXC_2018: Rules = Rules {
+    for_variable_leaks: Some(true),
+    unroll_count_truncates: None,
+    masks_shifts: true,
+    signed_remainder: true,
+    zeroes_statics: true,
+    allows_run_time_unroll: false,
+    ..GLSLANG
+};
+
+const DXC_2021: Rules = Rules {
+    short_circuits: Some(true),
+    for_variable_leaks: Some(false),
+    allows_vector_logic: false,
+    ..DXC_2018
+};
+
+impl Dialect {
+    pub const ALL: &[Self] = &[
+        Self::Fxc,
+        Self::Vkd3d,
+        Self::Vkd3d1,
+        Self::Glslang,
+        Self::Slang,
+        Self::Dxc2018,
+        Self::Dxc2021,
+        Self::Portable,
+    ];
+
+    fn row(self) -> (&'static str, &'static Rules) {
+        match self {
+            Self::Fxc => ("fxc", &FXC),
+            Self::Vkd3d => ("vkd3d", &VKD3D),
+            Self::Vkd3d1 => ("vkd3d1", &Rules { for_variable_leaks: Some(false), ..VKD3D }),
+            Self::Glslang => ("glslang", &GLSLANG),
+            Self::Slang => ("slang", &SLANG),
+            Self::Dxc2018 => ("dxc2018", &DXC_2018),
+            Self::Dxc2021 => ("dxc2021", &DXC_2021),
+            Self::Portable => ("portable", &PORTABLE),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.row().0
+    }
+
+    pub fn rules(self) -> &'static Rules {
+        self.row().1
+    }
+}
+
+impl std::fmt::Display for Dialect {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl std::str::FromStr for Dialect {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::ALL.iter().copied().find(|dialect| dialect.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<&str> = Self::ALL.iter().map(|dialect| dialect.name()).collect();
+            format!("unknown dialect `{name}`; the dialects are {}", names.join(", "))
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! Resolved types. Every value is a flat row of 32-bit components, in declaration order.
+
+use std::sync::Arc;
+
+use crate::syntax::Name;
+
+/// Ordered by rank: the usual arithmetic conversions pick the greater. `half` is stored as a `float`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Scalar {
+    Bool,
+    Int,
+    Uint,
+    Half,
+    Float,
+}
+
+impl Scalar {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Half | Self::Float)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Void,
+    Scalar(Scalar),
+    /// One to four components.
+    Vector(Scalar, u8),
+    Array(Arc<ArrayType>),
+    Struct(Arc<StructType>),
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct ArrayType {
+    pub element: Type,
+    pub length: usize,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct StructType {
+    pub name: Name,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    pub name: Name,
+    pub ty: Type,
+    pub semantic: Option<Name>,
+    /// The field's first component within the struct.
+    pub offset: usize,
+}
+
+impl Type {
+    /// The number of components.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Void => 0,
+            Self::Scalar(_) => 1,
+            Self::Vector(_, width) => usize::from(*width),
+            Self::Array(array) => array.length * array.element.size(),
+            Self::Struct(record) => record.fields.last().map_or(0, |last| last.offset + last.ty.size()),
+        }
+    }
+
+    /// The component type of a scalar or vector.
+    pub fn scalar(&self) -> Option<Scalar> {
+        match self {
+            Self::Scalar(scalar) | Self::Vector(scalar, _) => Some(*scalar),
+            _ => None,
+        }
+    }
+
+    /// The type of component `index`, which must be below [`size`](Self::size).
+    pub fn component(&self, index: usize) -> Scalar {
+        match self {
+            Self::Scalar(scalar) | Self::Vector(scalar, _) => *scalar,
+            Self::Array(array) => array.element.component(index % array.element.size()),
+            Self::Struct(record) => {
+                let field = &record.fields[record.fields.partition_point(|field| field.offset <= index) - 1];
+                field.ty.component(index - field.offset)
+            }
+            Self::Void => unreachable!("void has no components"),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! A whole shader: its storage, its interface and its functions.
+
+use crate::{Label, Stmt};
+
+/// Indexes [`Module::registers`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Register(pub u32);
+
+/// Indexes [`Module::arrays`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ArrayId(pub u32);
+
+/// Indexes [`Module::functions`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionId(pub u32);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Module {
+    pub stage: Stage,
+    pub edges: Edges,
+    /// The width of each register.
+    pub registers: Vec<u8>,
+    pub arrays: Vec<Array>,
+    /// The declared size of constant buffer 0, in rows of four words.
+    pub constant_rows: u32,
+    pub buffer: Option<Buffer>,
+    /// Registers that are set before the entry point starts. They are never written.
+    pub inputs: Vec<Varying>,
+    /// Registers that are read when it ends.
+    pub outputs: Vec<Varying>,
+    /// The first is the entry point.
+    pub functions: Vec<Function>,
+    /// Every [`Label`] is below this.
+    pub labels: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Pixel,
+    Vertex,
+    Compute { threads: [u32; 3] },
+}
+
+/// Whose specification decides the edge cases of operations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edges {
+    /// Every operation is total, as [`Op`](crate::Op) describes it. Constants past the buffer read as zero.
+    Direct3d,
+    /// These give an unset result: a shift count from 32 up, division by zero, `INT_MIN / -1`, a float outside
+    /// the integer type it is converted to, and constants past the declared size.
+    Spirv,
+}
+
+/// Rows that can be chosen at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Array {
+    pub rows: u32,
+    pub width: u8,
+}
+
+/// The one read-write buffer. Component k of row r is its word `r * width + k`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Buffer {
+    /// Its `u` register.
+    pub slot: u32,
+    pub width: u8,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Varying {
+    pub slot: Slot,
+    /// For TPF signatures, such as `TEXCOORD1`. Empty if unknown.
+    pub semantic: String,
+    pub kind: Kind,
+    /// As wide as the varying.
+    pub register: Register,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Position,
+    Target(u32),
+    /// A SPIR-V location, or a TPF `v` or `o` register.
+    User(u32),
+    VertexId,
+    DispatchThreadId,
+    GroupThreadId,
+    GroupId,
+    GroupIndex,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Uint,
+    Int,
+    Float,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Function {
+    pub name: String,
+    pub body: Vec<Stmt>,
+}
+
+impl Module {
+    /// A module whose entry point does nothing.
+    pub fn new(stage: Stage, edges: Edges) -> Self {
+        Self {
+            stage,
+            edges,
+            registers: Vec::new(),
+            arrays: Vec::new(),
+            constant_rows: 0,
+            buffer: None,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            functions: vec![Function { name: "main".into(), body: Vec::new() }],
+            labels: 0,
+        }
+    }
+
+    pub fn add_register(&mut self, width: u8) -> Register {
+        self.registers.push(width);
+        Register(self.registers.len() as u32 - 1)
+    }
+
+    pub fn add_array(&mut self, array: Array) -> ArrayId {
+        self.arrays.push(array);
+        ArrayId(self.arrays.len() as u32 - 1)
+    }
+
+    pub fn add_label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
+    pub fn width(&self, register: Register) -> u8 {
+        self.registers[register.0 as usize]
+    }
+}

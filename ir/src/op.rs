@@ -1,0 +1,108 @@
+//! The operations. Each works component by component.
+
+macro_rules! operations {
+    ($($(#[$doc:meta])* $variant:ident $name:literal $arity:literal,)*) => {
+        /// Edge cases are given for [`Edges::Direct3d`](crate::Edges::Direct3d). Integers wrap.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Op {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Op {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// Its name in the text form.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            pub fn arity(self) -> usize {
+                match self {
+                    $(Self::$variant => $arity,)*
+                }
+            }
+        }
+    };
+}
+
+operations! {
+    Copy "copy" 1,
+    /// `a ? b : c`. The operand that is not selected may be unset.
+    Select "select" 3,
+    Not "not" 1,
+    /// Zero if either operand is zero, even if the other is unset.
+    And "and" 2,
+    /// All ones if either operand is, even if the other is unset.
+    Or "or" 2,
+    Xor "xor" 2,
+    /// Shifts use the low five bits of the count.
+    Shl "shl" 2,
+    UShr "ushr" 2,
+    SShr "sshr" 2,
+    Neg "neg" 1,
+    Add "add" 2,
+    Sub "sub" 2,
+    Mul "mul" 2,
+    UMulHigh "umulhigh" 2,
+    SMulHigh "smulhigh" 2,
+    /// All ones for a divisor of zero.
+    UDiv "udiv" 2,
+    /// All ones for a divisor of zero.
+    URem "urem" 2,
+    /// `udiv` of the magnitudes, negated if the signs differ.
+    SDiv "sdiv" 2,
+    /// `urem` of the magnitudes, negated if the dividend is negative.
+    SRem "srem" 2,
+    /// The remainder with the divisor's sign.
+    SMod "smod" 2,
+    UMin "umin" 2,
+    UMax "umax" 2,
+    SMin "smin" 2,
+    SMax "smax" 2,
+    Eq "eq" 2,
+    Ne "ne" 2,
+    ULt "ult" 2,
+    UGe "uge" 2,
+    SLt "slt" 2,
+    SGe "sge" 2,
+    CountBits "countbits" 1,
+    ReverseBits "reversebits" 1,
+    /// The number of the highest set bit, counted from bit 0. All ones if there is none.
+    HighestBit "highestbit" 1,
+    /// The number of the lowest set bit. All ones if there is none.
+    LowestBit "lowestbit" 1,
+    SToF "stof" 1,
+    UToF "utof" 1,
+    /// Truncates and clamps; NaN gives 0.
+    FToS "ftos" 1,
+    /// Truncates and clamps; NaN gives 0.
+    FToU "ftou" 1,
+    FNeg "fneg" 1,
+    FAbs "fabs" 1,
+    FAdd "fadd" 2,
+    FMul "fmul" 2,
+    FDiv "fdiv" 2,
+    /// Gives the other operand if one is NaN.
+    FMin "fmin" 2,
+    /// Gives the other operand if one is NaN.
+    FMax "fmax" 2,
+    FEq "feq" 2,
+    /// The only comparison that is true of a NaN.
+    FNe "fne" 2,
+    FLt "flt" 2,
+    FGe "fge" 2,
+    Floor "floor" 1,
+    Ceil "ceil" 1,
+    Trunc "trunc" 1,
+    /// Ties go to even.
+    Round "round" 1,
+    /// `a - floor(a)`.
+    Frac "frac" 1,
+    Sqrt "sqrt" 1,
+    Exp2 "exp2" 1,
+    Log2 "log2" 1,
+    Sin "sin" 1,
+    Cos "cos" 1,
+}

@@ -1,0 +1,1 @@
+//! What compiled shaders compute: TPF and SPIR-V readers, interpreter, GPU and prover.

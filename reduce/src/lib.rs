@@ -1,0 +1,1 @@
+//! Shrinks an HLSL shader while a predicate holds.

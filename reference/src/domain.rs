@@ -1,0 +1,139 @@
+//! The kinds of value that an evaluator can run on.
+//!
+//! All invocations run together under an execution mask. With concrete lanes that is a vectorised
+//! interpreter. With terms it is symbolic execution: the mask is the path condition, and a masked store is an
+//! if-then-else.
+
+use hlslsmith_hlsl::typed::Slot;
+
+use crate::ops::{Binary, Compare, Unary};
+
+pub trait Domain: Sized {
+    /// 32 bits in every lane.
+    type Word: Clone;
+    /// A set of lanes.
+    type Mask: Copy + PartialEq;
+
+    const ALL: Self::Mask;
+    /// Evaluators skip code whose mask equals this.
+    const NONE: Self::Mask;
+
+    fn and(&mut self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
+    fn or(&mut self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
+    fn not(&mut self, a: Self::Mask) -> Self::Mask;
+
+    fn constant(&mut self, bits: u32) -> Self::Word;
+    fn unary(&mut self, op: Unary, a: &Self::Word) -> Self::Word;
+    fn binary(&mut self, op: Binary, a: &Self::Word, b: &Self::Word) -> Self::Word;
+    fn compare(&mut self, op: Compare, a: &Self::Word, b: &Self::Word) -> Self::Mask;
+    fn select(&mut self, mask: Self::Mask, then: &Self::Word, otherwise: &Self::Word) -> Self::Word;
+
+    /// Replaces `target` in the lanes of `mask`.
+    fn assign(&mut self, mask: Self::Mask, target: &mut Self::Word, value: &Self::Word) {
+        *target = self.select(mask, value, target);
+    }
+
+    /// The bits that `word` has in all lanes of `mask`, if they are known to be the same.
+    fn known(&mut self, word: &Self::Word, mask: Self::Mask) -> Option<u32>;
+
+    /// A word of constant buffer 0.
+    fn uniform(&mut self, word: u32) -> Self::Word;
+    /// A component of a shader input.
+    fn input(&mut self, slot: Slot, component: usize) -> Self::Word;
+    /// Reads the read-write buffer at a word address.
+    fn load(&mut self, mask: Self::Mask, address: &Self::Word) -> Value<Self>;
+    /// Writes the read-write buffer at a word address.
+    fn store(&mut self, mask: Self::Mask, address: &Self::Word, value: &Value<Self>);
+
+    /// Runs a loop for the lanes in `entering`, and returns those that it gave up on while they still ran.
+    ///
+    /// `trip` runs the loop once from its head for the given lanes, and returns the lanes that come back to
+    /// the head. All that it reads or changes from one trip to the next is in the [`State`], or in the buffer,
+    /// so a domain may replace the state between trips.
+    fn iterate(
+        &mut self,
+        state: &mut State<Self>,
+        entering: Self::Mask,
+        trip: &mut Trip<'_, Self>,
+    ) -> Self::Mask;
+
+    /// The lanes of `a` that are not in `b`.
+    fn without(&mut self, a: Self::Mask, b: Self::Mask) -> Self::Mask {
+        let others = self.not(b);
+        self.and(a, others)
+    }
+}
+
+/// One trip of a loop: see [`Domain::iterate`].
+pub type Trip<'a, D> = dyn FnMut(&mut D, &mut State<D>, <D as Domain>::Mask) -> <D as Domain>::Mask + 'a;
+
+/// One component of a value.
+pub struct Value<D: Domain> {
+    pub bits: D::Word,
+    /// Lanes where it was never set, or comes from something that was not.
+    pub unset: D::Mask,
+    /// Lanes where it comes from a float that another compiler or device may round differently.
+    pub inexact: D::Mask,
+}
+
+impl<D: Domain> Value<D> {
+    pub fn new(bits: D::Word) -> Self {
+        Self { bits, unset: D::NONE, inexact: D::NONE }
+    }
+
+    pub fn unset(domain: &mut D) -> Self {
+        Self { bits: domain.constant(0), unset: D::ALL, inexact: D::NONE }
+    }
+
+    /// Takes `value` in the lanes of `mask`.
+    pub fn assign(&mut self, domain: &mut D, mask: D::Mask, value: &Self) {
+        domain.assign(mask, &mut self.bits, &value.bits);
+        for (old, new) in [(&mut self.unset, value.unset), (&mut self.inexact, value.inexact)] {
+            if *old != new {
+                let (taken, kept) = (domain.and(new, mask), domain.without(*old, mask));
+                *old = domain.or(taken, kept);
+            }
+        }
+    }
+}
+
+impl<D: Domain> Clone for Value<D> {
+    fn clone(&self) -> Self {
+        Self { bits: self.bits.clone(), unset: self.unset, inexact: self.inexact }
+    }
+}
+
+/// Everything that running a shader changes. Its shape is fixed before the run.
+pub struct State<D: Domain> {
+    /// The components of all variables, or of all registers.
+    pub cells: Vec<Value<D>>,
+    /// Lanes that wait at the end of a construct, and lanes that were discarded, undefined and so on.
+    pub flags: Vec<D::Mask>,
+}
+
+impl<D: Domain> State<D> {
+    /// Adds `lanes` to a flag.
+    pub fn raise(&mut self, domain: &mut D, flag: usize, lanes: D::Mask) {
+        self.flags[flag] = domain.or(self.flags[flag], lanes);
+    }
+
+    /// Empties a flag and returns the lanes it had.
+    pub fn take(&mut self, flag: usize) -> D::Mask {
+        std::mem::replace(&mut self.flags[flag], D::NONE)
+    }
+}
+
+/// How a run ended. The buffer's contents are in the domain.
+pub struct Outcome<D: Domain> {
+    pub outputs: Vec<(Slot, Vec<Value<D>>)>,
+    pub discarded: D::Mask,
+    /// In the source: lanes that did something undefined. In compiled code: lanes that used an unset value in
+    /// a branch or an address, stored out of range, or reached what is marked unreachable.
+    pub undefined: D::Mask,
+    /// Lanes that the domain gave up on in a loop.
+    pub unfinished: D::Mask,
+    /// Lanes whose branches or addresses depended on an inexact float. Only in the source.
+    pub inexact: D::Mask,
+    /// Lanes that are defined here but not by Vulkan, so that a driver may differ. Only in compiled code.
+    pub not_vulkan: D::Mask,
+}
