@@ -1,1 +1,15 @@
-//! What compiled shaders compute: TPF and SPIR-V readers, interpreter, GPU and prover.
+//! What compiled code computes.
+//!
+//! The readers turn the very bytes that a compiler emitted into the IR. The interpreter runs that IR on lanes
+//! and the prover runs it on terms, while the GPU oracle hands the bytes to a Vulkan driver.
+
+/// Why compiled code could not be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ReadError {
+    /// It certainly breaks its format's specification, which is the compiler's fault.
+    #[error("{0}")]
+    Invalid(String),
+    /// It may well be valid, but uses something that the reader does not know.
+    #[error("unsupported: {0}")]
+    Unsupported(String),
+}
