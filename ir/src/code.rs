@@ -1,5 +1,7 @@
 //! Statements and their operands.
 
+use std::ops::{BitAnd, BitOr};
+
 use crate::{ArrayId, FunctionId, Op, Register};
 
 /// Names a loop, switch or block. No two constructs of a module share one.
@@ -132,11 +134,24 @@ pub enum Dependency {
 }
 
 impl Mask {
+    pub const NONE: Self = Self(0);
     pub const X: Self = Self(1);
+
+    pub fn only(component: usize) -> Self {
+        Self(1 << component)
+    }
 
     /// The first `width` components.
     pub fn first(width: u8) -> Self {
         Self((1 << width) - 1)
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::NONE
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     pub fn contains(self, component: usize) -> bool {
@@ -148,17 +163,54 @@ impl Mask {
     }
 }
 
+impl BitOr for Mask {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Mask {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl FromIterator<usize> for Mask {
+    fn from_iter<I: IntoIterator<Item = usize>>(components: I) -> Self {
+        components.into_iter().map(Self::only).fold(Self::NONE, Self::bitor)
+    }
+}
+
 impl Swizzle {
     pub const IDENTITY: Self = Self([0, 1, 2, 3]);
 
     pub fn splat(component: u8) -> Self {
         Self([component; 4])
     }
+
+    /// The source components that feed `slots`. One that does not exist counts as a fifth.
+    pub fn reads(self, slots: Mask) -> Mask {
+        slots.components().map(|slot| usize::from(self.0[slot].min(4))).collect()
+    }
 }
 
 impl Operand {
     pub fn splat(word: u32) -> Self {
         Self::Constant([word; 4])
+    }
+
+    /// The operand whose slot k is this one's slot `swizzle[k]`.
+    pub fn swizzled(self, swizzle: Swizzle) -> Self {
+        let picks = swizzle.0.map(usize::from);
+        match self {
+            Self::Register(register, own) => Self::Register(register, Swizzle(picks.map(|slot| own.0[slot]))),
+            Self::Constant(words) => Self::Constant(picks.map(|slot| words[slot])),
+            Self::Unset => Self::Unset,
+        }
     }
 }
 
@@ -174,5 +226,14 @@ impl Stmt {
         let mut args = [Operand::Unset; 3];
         args[..op.arity()].copy_from_slice(operands);
         Self::Compute { op, dest, args }
+    }
+
+    pub fn copy(dest: Dest, source: Operand) -> Self {
+        Self::compute(Op::Copy, dest, &[source])
+    }
+
+    /// An `if` with no hint.
+    pub fn branch(condition: Operand, then: Vec<Stmt>, otherwise: Vec<Stmt>) -> Self {
+        Self::If { condition, then, otherwise, hint: None }
     }
 }

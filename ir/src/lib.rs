@@ -18,6 +18,9 @@
 mod code;
 mod module;
 mod op;
+mod text;
+mod verify;
+mod visit;
 
 pub use code::{
     BranchHint, Case, Dependency, Dest, Discard, Label, Loop, LoopHint, Mask, Memory, Operand, Stmt, Swizzle,
@@ -26,3 +29,5 @@ pub use module::{
     Array, ArrayId, Buffer, Edges, Function, FunctionId, Kind, Module, Register, Slot, Stage, Varying,
 };
 pub use op::Op;
+pub use verify::{VerifyError, verify};
+pub use visit::{contains, walk, walk_bodies_mut, walk_mut};
