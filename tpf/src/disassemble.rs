@@ -1,0 +1,155 @@
+//! The listing of a shader, in the style of fxc.
+
+use std::fmt::{Display, Formatter, Result};
+
+use crate::{
+    Components, Data, Element, File, Index, Instruction, MAX_NESTING, Opcode, Operand, Program, Shader,
+    SystemValue,
+};
+
+impl Display for Shader {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        for (register, elements) in [('v', &self.inputs), ('o', &self.outputs)] {
+            for Element { name, index, component_type, register: number, mask, .. } in elements {
+                let (name, components) = (name.escape_debug(), Components::Mask(*mask));
+                writeln!(f, "// {register}{number}{components}: {component_type} {name}{index}")?;
+            }
+        }
+        self.program.fmt(f)
+    }
+}
+
+impl Display for Program {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        use Opcode::*;
+        writeln!(f, "{}_{}_{}", self.stage, self.model.0, self.model.1)?;
+        let mut depth = 0usize;
+        for instruction in &self.instructions {
+            if matches!(instruction.opcode, Else | Case | Default | EndIf | EndLoop | EndSwitch) {
+                depth = depth.saturating_sub(1);
+            }
+            writeln!(f, "{:indent$}{instruction}", "", indent = 2 * depth.min(MAX_NESTING))?;
+            if matches!(instruction.opcode, If | Else | Loop | Switch | Case | Default) {
+                depth += 1;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Display for Instruction {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        self.write_mnemonic(f)?;
+        let mut separator = " ";
+        let mut separate = |f: &mut Formatter<'_>| f.write_str(std::mem::replace(&mut separator, ", "));
+        if let Some(name) = self.controls_name() {
+            separate(f)?;
+            f.write_str(name)?;
+        }
+        for operand in &self.operands {
+            separate(f)?;
+            operand.write_as(self.opcode.form().reads, f)?;
+        }
+        for &word in &self.words {
+            separate(f)?;
+            match self.opcode {
+                opcode if opcode.declares_system_value() => SystemValue::from(word).fmt(f)?,
+                Opcode::Unknown(_) => write!(f, "{word:#010x}")?,
+                _ => write_word(word, Data::Bits, f)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Instruction {
+    fn write_mnemonic(&self, f: &mut Formatter<'_>) -> Result {
+        match self.opcode {
+            Opcode::CustomData if self.controls == Self::IMMEDIATE_CONSTANT_BUFFER => {
+                f.write_str("dcl_immediateConstantBuffer")
+            }
+            opcode if opcode.is_conditional() => {
+                write!(f, "{opcode}_{}", if self.tests_nonzero() { "nz" } else { "z" })
+            }
+            opcode if self.saturates() => write!(f, "{opcode}_sat"),
+            opcode => opcode.fmt(f),
+        }
+    }
+
+    /// What the controls of a declaration say.
+    fn controls_name(&self) -> Option<&'static str> {
+        use Opcode::*;
+        match (self.opcode, self.controls) {
+            (DclGlobalFlags, flags) if flags & Self::REFACTORING_ALLOWED != 0 => Some("refactoringAllowed"),
+            (DclConstantBuffer, Self::DYNAMICALLY_INDEXED) => Some("dynamicIndexed"),
+            (DclInputPs | DclInputPsSgv | DclInputPsSiv, Self::CONSTANT) => Some("constant"),
+            (DclInputPs | DclInputPsSgv | DclInputPsSiv, Self::LINEAR) => Some("linear"),
+            (DclInputPs | DclInputPsSgv | DclInputPsSiv, Self::NO_PERSPECTIVE) => Some("noperspective"),
+            _ => None,
+        }
+    }
+}
+
+impl Display for Operand {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        self.write_as(Data::Bits, f)
+    }
+}
+
+impl Operand {
+    fn write_as(&self, data: Data, f: &mut Formatter<'_>) -> Result {
+        let bar = if self.absolute { "|" } else { "" };
+        write!(f, "{}{bar}{}", if self.negate { "-" } else { "" }, self.file)?;
+        for (position, index) in self.indices.iter().enumerate() {
+            if position == 0 && index.relative.is_none() && self.file != File::ImmediateConstantBuffer {
+                index.fmt(f)?;
+            } else {
+                write!(f, "[{index}]")?;
+            }
+        }
+        for (position, &word) in self.values.iter().enumerate() {
+            f.write_str(if position == 0 { "(" } else { ", " })?;
+            write_word(word, data, f)?;
+        }
+        write!(f, "{}{}{bar}", if self.values.is_empty() { "" } else { ")" }, self.components)
+    }
+}
+
+impl Display for Index {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        if let Some(relative) = &self.relative {
+            write!(f, "{relative} + ")?;
+        }
+        self.offset.fmt(f)
+    }
+}
+
+impl Display for Components {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let letter = |component: u8| char::from(b"xyzw"[usize::from(component)]);
+        let letters: String = match *self {
+            Self::None | Self::One | Self::Mask(0) => return Ok(()),
+            Self::Mask(mask) => (0..4).filter(|component| mask >> component & 1 != 0).map(letter).collect(),
+            Self::Swizzle(swizzle) => swizzle.into_iter().map(letter).collect(),
+            Self::Select(component) => letter(component).into(),
+        };
+        write!(f, ".{letters}")
+    }
+}
+
+/// Every form is exact. A word of unknown type is shown as a float if it would be one of everyday size.
+fn write_word(word: u32, data: Data, f: &mut Formatter<'_>) -> Result {
+    let float = f32::from_bits(word);
+    let is_float = match data {
+        Data::Integer => false,
+        Data::Float => float.is_normal() || float == 0.0,
+        Data::Bits => (1e-4..1e7).contains(&float.abs()),
+    };
+    if is_float {
+        write!(f, "{float:?}")
+    } else if (word as i32).unsigned_abs() < 100_000 {
+        write!(f, "{}", word as i32)
+    } else {
+        write!(f, "{word:#010x}")
+    }
+}
