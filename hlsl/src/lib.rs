@@ -4,12 +4,28 @@
 //! writes it. [`typed`] is the same shader after checking in one [`Dialect`], with names resolved and
 //! conversions spelled out but nothing lowered: the reference evaluates it and the compiler starts from it.
 
+mod case;
 mod dialect;
+mod error;
+mod lexer;
+pub mod limits;
+mod parse;
+mod preprocess;
+mod print;
+mod scopes;
+mod sources;
 mod span;
+mod spelling;
 pub mod syntax;
 pub mod typed;
 mod types;
+pub mod visit;
 
+pub use case::Case;
 pub use dialect::{Dialect, Rules};
+pub use error::{Error, ErrorKind};
+pub use lexer::count_tokens;
+pub use parse::parse;
+pub use sources::Sources;
 pub use span::Span;
 pub use types::{ArrayType, Field, Scalar, StructType, Type};

@@ -7,3 +7,10 @@ pub struct Span {
     pub start: u32,
     pub end: u32,
 }
+
+impl Span {
+    /// From the start of this span to the end of `last`. Macros can put `last` earlier; it is then left out.
+    pub(crate) fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: self.end.max(last.end) }
+    }
+}

@@ -1,0 +1,39 @@
+//! The limits on a shader. They bound the time, memory and stack of every later stage.
+
+use crate::error::Result;
+use crate::{Error, ErrorKind, Span};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub maximum: usize,
+    /// What is counted.
+    pub unit: &'static str,
+}
+
+pub const SOURCE: Limit = Limit { maximum: 16 << 20, unit: "bytes of source" };
+pub const TOKENS: Limit =
+    Limit { maximum: 4_000_000, unit: "tokens, counting every step of macro expansion" };
+pub const MACRO_DEPTH: Limit = Limit { maximum: 200, unit: "macro calls nested in arguments" };
+pub const INCLUDE_DEPTH: Limit = Limit { maximum: 64, unit: "nested includes" };
+/// Each link of an operator chain or of an `else if` chain is a level.
+pub const NESTING: Limit = Limit { maximum: 1000, unit: "levels of nested statements and expressions" };
+pub const CALL_NESTING: Limit = Limit { maximum: 4000, unit: "levels of nesting along a chain of calls" };
+pub const TYPE_DEPTH: Limit = Limit { maximum: 32, unit: "levels of nested arrays and structs" };
+pub const TYPE_SIZE: Limit = Limit { maximum: 1 << 16, unit: "components in one type" };
+pub const STORAGE: Limit = Limit { maximum: 1 << 18, unit: "components in all variables" };
+pub const CONSTANT_WORDS: Limit = Limit { maximum: 1 << 14, unit: "words in the constant buffer" };
+
+impl Limit {
+    pub(crate) fn check(self, count: usize, span: Span) -> Result<()> {
+        if count <= self.maximum { Ok(()) } else { Err(self.exceeded(span)) }
+    }
+
+    #[cold]
+    fn exceeded(self, span: Span) -> Error {
+        Error::new(
+            ErrorKind::Limit,
+            format!("limit exceeded: more than {} {}", self.maximum, self.unit),
+            span,
+        )
+    }
+}

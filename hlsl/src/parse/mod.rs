@@ -1,0 +1,160 @@
+//! Tokens to the syntax tree, by recursive descent. This file holds the cursor and the limit on nesting.
+
+mod declaration;
+mod expression;
+mod literal;
+mod statement;
+mod words;
+
+use crate::error::{Result, invalid, unsupported};
+use crate::lexer::{Token, TokenKind};
+use crate::scopes::Scopes;
+use crate::syntax::{Name, Unit};
+use crate::{Error, Sources, Span, limits};
+
+/// Preprocesses and parses the main file, adding the files that it includes to `sources`.
+pub fn parse(sources: &mut Sources) -> std::result::Result<Unit, Error> {
+    let mut parser = Parser::new(crate::preprocess::preprocess(sources)?);
+    let mut items = Vec::new();
+    while parser.peek().kind != TokenKind::End {
+        if !parser.eat(";") {
+            items.push(parser.item()?);
+        }
+    }
+    Ok(Unit { items })
+}
+
+struct Parser {
+    /// Ends with a [`TokenKind::End`].
+    tokens: Vec<Token>,
+    position: usize,
+    /// Whether each name is a type, which tells the cast `(T)-x` from the subtraction `(t)-x`.
+    is_type: Scopes<bool>,
+    /// The level of the node being parsed.
+    depth: usize,
+    /// The level of the lowest leaf of the chain being parsed.
+    deepest: usize,
+}
+
+impl Parser {
+    fn new(mut tokens: Vec<Token>) -> Self {
+        let end = tokens.last().map_or(0, |token| token.span.end);
+        tokens.push(Token {
+            kind: TokenKind::End,
+            text: Name::default(),
+            span: Span { start: end, end },
+            starts_line: true,
+            follows_space: true,
+        });
+        Self { tokens, position: 0, is_type: Scopes::default(), depth: 0, deepest: 0 }
+    }
+
+    fn peek(&self) -> &Token {
+        &self.tokens[self.position]
+    }
+
+    fn ahead(&self, distance: usize) -> &Token {
+        &self.tokens[(self.position + distance).min(self.tokens.len() - 1)]
+    }
+
+    fn text(&self) -> &str {
+        &self.peek().text
+    }
+
+    fn span(&self) -> Span {
+        self.peek().span
+    }
+
+    /// From `start` to the last token taken.
+    fn since(&self, start: Span) -> Span {
+        start.to(self.tokens[self.position - 1].span)
+    }
+
+    fn advance(&mut self) {
+        self.position += 1;
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let found = self.text() == text;
+        self.position += usize::from(found);
+        found
+    }
+
+    fn expect(&mut self, text: &str) -> Result<()> {
+        if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
+    }
+
+    #[cold]
+    fn expected<T>(&self, what: &str) -> Result<T> {
+        let Token { kind, text, span, .. } = self.peek();
+        match (kind, words::unsupported_feature(text)) {
+            (_, Some(feature)) => unsupported(feature, *span),
+            (TokenKind::End, _) => invalid(format!("expected {what}, found the end of the text"), *span),
+            (TokenKind::UnclosedComment, _) => invalid("this comment is never closed", *span),
+            _ => invalid(format!("expected {what}, found `{}`", text.escape_debug()), *span),
+        }
+    }
+
+    /// Any word, even a keyword.
+    fn word(&mut self, what: &str) -> Result<Name> {
+        if self.peek().kind != TokenKind::Word {
+            return self.expected(what);
+        }
+        self.advance();
+        Ok(self.tokens[self.position - 1].text.clone())
+    }
+
+    fn name(&mut self, what: &str) -> Result<Name> {
+        if words::is_keyword(self.text()) { self.expected(what) } else { self.word(what) }
+    }
+
+    /// Items separated by commas, and then `close`.
+    fn separated<T>(&mut self, close: &str, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            if !items.is_empty() {
+                if !self.eat(",") {
+                    return self.expected(&format!("`,` or `{close}`"));
+                }
+                if close == "}" && self.eat(close) {
+                    break;
+                }
+            }
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.is_type.open();
+        let result = parse(self);
+        self.is_type.close();
+        result
+    }
+
+    /// Parses a child of the current node.
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.depth += 1;
+        self.deepest = self.deepest.max(self.depth);
+        limits::NESTING.check(self.depth, self.span())?;
+        let result = parse(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Parses something like `a + b + c`, whose tree grows at the root and so gets deeper without recursion.
+    fn chain<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = std::mem::replace(&mut self.deepest, self.depth);
+        let result = parse(self);
+        self.deepest = self.deepest.max(outer);
+        result
+    }
+
+    /// Takes an operator that puts a new root above the chain so far.
+    fn link(&mut self) -> Result<()> {
+        self.deepest += 1;
+        limits::NESTING.check(self.deepest, self.span())?;
+        self.advance();
+        Ok(())
+    }
+}

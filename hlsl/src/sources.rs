@@ -1,0 +1,105 @@
+//! The text of a shader and of the files it includes, laid end to end so that a [`Span`] needs no file name.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use codespan_reporting::diagnostic::{Diagnostic, Label};
+use codespan_reporting::files::SimpleFile;
+use codespan_reporting::term;
+
+use crate::{Error, Span, limits};
+
+/// Longer source lines are left out of a diagnostic.
+const LONGEST_QUOTED_LINE: usize = 1000;
+
+#[derive(Clone, Debug)]
+pub struct Sources {
+    /// The main file first.
+    files: Vec<SourceFile>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SourceFile {
+    pub(crate) path: PathBuf,
+    pub(crate) text: String,
+    /// The address of the first byte.
+    pub(crate) base: u32,
+    line_starts: Vec<usize>,
+}
+
+impl Sources {
+    /// `name` is shown in errors, and `#include` looks beside it.
+    pub fn new(name: &str, text: impl Into<String>) -> Self {
+        Self { files: vec![SourceFile::new(name.into(), text.into(), 0)] }
+    }
+
+    /// Bytes that are not UTF-8 are replaced, which is harmless in comments.
+    pub fn read(path: &Path) -> io::Result<Self> {
+        Ok(Self { files: vec![SourceFile::new(path.into(), read_text(path)?, 0)] })
+    }
+
+    /// The main file.
+    pub fn text(&self) -> &str {
+        &self.files[0].text
+    }
+
+    /// The number, from 1, and the text of the line on which `span` starts.
+    pub fn line(&self, span: Span) -> (usize, &str) {
+        let file = self.file_at(span);
+        file.line(file.range(span).start)
+    }
+
+    /// The error with its file, line, column and source line.
+    pub fn render(&self, error: &Error) -> String {
+        let file = self.file_at(error.span);
+        let range = file.range(error.span);
+        let (number, line) = file.line(range.start);
+        let line_start = file.line_starts[number - 1];
+        let name = file.path.display();
+        if line.len() > LONGEST_QUOTED_LINE {
+            let column = file.text[line_start..range.start].chars().count() + 1;
+            return format!("error: {error}\n  at {name}:{number}:{column}");
+        }
+        let end = range.end.min(line_start + line.len()).max(range.start);
+        let diagnostic =
+            Diagnostic::error().with_message(error).with_label(Label::primary((), range.start..end));
+        let config = term::Config { chars: term::Chars::ascii(), ..term::Config::default() };
+        let text =
+            term::emit_into_string(&config, &SimpleFile::new(name.to_string(), &file.text), &diagnostic);
+        text.expect("the range lies within the file").trim_end().to_owned()
+    }
+
+    pub(crate) fn file_at(&self, span: Span) -> &SourceFile {
+        &self.files[self.files.partition_point(|file| file.base <= span.start) - 1]
+    }
+}
+
+impl SourceFile {
+    fn new(path: PathBuf, text: String, base: u32) -> Self {
+        let line_starts = codespan_reporting::files::line_starts(&text).collect();
+        Self { path, text, base, line_starts }
+    }
+
+    /// The part of `span` that is in this file. Any span gives a range that can be sliced.
+    fn range(&self, span: Span) -> Range<usize> {
+        let offset = |address: u32| {
+            let offset = self.text.len().min(address.saturating_sub(self.base) as usize);
+            (0..=offset).rfind(|&offset| self.text.is_char_boundary(offset)).unwrap_or(0)
+        };
+        offset(span.start)..offset(span.end.max(span.start))
+    }
+
+    fn line(&self, offset: usize) -> (usize, &str) {
+        let number = self.line_starts.partition_point(|&start| start <= offset);
+        (number, self.text[self.line_starts[number - 1]..].lines().next().unwrap_or(""))
+    }
+}
+
+/// Stops one byte past the limit, which the lexer then reports, so that an endless file does no harm.
+fn read_text(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limits::SOURCE.maximum as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
