@@ -1,0 +1,237 @@
+//! `if`, `switch` and the jumps.
+
+use hlslsmith_hlsl::Scalar;
+use hlslsmith_hlsl::syntax::{Attribute, BinaryOp, Expr, Stmt, StmtKind, SwitchArm, TypeName};
+
+use crate::Feature;
+use crate::generator::{Exit, Generator};
+use crate::scope::UNNAMED_STATE;
+use crate::tree::{self, attribute, binary, uint};
+
+impl Generator<'_> {
+    pub(crate) fn if_statement(&mut self, block: &mut Vec<Stmt>) {
+        let condition = self.full(3, Self::condition);
+        let obstacles = self.budget.unflattenable;
+        self.budget.lines += 1;
+        let has_else = self.choices.chance(45) && self.lines_left() >= 3;
+        // If both arms jumped, nothing after them would run.
+        let jumping_arm = self.choices.below(6);
+        let then = Box::new(self.arm(has_else, jumping_arm == 5));
+        let otherwise = has_else.then(|| Box::new(self.else_arm(jumping_arm == 4)));
+        let attributes = self.branch_attribute(obstacles, &["branch", "flatten"]);
+        block.push(Stmt { attributes, ..StmtKind::If { condition, then, otherwise }.into() });
+    }
+
+    fn arm(&mut self, shares_lines: bool, jumps: bool) -> Stmt {
+        let lines = self.inner_lines().div_ceil(1 + u32::from(shares_lines));
+        let arm = self.block(lines, |generator, arm| {
+            if jumps {
+                generator.any_jump(arm);
+            }
+        });
+        self.enclose(arm)
+    }
+
+    fn else_arm(&mut self, jumps: bool) -> Stmt {
+        if self.choices.chance(25) && self.can_nest() {
+            let mut chain = Vec::new();
+            self.in_record(|generator| generator.if_statement(&mut chain));
+            return chain.remove(0);
+        }
+        self.budget.lines += 1;
+        self.arm(false, jumps)
+    }
+
+    /// One of `names`, or none. `obstacles` is [`unflattenable`](crate::generator::Budget) before the arms.
+    fn branch_attribute(&mut self, obstacles: u32, names: &[&str]) -> Vec<Attribute> {
+        let name = self.choices.pick(names);
+        let can_flatten = self.rules.allows_flattened_jump || obstacles == self.budget.unflattenable;
+        if !self.uses(Feature::BranchAttributes, 55) || (name == "flatten" && !can_flatten) {
+            return Vec::new();
+        }
+        self.budget.unflattenable += u32::from(name != "flatten");
+        vec![attribute(name, None)]
+    }
+
+    pub(crate) fn can_switch(&self) -> bool {
+        self.can_nest() && self.lines_left() >= 6
+    }
+
+    pub(crate) fn switch(&mut self, block: &mut Vec<Stmt>) {
+        let arm_count = self.choices.between(1, (self.lines_left() / 3).min(5));
+        let values = arm_count + self.choices.between(1, 3);
+        let (selector, mut labels) = self.full(2, |generator| generator.selector(values));
+        // Some values go to no arm, or to `default`.
+        labels.truncate(self.choices.between(arm_count, values - 1) as usize);
+        if self.choices.chance(70) {
+            let position = if self.choices.chance(45) {
+                self.choices.below(labels.len() as u32) as usize
+            } else {
+                labels.len()
+            };
+            labels.insert(position, None);
+        }
+        self.budget.lines += 2 + labels.len() as u32;
+        self.budget.unflattenable += 1;
+
+        let outer = (self.frame.can_break, self.frame.can_continue);
+        self.frame.can_break = true;
+        self.frame.can_continue &= self.rules.allows_continue_in_switch;
+        let arms = (0..arm_count).rev().map(|later| {
+            let spare = labels.len() as u32 - later;
+            let taken = if later == 0 { spare } else { self.choices.between(1, spare.min(2)) };
+            let labels = labels.drain(..taken as usize).collect();
+            SwitchArm { labels, body: self.in_record(|generator| generator.case_body(later)) }
+        });
+        let arms = arms.collect();
+        (self.frame.can_break, self.frame.can_continue) = outer;
+
+        let attributes = self.branch_attribute(0, &["branch", "forcecase", "call", "flatten"]);
+        block.push(Stmt { attributes, ..StmtKind::Switch { selector, arms }.into() });
+    }
+
+    /// A selector with `count` values, and their labels in some order.
+    fn selector(&mut self, count: u32) -> (Expr, Vec<Option<Expr>>) {
+        let scalar = self.integer_scalar();
+        let mut selector = binary(BinaryOp::Remainder, self.varying_operand(), uint(count));
+        let stride =
+            if self.uses(Feature::EdgeValues, 25) { self.choices.pick(&[3, 1000, 0x1000_0000]) } else { 1 };
+        if stride > 1 {
+            selector = binary(BinaryOp::Multiply, selector, uint(stride));
+        }
+        let mut offset = 0;
+        if scalar == Scalar::Int {
+            selector = tree::cast(TypeName::Scalar(scalar), selector);
+            offset = self.choices.below(3);
+        }
+        if offset > 0 {
+            selector = binary(BinaryOp::Subtract, selector, tree::int(offset as i32));
+        }
+        let label_type = if self.uses(Feature::ImplicitConversions, 40) { Scalar::Int } else { scalar };
+        let mut labels: Vec<_> = (0..count)
+            .map(|value| Some(tree::number(label_type, (value * stride).wrapping_sub(offset))))
+            .collect();
+        for position in 1..count {
+            labels.swap(position as usize, (position - self.choices.below(position + 1)) as usize);
+        }
+        (selector, labels)
+    }
+
+    fn case_body(&mut self, later_arms: u32) -> Vec<Stmt> {
+        let lines = self.choices.below((self.lines_left() / (later_arms + 1)).clamp(2, 6)) + 1;
+        let falls = self.uses(Feature::FallThrough, 35) && self.rules.allows_fall_through;
+        let ending = self.choices.below(8);
+        let body = self.block(lines, |generator, body| match ending {
+            _ if falls && !body.is_empty() => {}
+            7 if later_arms > 0 && generator.has(Feature::Return) => generator.leave(body),
+            5 | 6 if later_arms > 0 && generator.can_continue() && generator.has(Feature::Continue) => {
+                generator.jump(StmtKind::Continue, body);
+            }
+            _ => generator.jump(StmtKind::Break, body),
+        });
+        let declares = body
+            .iter()
+            .any(|statement| matches!(statement.kind, StmtKind::Declaration(_) | StmtKind::For { .. }));
+        if declares { vec![self.enclose(body)] } else { body }
+    }
+
+    pub(crate) fn jump(&mut self, kind: StmtKind, block: &mut Vec<Stmt>) {
+        self.budget.unflattenable += 1;
+        self.emit(block, kind.into());
+    }
+
+    /// Ends a block with a jump, if there is one to take.
+    fn any_jump(&mut self, block: &mut Vec<Stmt>) {
+        match self.choices.below(5) {
+            0 | 1 if self.can_continue() && self.has(Feature::Continue) => {
+                self.jump(StmtKind::Continue, block)
+            }
+            0..4 if self.can_break() && self.has(Feature::Break) => self.jump(StmtKind::Break, block),
+            _ if self.has(Feature::Return) && (self.frame.calls > 0 || self.frame.loops == 0) => {
+                self.leave(block)
+            }
+            _ => return,
+        }
+        self.dead_code(block);
+    }
+
+    pub(crate) fn dead_code(&mut self, block: &mut Vec<Stmt>) {
+        if self.uses(Feature::DeadCode, 40) {
+            self.in_record(|generator| generator.trace_statement(block));
+        }
+    }
+
+    pub(crate) fn can_break(&self) -> bool {
+        self.frame.can_break
+    }
+
+    pub(crate) fn can_continue(&self) -> bool {
+        self.frame.can_continue
+    }
+
+    pub(crate) fn guarded_break(&mut self, block: &mut Vec<Stmt>) {
+        self.guarded(50, block, |generator, arm| generator.jump(StmtKind::Break, arm));
+    }
+
+    /// A `continue` that ends its loop's body would skip nothing, so something follows it.
+    pub(crate) fn guarded_continue(&mut self, block: &mut Vec<Stmt>) {
+        self.guarded(15, block, |generator, arm| generator.jump(StmtKind::Continue, arm));
+        if self.lines_left() == 0 {
+            self.in_record(|generator| generator.trace_statement(block));
+        }
+    }
+
+    pub(crate) fn guarded_return(&mut self, block: &mut Vec<Stmt>) {
+        let ends_shader = !matches!(self.frame.exit, Exit::Void | Exit::Value(_));
+        self.guarded(if ends_shader { 100 } else { 60 }, block, Self::leave);
+    }
+
+    /// `if (c) jump;`, where `c` is seldom true in `unlikely` percent of the uses.
+    fn guarded(
+        &mut self,
+        unlikely: u32,
+        block: &mut Vec<Stmt>,
+        jump: impl FnOnce(&mut Self, &mut Vec<Stmt>),
+    ) {
+        let unlikely = self.choices.chance(unlikely);
+        let condition = self.full(2, if unlikely { Self::unlikely_condition } else { Self::condition });
+        let arm = self.block(0, |generator, arm| {
+            jump(generator, arm);
+            generator.dead_code(arm);
+        });
+        let arm = self.enclose(arm);
+        self.emit(block, tree::when(condition, arm));
+    }
+
+    pub(crate) fn can_discard(&self) -> bool {
+        self.budget.discards > 0 && self.scope.can_write(UNNAMED_STATE)
+    }
+
+    /// However often it runs, a `discard` only ever reaches the lanes of one residue.
+    pub(crate) fn guarded_discard(&mut self, block: &mut Vec<Stmt>) {
+        self.budget.discards -= 1;
+        self.budget.unflattenable += 1;
+        let modulus = self.choices.pick(&[11, 13, 16]);
+        let residue = self.choices.below(modulus);
+        let lane = |generator: &mut Self| {
+            binary(BinaryOp::Remainder, generator.read(generator.frame.lane), uint(modulus))
+        };
+        let chosen = |generator: &mut Self| binary(BinaryOp::Equal, lane(generator), uint(residue));
+        let statement = self.full(2, |generator| {
+            generator.scope.note_write(UNNAMED_STATE);
+            match generator.choices.below(4) {
+                0 => tree::when(chosen(generator), StmtKind::Discard.into()),
+                1 => {
+                    let distance = tree::cast(TypeName::Scalar(Scalar::Float), lane(generator));
+                    tree::run(tree::call("clip", [binary(BinaryOp::Subtract, distance, tree::float(1.0))]))
+                }
+                _ => tree::when(
+                    generator.combine(BinaryOp::And, Self::condition, chosen),
+                    StmtKind::Discard.into(),
+                ),
+            }
+        });
+        self.budget.lines += 1;
+        self.emit(block, statement);
+    }
+}

@@ -1,0 +1,165 @@
+//! Calls. No variable goes out through two arguments, or through one while the function can reach it, so it
+//! does not matter whether a compiler copies `inout` arguments or passes references.
+
+use hlslsmith_hlsl::syntax::{Expr, Stmt};
+
+use crate::Feature;
+use crate::function::{Callee, Role, Signature};
+use crate::generator::Generator;
+use crate::place::Access;
+use crate::scope::{Effects, Slot, bit, members};
+use crate::tree;
+use crate::types::{Ty, UINT};
+
+const DEEPEST_CALL: u32 = 3;
+
+/// For each parameter, the variable that its argument must be a place in, if there must be one.
+type Homes = Vec<Option<Slot>>;
+
+impl Generator<'_> {
+    fn can_define(&self) -> bool {
+        self.budget.function_lines >= 4 && self.frame.calls < DEEPEST_CALL && self.choices.has_records()
+    }
+
+    pub(crate) fn can_call(&self, ty: Ty) -> bool {
+        self.can_define() || self.callable(Some(ty)).next().is_some()
+    }
+
+    pub(crate) fn can_call_void(&self) -> bool {
+        self.can_define() || self.callable(None).next().is_some()
+    }
+
+    pub(crate) fn call(&mut self, ty: Ty) -> Expr {
+        self.any_call(Some(ty))
+    }
+
+    pub(crate) fn call_statement(&mut self, block: &mut Vec<Stmt>) {
+        let call = self.full(3, |generator| generator.any_call(None));
+        self.emit(block, tree::run(call));
+    }
+
+    /// The known functions that can be called here. Any result will do if none is wanted.
+    fn callable(&self, result: Option<Ty>) -> impl Iterator<Item = usize> + use<'_> {
+        (0..self.callees.len()).filter(move |&index| {
+            let callee = &self.callees[index];
+            (result.is_none() || callee.signature.result == result)
+                && callee.trips * self.frame.repeats <= self.budget.trips / 2
+                && callee.lines <= self.budget.inlined_lines
+                && self.scope.allows(callee.effects)
+                && self.homes(callee, 0).is_some()
+        })
+    }
+
+    /// Finds a variable of its own for each argument that needs one. `turn` varies the choice.
+    fn homes(&self, callee: &Callee, turn: usize) -> Option<Homes> {
+        let mut taken = callee.effects.touched();
+        let home = |&(role, ty): &(Role, Ty)| {
+            let candidates = match role {
+                Role::Hash => u128::from(self.scope.can_write(self.frame.hash)) << self.frame.hash,
+                Role::Out | Role::InOut => self.scope.writable(),
+                _ if self.types.array(ty).is_some() => self.scope.readable(),
+                _ => return Some(None),
+            };
+            let holders = self.scope.holding(candidates & !taken, ty);
+            let slot = holders.clone().nth(turn.checked_rem(holders.count())?)?;
+            taken |= bit(slot);
+            Some(Some(slot))
+        };
+        callee.signature.parameters.iter().map(home).collect()
+    }
+
+    fn any_call(&mut self, result: Option<Ty>) -> Expr {
+        self.budget.unflattenable += 1;
+        let known: Vec<usize> = self.callable(result).collect();
+        let (known, turn) = (self.choices.among(known.into_iter()), self.choices.byte() as usize);
+        let Some(index) = known.filter(|_| !self.can_define() || self.choices.chance(55)) else {
+            return self.first_call(result);
+        };
+        let callee = &self.callees[index];
+        let homes = self.homes(callee, turn).or_else(|| self.homes(callee, 0)).expect("it is callable");
+        self.budget.trips -= callee.trips * self.frame.repeats;
+        self.budget.inlined_lines -= callee.lines;
+        for (&(role, _), &home) in self.callees[index].signature.parameters.clone().iter().zip(&homes) {
+            self.reserve(role, home);
+        }
+        self.arguments(index, &homes)
+    }
+
+    /// Keeps the function and the other arguments away from an argument's variable.
+    fn reserve(&mut self, role: Role, home: Option<Slot>) {
+        let Some(slot) = home else { return };
+        let writes = if role == Role::In { 0 } else { bit(slot) };
+        self.scope.note(Effects { reads: bit(slot), writes });
+    }
+
+    fn first_call(&mut self, result: Option<Ty>) -> Expr {
+        let is_overloaded = self.uses(Feature::Overloads, 70);
+        let mut plan = Vec::new();
+        let hash_odds = if result.is_some_and(Ty::is_integer) { 25 } else { 85 };
+        if self.scope.can_write(self.frame.hash)
+            && (self.uses(Feature::OutParameters, hash_odds)
+                || (result.is_none() && self.globals.hash.is_none()))
+        {
+            plan.push((Role::Hash, UINT, Some(self.frame.hash)));
+            self.reserve(Role::Hash, Some(self.frame.hash));
+        }
+        if self.globals.lane.is_none() {
+            plan.push((Role::Lane, UINT, None));
+        }
+        for _ in 0..self.choices.below(4) {
+            let (role, ty, home) = self.plan_parameter(!is_overloaded);
+            self.reserve(role, home);
+            plan.push((role, ty, home));
+        }
+        if !is_overloaded && self.uses(Feature::DefaultArguments, 70) {
+            plan.push((Role::Optional, self.numeric_type(), None));
+        }
+        let (parameters, homes): (Vec<(Role, Ty)>, Homes) =
+            plan.into_iter().map(|(role, ty, home)| ((role, ty), home)).unzip();
+        let signature = Signature { result, parameters, is_overloaded };
+        let index = self.in_record(|generator| generator.define_function(signature));
+        self.arguments(index, &homes)
+    }
+
+    fn plan_parameter(&mut self, may_convert: bool) -> (Role, Ty, Option<Slot>) {
+        if self.uses(Feature::OutParameters, 55)
+            && let Some(slot) = self.choices.among(members(self.scope.writable()))
+        {
+            let ty = self.part_of(self.scope.variables[slot].ty);
+            let ty = if may_convert && ty.is_integer() && self.uses(Feature::OutConversions, 50) {
+                ty.other_sign()
+            } else {
+                ty
+            };
+            let is_out = self.choices.chance(35) && self.types.array(ty).is_none();
+            return (if is_out { Role::Out } else { Role::InOut }, ty, Some(slot));
+        }
+        let ty = self.any_type();
+        if self.types.array(ty).is_none() {
+            return (Role::In, ty, None);
+        }
+        self.holder(self.scope.readable(), ty)
+            .map_or((Role::In, UINT, None), |slot| (Role::In, ty, Some(slot)))
+    }
+
+    fn arguments(&mut self, index: usize, homes: &Homes) -> Expr {
+        let Callee { name, signature, effects, .. } = self.callees[index].clone();
+        self.scope.note(effects);
+        let mut arguments = Vec::with_capacity(homes.len());
+        for (&(role, ty), &home) in signature.parameters.iter().zip(homes) {
+            arguments.push(match (role, home) {
+                (Role::Hash, _) => self.hash_word(),
+                (Role::Lane, _) => self.read(self.frame.lane),
+                (Role::In, Some(slot)) => self.place(slot, ty, Access::Read),
+                (_, Some(slot)) => {
+                    let is_exact = self.scope.variables[slot].parts & ty.bit() != 0;
+                    self.place(slot, if is_exact { ty } else { ty.other_sign() }, Access::Write)
+                }
+                (Role::Optional, _) if self.choices.chance(60) => break,
+                _ if signature.is_overloaded => tree::typed(self.expression(ty)),
+                _ => self.converted(ty),
+            });
+        }
+        tree::call(name, arguments)
+    }
+}

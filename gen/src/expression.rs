@@ -1,0 +1,202 @@
+//! Expressions of a wanted type, and the forms that exist for every type.
+
+use hlslsmith_hlsl::Scalar;
+use hlslsmith_hlsl::syntax::Expr;
+
+use crate::generator::Generator;
+use crate::place::Access;
+use crate::statement::ATTEMPTS;
+use crate::types::{BOOL, Ty};
+use crate::{Feature, float, tree};
+
+pub(crate) const EDGE_VALUES: &[u32] = &[
+    0,
+    1,
+    2,
+    3,
+    31,
+    32,
+    33,
+    255,
+    256,
+    0xffff,
+    0x1_0000,
+    0x100_0001,
+    0x7fff_ffff,
+    0x8000_0000,
+    0x8000_0001,
+    0xffff_fffe,
+    0xffff_ffff,
+];
+
+impl Generator<'_> {
+    /// An expression of exactly this type. An array must be one that [`can_read`](Self::can_read).
+    pub(crate) fn expression(&mut self, ty: Ty) -> Expr {
+        if self.budget.operators > 0 && self.types.array(ty).is_none() && self.choices.chance(80) {
+            self.budget.operators -= 1;
+            for _ in 0..ATTEMPTS {
+                match self.swarm.expressions(ty).draw(&mut self.choices) {
+                    Some(rule) if (rule.applies)(self, ty) => return (rule.build)(self, ty),
+                    _ => {}
+                }
+            }
+        }
+        if matches!(ty, Ty::Numeric(..)) && !self.choices.chance(80) {
+            self.literal(ty)
+        } else {
+            self.variable(ty)
+        }
+    }
+
+    /// A read of some place, converted if none has the right type.
+    pub(crate) fn variable(&mut self, ty: Ty) -> Expr {
+        let component = if ty.is_vector() && self.choices.chance(25) { ty.with_width(1) } else { ty };
+        if let Some(slot) = self.holder(self.scope.readable(), component) {
+            return self.place(slot, ty, Access::Read);
+        }
+        match ty {
+            Ty::Aggregate(_) => tree::cast(self.types.name(ty), tree::int(0)),
+            BOOL => self.lane_test(ty),
+            Ty::Numeric(Scalar::Bool, _) => self.comparison(ty),
+            Ty::Numeric(Scalar::Float, _) => self.cast(ty),
+            // The constant buffer is always there to be read.
+            Ty::Numeric(..) => tree::cast(self.types.name(ty), self.variable(ty.with_scalar(Scalar::Uint))),
+        }
+    }
+
+    pub(crate) fn literal(&mut self, ty: Ty) -> Expr {
+        self.each_component(ty, |generator| match ty.scalar() {
+            Scalar::Bool => tree::boolean(generator.choices.chance(50)),
+            Scalar::Half | Scalar::Float => tree::float(float::storable(&mut generator.choices)),
+            scalar => tree::number(scalar, generator.integer_value(scalar)),
+        })
+    }
+
+    fn integer_value(&mut self, scalar: Scalar) -> u32 {
+        match self.choices.below(10) {
+            9 if self.has(Feature::EdgeValues) => self.choices.word(),
+            7 | 8 if self.has(Feature::EdgeValues) => self.choices.pick(EDGE_VALUES),
+            5 | 6 if scalar == Scalar::Int => self.choices.between(1, 9).wrapping_neg(),
+            4 => self.choices.below(64),
+            _ => self.choices.below(10),
+        }
+    }
+
+    /// A scalar, or a vector made of one scalar for each component.
+    pub(crate) fn each_component(&mut self, ty: Ty, mut component: impl FnMut(&mut Self) -> Expr) -> Expr {
+        match ty.numeric() {
+            (_, 1) => component(self),
+            (scalar, width) => {
+                tree::construct(scalar, width, (0..width).map(|_| component(self)).collect::<Vec<_>>())
+            }
+        }
+    }
+
+    /// An expression for a context that converts it to `ty`.
+    pub(crate) fn converted(&mut self, ty: Ty) -> Expr {
+        let Ty::Numeric(scalar, width) = ty else { return self.expression(ty) };
+        if !self.uses(Feature::ImplicitConversions, 25) {
+            return self.expression(ty);
+        }
+        let width = match self.choices.below(4) {
+            3 if self.has(Feature::Truncation) => 4,
+            2 => 1,
+            _ => width,
+        };
+        self.convertible(scalar, width)
+    }
+
+    /// A value of this width, mostly of another type, whose conversion to `scalar` is defined and exact.
+    fn convertible(&mut self, scalar: Scalar, width: u8) -> Expr {
+        let source = match self.any_scalar() {
+            Scalar::Int | Scalar::Uint if self.choices.chance(20) => Scalar::Bool,
+            source if source == scalar && scalar == Scalar::Uint => Scalar::Int,
+            source if source == scalar => Scalar::Uint,
+            source => source,
+        };
+        let ty = Ty::Numeric(source, width);
+        match (source, scalar) {
+            (Scalar::Int | Scalar::Uint, Scalar::Float) => self.bounded(ty, float::STORED_MAGNITUDE),
+            (Scalar::Int | Scalar::Uint, Scalar::Bool) => self.bounded(ty, 3),
+            (Scalar::Float, Scalar::Uint) => tree::call("abs", [self.exact_float(ty)]),
+            (Scalar::Float, _) => self.exact_float(ty),
+            _ => self.expression(ty),
+        }
+    }
+
+    pub(crate) fn cast(&mut self, ty: Ty) -> Expr {
+        let (scalar, width) = ty.numeric();
+        match self.choices.below(6) {
+            0 | 1 => tree::construct(scalar, width, [self.convertible(scalar, width)]),
+            form => {
+                let source_width = match form {
+                    4 => 1,
+                    5 if self.has(Feature::Vectors) && width > 1 => 4,
+                    _ => width,
+                };
+                tree::cast(self.types.name(ty), self.convertible(scalar, source_width))
+            }
+        }
+    }
+
+    pub(crate) fn is_scalar(&self, ty: Ty) -> bool {
+        !ty.is_vector()
+    }
+
+    pub(crate) fn is_vector(&self, ty: Ty) -> bool {
+        ty.is_vector()
+    }
+
+    pub(crate) fn constructor(&mut self, ty: Ty) -> Expr {
+        let (scalar, width) = ty.numeric();
+        let mut parts = Vec::new();
+        let mut left = width;
+        while left > 0 {
+            let part = self.choices.between(1, left.min(width - 1).into()) as u8;
+            let converts = self.uses(Feature::ImplicitConversions, 20);
+            parts.push(if converts {
+                self.convertible(scalar, part)
+            } else {
+                self.expression(ty.with_width(part))
+            });
+            left -= part;
+        }
+        tree::construct(scalar, width, parts)
+    }
+
+    pub(crate) fn can_extract(&self, _: Ty) -> bool {
+        self.has(Feature::Vectors) || self.has(Feature::Structs)
+    }
+
+    /// A part of a larger value that need not be a place.
+    pub(crate) fn extract(&mut self, ty: Ty) -> Expr {
+        let is_holder =
+            |whole: &Ty| self.types.array(*whole).is_none() && self.types.parts(*whole) & ty.bit() != 0;
+        let whole = match self.choices.among(self.types.aggregates().filter(is_holder)) {
+            Some(whole) if self.choices.chance(50) => whole,
+            _ => ty.with_width(self.choices.between(2, 4) as u8),
+        };
+        self.budget.operators = self.budget.operators.max(1);
+        let base = self.expression(whole);
+        self.select(base, whole, ty, Access::Read)
+    }
+
+    pub(crate) fn conditional(&mut self, ty: Ty) -> Expr {
+        let arm = |generator: &mut Self| generator.skippable(|generator| generator.expression(ty));
+        if ty.is_vector() && self.rules.allows_vector_logic && self.choices.chance(40) {
+            let condition = self.expression(ty.with_scalar(Scalar::Bool));
+            return tree::conditional(condition, arm(self), arm(self));
+        }
+        let (condition, (then, otherwise)) = if self.rules.short_circuits == Some(true) {
+            self.sequenced(Self::condition, |generator| generator.sequenced(arm, arm))
+        } else {
+            (self.condition(), (arm(self), arm(self)))
+        };
+        tree::conditional(condition, then, otherwise)
+    }
+
+    pub(crate) fn comma(&mut self, ty: Ty) -> Expr {
+        let (effect, value) = self.sequenced(Self::effect, |generator| generator.expression(ty));
+        tree::comma(effect, value)
+    }
+}

@@ -1,0 +1,199 @@
+//! The table of everything the generator can build.
+//!
+//! A row has a name, the percentage of cases that enable it, and its role. A statement or an expression has a
+//! weight, a precondition and a builder. A variation changes what other builders make.
+
+use hlslsmith_hlsl::Dialect::{self, Dxc2018, Dxc2021, Fxc, Glslang, Portable, Slang};
+use hlslsmith_hlsl::syntax::{Expr, Stmt};
+use serde::{Deserialize, Serialize};
+
+use crate::generator::Generator;
+use crate::types::Ty;
+use Role::Variation;
+
+pub(crate) struct Row {
+    name: &'static str,
+    description: &'static str,
+    pub(crate) share: u32,
+    /// The dialects whose compilers mostly refuse this or crash on it. It is rare there.
+    pub(crate) trips_up: &'static [Dialect],
+    pub(crate) role: Role,
+}
+
+pub(crate) enum Role {
+    Statement(StatementRule),
+    Expression(ExpressionRule),
+    Variation,
+}
+
+pub(crate) struct StatementRule {
+    pub(crate) weight: u32,
+    pub(crate) applies: fn(&Generator<'_>) -> bool,
+    pub(crate) build: fn(&mut Generator<'_>, &mut Vec<Stmt>),
+}
+
+pub(crate) struct ExpressionRule {
+    pub(crate) weight: u32,
+    pub(crate) kinds: &'static [Kind],
+    pub(crate) applies: fn(&Generator<'_>, Ty) -> bool,
+    /// Gives exactly the type that is asked for.
+    pub(crate) build: fn(&mut Generator<'_>, Ty) -> Expr,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    Bool,
+    Integer,
+    Float,
+    Struct,
+}
+
+const BOOL: &[Kind] = &[Kind::Bool];
+const INTEGER: &[Kind] = &[Kind::Integer];
+const FLOAT: &[Kind] = &[Kind::Float];
+const NUMERIC: &[Kind] = &[Kind::Bool, Kind::Integer, Kind::Float];
+const STRUCT: &[Kind] = &[Kind::Struct];
+const ANY: &[Kind] = &[Kind::Bool, Kind::Integer, Kind::Float, Kind::Struct];
+
+macro_rules! statement {
+    ($weight:literal, $build:ident $(if $applies:ident)?) => {
+        Role::Statement(StatementRule {
+            weight: $weight,
+            applies: |_generator| true $(&& _generator.$applies())?,
+            build: |generator, block| generator.$build(block),
+        })
+    };
+}
+
+macro_rules! expression {
+    ($weight:literal, $kinds:ident, $build:ident $(if $applies:ident)?) => {
+        Role::Expression(ExpressionRule {
+            weight: $weight,
+            kinds: $kinds,
+            applies: |_generator, _ty| true $(&& _generator.$applies(_ty))?,
+            build: |generator, ty| generator.$build(ty),
+        })
+    };
+}
+
+macro_rules! features {
+    ($($variant:ident $name:literal $share:literal% $([$($dialect:ident),*])? => $role:expr, $description:literal;)*) => {
+        /// Something that a shader may contain. [`Features`](crate::Features) forces one on or off.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Feature {
+            $(#[doc = $description] #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Feature {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+
+        static TABLE: [Row; Feature::ALL.len()] = [$(Row {
+            name: $name,
+            description: $description,
+            share: $share,
+            trips_up: &[$($($dialect),*)?],
+            role: $role,
+        }),*];
+    };
+}
+
+impl Feature {
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    pub fn description(self) -> &'static str {
+        self.row().description
+    }
+
+    pub(crate) fn row(self) -> &'static Row {
+        &TABLE[self as usize]
+    }
+}
+
+features! {
+    Trace "trace" 100% => statement!(8, trace_statement), "adds a value to the hash that is the output";
+    Declaration "declaration" 100% => statement!(8, declaration if has_room), "local variables";
+    Store "store" 100% => statement!(14, store if has_writable), "assignments and increments as statements";
+    If "if" 95% => statement!(10, if_statement if can_nest), "`if`, `else` and `else if`";
+    Switch "switch" 50% => statement!(6, switch if can_switch), "`switch`, with stacked labels and `default` anywhere";
+    Loop "loop" 100% => statement!(9, counted_loop if can_loop), "loops that count";
+    OneTripLoop "one-trip-loop" 35% => statement!(3, one_trip_loop if can_loop), "`do ... while (false)`, and bodies that always leave";
+    Break "break" 75% => statement!(6, guarded_break if can_break), "`break` out of loops, and early out of `case`";
+    Continue "continue" 75% => statement!(8, guarded_continue if can_continue), "`continue`";
+    Return "return" 50% => statement!(2, guarded_return), "early `return`";
+    Discard "discard" 50% => statement!(3, guarded_discard if can_discard), "`discard` and `clip`, in a few lanes";
+    CallStatement "call-statement" 70% => statement!(6, call_statement if can_call_void), "calls as statements, and `void` functions";
+    Block "block" 20% => statement!(2, bare_block if can_nest), "blocks that stand alone, and empty statements";
+    LateInitializer "late-initializer" 30% => statement!(3, late_initializer if can_declare_late), "variables that are first set in both arms of an `if`";
+    Shuffle "shuffle" 35% => statement!(4, shuffle if can_shuffle), "variables that swap or rotate their values";
+    StaleCopy "stale-copy" 35% => statement!(4, stale_copy if can_copy), "a copy, then a store to part of it or of the original";
+    Pressure "pressure" 15% => statement!(3, pressure if has_room), "many values that are live at once";
+    CounterChange "counter-change" 30% => statement!(5, raise_counter if can_raise_counter), "bodies that change their loop's counter";
+    BufferAccess "buffer-access" 50% => statement!(4, buffer_access if has_buffer), "a compute shader reads and writes its element on the way";
+
+    Arithmetic "arithmetic" 100% => expression!(12, INTEGER, arithmetic), "integer `+`, `-` and `*`";
+    Bitwise "bitwise" 80% => expression!(7, INTEGER, bitwise), "`&`, `|` and `^`";
+    Shift "shift" 60% => expression!(4, INTEGER, shift), "`<<` and `>>`";
+    Division "division" 50% => expression!(4, INTEGER, division), "integer `/` and `%`";
+    Sign "sign" 60% => expression!(3, INTEGER, sign), "unary `-`, `+` and `~`";
+    Identity "identity" 30% => expression!(4, INTEGER, identity), "forms that invite algebra, such as `x - x` and `(x << 3) >> 3`";
+    IntegerIntrinsic "integer-intrinsic" 50% => expression!(4, INTEGER, integer_intrinsic), "`min`, `max`, `clamp`, `abs`, `dot`, `asint` and `asuint`";
+    BitIntrinsic "bit-intrinsic" 20% => expression!(3, INTEGER, bit_intrinsic), "`countbits`, `reversebits`, `firstbithigh` and `firstbitlow`";
+    Increment "increment" 60% => expression!(4, INTEGER, increment if can_store), "`++` and `--` as operands";
+    Compound "compound" 60% => expression!(4, INTEGER, compound if can_store), "`+=` and its kin as operands";
+    LaneTest "lane-test" 100% => expression!(8, BOOL, lane_test if is_scalar), "tests that split the lanes";
+    Comparison "comparison" 100% => expression!(10, BOOL, comparison), "the six comparisons";
+    Logic "logic" 75% => expression!(8, BOOL, logic if can_combine), "`&&` and `||`";
+    Not "not" 60% => expression!(3, BOOL, not), "`!`";
+    AnyAll "any-all" 40% => expression!(4, BOOL, any_all if is_scalar), "`any` and `all`";
+    FloatArithmetic "float-arithmetic" 100% => expression!(24, FLOAT, float_arithmetic), "exact operators and intrinsics, in cases with floats";
+    Assignment "assignment" 60% => expression!(3, ANY, assignment if can_store), "`=` as an operand";
+    Conditional "conditional" 70% => expression!(4, NUMERIC, conditional), "`?:`";
+    Comma "comma" 40% => expression!(2, NUMERIC, comma), "the comma operator";
+    Call "call" 85% => expression!(9, ANY, call if can_call), "calls as operands";
+    Cast "cast" 80% => expression!(4, NUMERIC, cast), "casts and converting constructors";
+    Constructor "constructor" 90% => expression!(8, NUMERIC, constructor if is_vector), "vectors made from parts";
+    Extract "extract" 50% => expression!(3, NUMERIC, extract if can_extract), "swizzles, elements and fields of computed values";
+    StructConditional "struct-conditional" 15% [Fxc, Dxc2018, Dxc2021, Portable] => expression!(6, STRUCT, conditional), "`?:` between structs";
+
+    Signed "signed" 75% => Variation, "`int` variables";
+    Bools "bools" 50% => Variation, "`bool` variables";
+    Floats "floats" 30% => Variation, "`float` variables and conversions";
+    Vectors "vectors" 70% => Variation, "vector variables";
+    Arrays "arrays" 45% => Variation, "arrays, also nested and as values";
+    Structs "structs" 35% => Variation, "structs, also nested and as values";
+    Typedefs "typedefs" 15% => Variation, "`typedef`";
+    Statics "statics" 50% => Variation, "static global variables";
+    StaticLocals "static-locals" 15% => Variation, "static local variables";
+    Constants "constants" 30% => Variation, "`const` and `static const` variables";
+    Shadowing "shadowing" 20% => Variation, "locals that hide an outer variable";
+    RunTimeIndex "run-time-index" 70% => Variation, "array and vector indices that are not constant";
+    SwizzleChains "swizzle-chains" 35% => Variation, "swizzles of swizzles, also as targets";
+    ImplicitConversions "implicit-conversions" 60% => Variation, "mixed operands, broadcasts and converting assignments";
+    Truncation "truncation" 15% [Slang, Portable] => Variation, "vectors that lose components without a cast";
+    BoolArithmetic "bool-arithmetic" 10% => Variation, "a `bool` beside an integer in arithmetic, without a cast";
+    EdgeValues "edge-values" 50% => Variation, "large literals, and those at the ends of a range";
+    WideShifts "wide-shifts" 40% => Variation, "shift counts from 32 up, where the dialect masks them";
+    SkippableEffects "skippable-effects" 85% => Variation, "side effects under `&&`, `||` and `?:`, where the dialect defines them";
+    OutParameters "out-parameters" 70% => Variation, "`out` and `inout` parameters";
+    OutConversions "out-conversions" 25% [Glslang, Portable] => Variation, "`out` and `inout` arguments of another type than their parameter";
+    Overloads "overloads" 20% => Variation, "functions that share a name";
+    DefaultArguments "default-arguments" 20% => Variation, "default arguments";
+    For "for" 90% => Variation, "`for` loops; they are also the choice when `while` and `do` are off";
+    While "while" 65% => Variation, "`while` loops";
+    Do "do" 65% => Variation, "`do` loops";
+    EndlessLoops "endless-loops" 35% => Variation, "loops without a condition, which leave by `break`";
+    UniformBounds "uniform-bounds" 55% => Variation, "trip counts from the constant buffer";
+    LaneBounds "lane-bounds" 65% => Variation, "trip counts that differ between lanes";
+    OddCounters "odd-counters" 60% => Variation, "counters that go down, stride, wrap or shift";
+    HeaderEffects "header-effects" 65% => Variation, "side effects and calls in loop conditions and iterators";
+    LoopAttributes "loop-attributes" 60% => Variation, "`[unroll]`, `[unroll(n)]`, `[loop]`, `[fastopt]` and the dependency attributes";
+    BranchAttributes "branch-attributes" 35% => Variation, "`[branch]`, `[flatten]`, `[forcecase]` and `[call]`";
+    FallThrough "fall-through" 60% => Variation, "a `case` that runs into the next, where the dialect allows it";
+    ConstantConditions "constant-conditions" 20% => Variation, "conditions that are always true or always false";
+    DeadCode "dead-code" 15% => Variation, "statements after a jump";
+    UnsetReads "unset-reads" 0% => Variation, "reads of unset variables; only for a compiler that zeroes them, so only when forced on";
+}

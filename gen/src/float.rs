@@ -1,0 +1,127 @@
+//! Floats on which nothing rounds, so that every compiler and device must agree.
+//!
+//! A float that is stored or passed on is a multiple of 1/4 no larger than [`STORED_MAGNITUDE`]. Within one
+//! calculation the bounds are tracked, and stay within multiples of 1/256 below 2^15.
+
+use hlslsmith_hlsl::Scalar;
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, UnaryOp};
+
+use crate::choices::Choices;
+use crate::generator::Generator;
+use crate::tree::{self, binary, call, float};
+use crate::types::Ty;
+
+pub(crate) const STORED_MAGNITUDE: u32 = 31;
+
+#[derive(Clone, Copy)]
+struct Bounds {
+    magnitude: u32,
+    fraction_bits: u32,
+}
+
+const STORED: Bounds = Bounds { magnitude: STORED_MAGNITUDE, fraction_bits: 2 };
+
+/// Leaves room for a sum of four products.
+const FACTOR: Bounds = Bounds { magnitude: 64, fraction_bits: 3 };
+
+/// Leaves room for a sum, or a division by four.
+const TERM: Bounds = Bounds { magnitude: 16_000, fraction_bits: 6 };
+
+/// A value that may be stored.
+pub(crate) fn storable(choices: &mut Choices<'_>) -> f32 {
+    let quarters = choices.pick(&[4, 2, 1]) * choices.below(12);
+    quarters as f32 / 4.0 * if quarters > 0 && choices.chance(30) { -1.0 } else { 1.0 }
+}
+
+/// An `int` that tells any two stored values apart.
+pub(crate) fn to_grid_steps(value: Expr, width: u8) -> Expr {
+    tree::construct(Scalar::Int, width, [binary(BinaryOp::Multiply, value, float(4.0))])
+}
+
+impl Generator<'_> {
+    pub(crate) fn float_arithmetic(&mut self, ty: Ty) -> Expr {
+        let (value, bounds) = self.float_operation(ty);
+        fit(value, bounds, STORED).0
+    }
+
+    /// A float that is exact, but perhaps not fit to be stored.
+    pub(crate) fn exact_float(&mut self, ty: Ty) -> Expr {
+        self.float_operand(ty, TERM).0
+    }
+
+    fn float_operand(&mut self, ty: Ty, limit: Bounds) -> (Expr, Bounds) {
+        if self.budget.operators == 0
+            || !self.choices.chance(50)
+            || !self.has(crate::Feature::FloatArithmetic)
+        {
+            return (self.expression(ty), STORED);
+        }
+        self.budget.operators -= 1;
+        let (value, bounds) = self.float_operation(ty);
+        fit(value, bounds, limit)
+    }
+
+    fn float_operation(&mut self, ty: Ty) -> (Expr, Bounds) {
+        match self.choices.below(10) {
+            0..3 => self.float_sum(ty),
+            3 | 4 => self.float_product(ty),
+            5 => {
+                let (value, bounds) = self.float_operand(ty, TERM);
+                let bits = self.choices.between(1, 2);
+                let quotient = binary(BinaryOp::Divide, value, float((1 << bits) as f32));
+                (quotient, Bounds { fraction_bits: bounds.fraction_bits + bits, ..bounds })
+            }
+            6 => {
+                let ((a, first), (b, second)) = (self.float_operand(ty, TERM), self.float_operand(ty, TERM));
+                let magnitude = first.magnitude.max(second.magnitude);
+                let fraction_bits = first.fraction_bits.max(second.fraction_bits);
+                (call(self.choices.pick(&["min", "max"]), [a, b]), Bounds { magnitude, fraction_bits })
+            }
+            _ => self.float_function(ty),
+        }
+    }
+
+    fn float_sum(&mut self, ty: Ty) -> (Expr, Bounds) {
+        let op = self.choices.pick(&[BinaryOp::Add, BinaryOp::Subtract]);
+        let ((a, first), (b, second)) = (self.float_operand(ty, TERM), self.float_operand(ty, TERM));
+        let fraction_bits = first.fraction_bits.max(second.fraction_bits);
+        (binary(op, a, b), Bounds { magnitude: first.magnitude + second.magnitude, fraction_bits })
+    }
+
+    fn float_product(&mut self, ty: Ty) -> (Expr, Bounds) {
+        let terms = if ty.is_vector() { 1 } else { self.any_width() };
+        let factor = if terms > 1 { ty.with_width(terms) } else { ty };
+        let ((a, first), (b, second)) =
+            (self.float_operand(factor, FACTOR), self.float_operand(factor, FACTOR));
+        let bounds = Bounds {
+            magnitude: first.magnitude * second.magnitude * u32::from(terms),
+            fraction_bits: first.fraction_bits + second.fraction_bits,
+        };
+        (if terms > 1 { call("dot", [a, b]) } else { binary(BinaryOp::Multiply, a, b) }, bounds)
+    }
+
+    fn float_function(&mut self, ty: Ty) -> (Expr, Bounds) {
+        let (value, bounds) = self.float_operand(ty, TERM);
+        match self.choices.below(5) {
+            0 => (tree::unary(UnaryOp::Negate, value), bounds),
+            1 => (call("abs", [value]), bounds),
+            2 => (call(self.choices.pick(&["saturate", "frac"]), [value]), Bounds { magnitude: 1, ..bounds }),
+            _ => (
+                call(self.choices.pick(&["floor", "ceil", "trunc"]), [value]),
+                Bounds { fraction_bits: 0, ..bounds },
+            ),
+        }
+    }
+}
+
+/// Rounds and clamps a value as far as `limit` needs.
+fn fit(mut value: Expr, mut bounds: Bounds, limit: Bounds) -> (Expr, Bounds) {
+    if bounds.fraction_bits > limit.fraction_bits {
+        (value, bounds.fraction_bits) = (call("floor", [value]), 0);
+    }
+    if bounds.magnitude > limit.magnitude {
+        let edge = limit.magnitude as f32;
+        (value, bounds.magnitude) = (call("clamp", [value, float(-edge), float(edge)]), limit.magnitude);
+    }
+    (value, bounds)
+}

@@ -1,0 +1,175 @@
+//! Functions. Each is written at its first call, so none is dead, and under that call's limits on effects.
+
+use hlslsmith_hlsl::Span;
+use hlslsmith_hlsl::syntax::{BinaryOp, Function, Item, Modifier, Name, Parameter, Stmt, TypeName};
+
+use crate::generator::{Exit, Frame, Generator};
+use crate::scope::{Effects, Slot, bit};
+use crate::types::{Ty, UINT};
+use crate::{Feature, tree};
+
+/// A function that has been written.
+#[derive(Clone)]
+pub(crate) struct Callee {
+    pub(crate) name: Name,
+    pub(crate) signature: Signature,
+    pub(crate) effects: Effects,
+    /// Loop trips in one call, at worst.
+    pub(crate) trips: u32,
+    /// Its length with all calls inlined.
+    pub(crate) lines: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct Signature {
+    pub(crate) result: Option<Ty>,
+    pub(crate) parameters: Vec<(Role, Ty)>,
+    /// It may share its name, so arguments must have exactly their parameters' types.
+    pub(crate) is_overloaded: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// The caller's hash, as `inout`.
+    Hash,
+    /// The lane's number.
+    Lane,
+    In,
+    /// An `in` parameter with a default argument.
+    Optional,
+    Out,
+    InOut,
+}
+
+/// The name that overloads share.
+const OVERLOADED: &str = "f";
+
+impl Generator<'_> {
+    /// Writes a function, and returns its position among the callees.
+    pub(crate) fn define_function(&mut self, signature: Signature) -> usize {
+        let lines = self.choices.between(4, self.budget.function_lines.clamp(4, 10 + self.limits.lines / 8));
+        self.budget.function_lines = self.budget.function_lines.saturating_sub(lines);
+        let inner = self.scope.for_callee();
+        let scope = std::mem::replace(&mut self.scope, inner);
+        let frame = Frame {
+            exit: signature.result.map_or(Exit::Void, Exit::Value),
+            last_line: lines,
+            calls: self.frame.calls + 1,
+            repeats: self.frame.repeats,
+            ..Frame::default()
+        };
+        let frame = std::mem::replace(&mut self.frame, frame);
+        let (caller_lines, operators) = (std::mem::replace(&mut self.budget.lines, 3), self.budget.operators);
+        let (trips, inlined_lines) = (self.budget.trips, self.budget.inlined_lines);
+
+        let (parameters, body) = self.function_parts(&signature);
+
+        let written = std::mem::replace(&mut self.budget.lines, caller_lines);
+        self.budget.function_lines = self.budget.function_lines.saturating_sub(written.saturating_sub(lines));
+        self.budget.operators = operators;
+        self.frame = frame;
+        let total = std::mem::replace(&mut self.scope, scope).total;
+        let shared = self.scope.shared();
+        let name = self.function_name(&signature);
+        self.items.push(Item::Function(Function {
+            attributes: Vec::new(),
+            modifiers: Vec::new(),
+            result: signature.result.map_or(TypeName::Void, |ty| self.types.name(ty)),
+            name: name.clone(),
+            parameters,
+            semantic: None,
+            body: Some(body),
+            span: Span::default(),
+        }));
+        self.callees.push(Callee {
+            name,
+            signature,
+            effects: Effects { reads: total.reads & shared, writes: total.writes & shared },
+            trips: (trips - self.budget.trips).div_ceil(self.frame.repeats),
+            lines: written + inlined_lines - self.budget.inlined_lines,
+        });
+        self.callees.len() - 1
+    }
+
+    fn function_name(&mut self, signature: &Signature) -> Name {
+        let types =
+            |signature: &Signature| signature.parameters.iter().map(|&(_, ty)| ty).collect::<Vec<Ty>>();
+        let is_taken =
+            |callee: &Callee| callee.name == OVERLOADED && types(&callee.signature) == types(signature);
+        if signature.is_overloaded && !self.callees.iter().any(is_taken) {
+            OVERLOADED.into()
+        } else {
+            self.fresh_name('f')
+        }
+    }
+
+    fn function_parts(&mut self, signature: &Signature) -> (Vec<Parameter>, Vec<Stmt>) {
+        let first = self.scope.variables.len();
+        let parameters = signature.parameters.iter().map(|&(role, ty)| self.parameter(role, ty)).collect();
+        let slots =
+            |wanted: Role| (first..).zip(&signature.parameters).filter(move |(_, (role, _))| *role == wanted);
+        self.frame.lane =
+            slots(Role::Lane).map(|(slot, _)| slot).chain(self.globals.lane).next().expect("one is there");
+        self.scope.variables[self.frame.lane].at_most = Some(63);
+
+        let mut body = Vec::new();
+        self.frame.hash = match slots(Role::Hash).next() {
+            Some((slot, _)) => slot,
+            None => self.own_hash(signature.result, &mut body),
+        };
+        for (slot, &(_, ty)) in slots(Role::Out) {
+            let value = self.full(2, |generator| generator.converted(ty));
+            self.scope.hidden &= !bit(slot);
+            self.emit(
+                &mut body,
+                tree::run(tree::assign(tree::name(self.scope.variables[slot].name.clone()), value)),
+            );
+        }
+        self.frame.first_local = self.scope.variables.len();
+        self.frame.last_line = self.frame.last_line.max(self.budget.lines + 1);
+        self.statements(&mut body);
+        self.hash_variables(first, &mut body);
+        if signature.result.is_some() {
+            self.leave(&mut body);
+        }
+        (parameters, body)
+    }
+
+    fn parameter(&mut self, role: Role, ty: Ty) -> Parameter {
+        let name = match role {
+            Role::Hash => "h".into(),
+            Role::Lane => "p".into(),
+            _ => self.fresh_name('a'),
+        };
+        let modifier = match role {
+            Role::Hash | Role::InOut => Some(Modifier::InOut),
+            Role::Out => Some(Modifier::Out),
+            Role::In if self.uses(Feature::Constants, 20) => Some(Modifier::Const),
+            _ => self.choices.chance(10).then_some(Modifier::In),
+        };
+        let assignable = !matches!(role, Role::Hash | Role::Lane) && modifier != Some(Modifier::Const);
+        let slot = self.declare(name.clone(), ty, assignable);
+        if role == Role::Out {
+            self.scope.hidden |= bit(slot);
+        }
+        let (base, mut declarator) = self.types.spell(ty, name);
+        declarator.initializer = (role == Role::Optional).then(|| self.literal(ty));
+        Parameter { modifiers: modifier.into_iter().collect(), ty: base, declarator }
+    }
+
+    /// The static hash, or else a local one that goes out with the result.
+    fn own_hash(&mut self, result: Option<Ty>, body: &mut Vec<Stmt>) -> Slot {
+        if let Some(hash) = self.globals.hash
+            && self.scope.can_write(hash)
+            && (self.choices.chance(40) || !result.is_some_and(Ty::is_integer))
+        {
+            return hash;
+        }
+        let seed = self.full(0, |generator| {
+            let lane = tree::binary(BinaryOp::Multiply, generator.read(generator.frame.lane), tree::uint(5));
+            tree::binary(BinaryOp::Add, lane, generator.variable(UINT))
+        });
+        self.emit(body, self.define("h", UINT, seed));
+        self.declare("h", UINT, false)
+    }
+}

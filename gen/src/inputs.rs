@@ -1,0 +1,72 @@
+//! The constant buffer, and the sets of words that a case fills it with.
+
+use hlslsmith_hlsl::syntax::{ConstantBuffer, Item};
+use hlslsmith_hlsl::{Scalar, Span};
+
+use crate::expression::EDGE_VALUES;
+use crate::generator::Generator;
+use crate::types::{Shape, Ty, UINT4};
+use crate::{Feature, float, tree};
+
+const SETS: usize = 4;
+
+/// The length of the `uint4` array that opens the buffer.
+pub(crate) const ROWS: u32 = 2;
+
+impl Generator<'_> {
+    /// Declares the buffer and returns its input sets.
+    pub(crate) fn constant_buffer(&mut self) -> Vec<Vec<u32>> {
+        let mut members = vec![("u", self.types.add(Shape::Array { element: UINT4, length: ROWS }))];
+        let mut words = vec![Scalar::Uint; 4 * ROWS as usize];
+        for (feature, name, scalar) in
+            [(Feature::Signed, "s", Scalar::Int), (Feature::Floats, "r", Scalar::Float)]
+        {
+            if self.uses(feature, 40) {
+                members.push((name, Ty::Numeric(scalar, 4)));
+                words.extend([scalar; 4]);
+            }
+        }
+        self.globals.uniforms = self.scope.variables.len();
+        self.budget.lines += 1;
+        let members = members
+            .into_iter()
+            .map(|(name, ty)| {
+                self.declare(name, ty, false);
+                let (ty, declarator) = self.types.spell(ty, name);
+                tree::declaration(&[], ty, [declarator])
+            })
+            .collect();
+        let buffer = ConstantBuffer {
+            name: "Inputs".into(),
+            register: Some("b0".into()),
+            members,
+            span: Span::default(),
+        };
+        self.items.push(Item::ConstantBuffer(buffer));
+
+        let mut sets = vec![Vec::with_capacity(words.len()); SETS];
+        for row in words.chunks(8) {
+            self.choices.next_record();
+            for &scalar in row {
+                let turn = self.choices.byte();
+                for (number, set) in sets.iter_mut().enumerate() {
+                    set.push(self.input_word(scalar, number, turn));
+                }
+            }
+        }
+        sets
+    }
+
+    /// The first sets are small, the third has edge values and the last is noise. Outside the third, the low
+    /// bits of a word take turns, so that a test or a trip count made from them varies between the sets.
+    fn input_word(&mut self, scalar: Scalar, set: usize, turn: u32) -> u32 {
+        let low = (turn + set as u32) % 4;
+        match (scalar, set) {
+            (Scalar::Float, _) => float::storable(&mut self.choices).to_bits(),
+            (Scalar::Int, 0 | 1) => (self.choices.below(4) * 4 + low).wrapping_sub(8),
+            (_, 0 | 1) => self.choices.below(2 + 6 * set as u32) * 4 + low,
+            (_, 2) => self.choices.pick(EDGE_VALUES),
+            _ => self.choices.word() & !3 | low,
+        }
+    }
+}

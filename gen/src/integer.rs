@@ -1,0 +1,194 @@
+//! Integer expressions. Operands that could make an operation undefined are built in range.
+
+use hlslsmith_hlsl::Scalar;
+use hlslsmith_hlsl::syntax::BinaryOp::{
+    self, Add, BitAnd, BitOr, BitXor, Divide, Multiply, Remainder, ShiftLeft, ShiftRight, Subtract,
+};
+use hlslsmith_hlsl::syntax::{Expr, UnaryOp};
+
+use crate::Feature;
+use crate::generator::Generator;
+use crate::scope::members;
+use crate::tree::{self, binary, call, number, typed};
+use crate::types::Ty;
+
+impl Generator<'_> {
+    /// Two operands whose common type is `ty`.
+    pub(crate) fn operands(&mut self, ty: Ty) -> (Expr, Expr) {
+        let exact = self.expression(ty);
+        let other = self.lesser_type(ty);
+        let other = self.expression(other);
+        let exact = if tree::is_bare(&other) { typed(exact) } else { exact };
+        if self.choices.chance(35) { (other, exact) } else { (exact, other) }
+    }
+
+    /// A type that the usual conversions raise to `ty`.
+    fn lesser_type(&mut self, ty: Ty) -> Ty {
+        if !self.uses(Feature::ImplicitConversions, 30) {
+            return ty;
+        }
+        match self.choices.below(3) {
+            0 if ty.scalar() == Scalar::Uint => ty.with_scalar(Scalar::Int),
+            1 if self.has(Feature::BoolArithmetic) => ty.with_scalar(Scalar::Bool),
+            _ => ty.with_width(1),
+        }
+    }
+
+    pub(crate) fn arithmetic(&mut self, ty: Ty) -> Expr {
+        let op = self.choices.pick(&[Add, Add, Subtract, Multiply]);
+        let (left, right) = self.operands(ty);
+        binary(op, left, right)
+    }
+
+    pub(crate) fn bitwise(&mut self, ty: Ty) -> Expr {
+        let op = self.choices.pick(&[BitXor, BitXor, BitOr, BitAnd]);
+        let (left, right) = self.operands(ty);
+        binary(op, left, right)
+    }
+
+    pub(crate) fn sign(&mut self, ty: Ty) -> Expr {
+        use UnaryOp::{Complement, Negate, Plus};
+        let op = self.choices.pick(&[Negate, Negate, Complement, Complement, Plus]);
+        tree::unary(op, typed(self.expression(ty)))
+    }
+
+    pub(crate) fn shift(&mut self, ty: Ty) -> Expr {
+        let op = self.choices.pick(&[ShiftRight, ShiftLeft]);
+        binary(op, typed(self.expression(ty)), self.shift_count(ty))
+    }
+
+    pub(crate) fn shift_count(&mut self, shifted: Ty) -> Expr {
+        let width = if self.choices.chance(50) { shifted.width() } else { 1 };
+        let mixed = self.uses(Feature::ImplicitConversions, 30);
+        let ty = if mixed { shifted.other_sign() } else { shifted }.with_width(width);
+        if self.uses(Feature::WideShifts, 40) && self.rules.masks_shifts {
+            return self.expression(ty);
+        }
+        let most = self.choices.pick(&[3, 7, 31]);
+        self.bounded(ty, most)
+    }
+
+    pub(crate) fn division(&mut self, ty: Ty) -> Expr {
+        let op = self.choices.pick(&[Divide, Remainder]);
+        let mut dividend = typed(self.expression(ty));
+        // Vulkan leaves the remainder of a negative number undefined.
+        if op == Remainder && ty.scalar() == Scalar::Int {
+            dividend = binary(BitAnd, dividend, tree::int(self.choices.pick(&[255, i32::MAX])));
+        }
+        binary(op, dividend, self.divisor(op, ty))
+    }
+
+    /// Never zero or -1, and positive for a remainder.
+    pub(crate) fn divisor(&mut self, op: BinaryOp, ty: Ty) -> Expr {
+        let scalar = ty.scalar();
+        let ty = if self.choices.chance(50) { ty } else { ty.with_width(1) };
+        let magnitude = match self.choices.below(4) {
+            0 | 1 => self.each_component(ty, |generator| {
+                number(scalar, generator.choices.pick(&[2, 3, 4, 5, 7, 8, 10, 16, 255]))
+            }),
+            2 if scalar == Scalar::Uint => binary(BitOr, self.expression(ty), tree::uint(1)),
+            _ => binary(Add, self.bounded(ty, 7), number(scalar, 2)),
+        };
+        let negative = op == Divide && scalar == Scalar::Int && self.choices.chance(30);
+        if negative { tree::unary(UnaryOp::Negate, magnitude) } else { magnitude }
+    }
+
+    /// A value from 0 to `most` in each component.
+    pub(crate) fn bounded(&mut self, ty: Ty, most: u32) -> Expr {
+        let fits = |&slot: &usize| {
+            let variable = &self.scope.variables[slot];
+            variable.ty == ty && variable.at_most.is_some_and(|known| known <= most)
+        };
+        if let Some(slot) = self.choices.among(members(self.scope.readable()).filter(fits))
+            && self.choices.chance(50)
+        {
+            return self.read(slot);
+        }
+        if most == 0 || !self.choices.chance(80) {
+            return self
+                .each_component(ty, |generator| number(ty.scalar(), generator.choices.below(most + 1)));
+        }
+        let value = if self.choices.chance(50) { self.expression(ty) } else { self.variable(ty) };
+        self.confine(typed(value), ty.scalar(), most)
+    }
+
+    /// Maps any integer into the range from 0 to `most`, which is not zero.
+    pub(crate) fn confine(&mut self, value: Expr, scalar: Scalar, most: u32) -> Expr {
+        let mask = (1 << (most + 1).ilog2()) - 1;
+        let form = self.choices.below(8);
+        match (form, scalar) {
+            (7, Scalar::Uint) if self.has(Feature::IntegerIntrinsic) => {
+                call("min", [value, tree::uint(most)])
+            }
+            (7, _) if self.has(Feature::IntegerIntrinsic) => {
+                call("clamp", [value, number(scalar, 0), number(scalar, most)])
+            }
+            (_, Scalar::Uint) if mask != most || form == 6 => binary(Remainder, value, tree::uint(most + 1)),
+            _ => binary(BitAnd, value, number(scalar, mask)),
+        }
+    }
+
+    /// Forms that a simplifier has rules for, and near misses of them.
+    pub(crate) fn identity(&mut self, ty: Ty) -> Expr {
+        let scalar = ty.scalar();
+        let x = typed(self.pure(|generator| generator.expression(ty)));
+        let op = self.choices.pick(&[Add, Subtract, Multiply, BitAnd, BitOr, BitXor]);
+        let constant = |generator: &mut Self| {
+            generator.each_component(ty, |generator| {
+                number(scalar, generator.choices.pick(&[0, 1, 1, 2, 8, u32::MAX]))
+            })
+        };
+        match self.choices.below(6) {
+            0 => binary(op, x, constant(self)),
+            1 => binary(op, constant(self), x),
+            2 => binary(op, x.clone(), x),
+            3 => {
+                let outer = self.choices.pick(&[op, op, Add, Subtract, Multiply]);
+                let (inner, last) = (self.literal(ty), self.literal(ty));
+                let inner = if self.choices.chance(50) { binary(op, inner, x) } else { binary(op, x, inner) };
+                if self.choices.chance(50) { binary(outer, last, inner) } else { binary(outer, inner, last) }
+            }
+            4 => [(); 2].iter().fold(x, |x, ()| {
+                binary(
+                    self.choices.pick(&[ShiftLeft, ShiftRight]),
+                    x,
+                    number(scalar, self.choices.pick(&[1, 4, 16, 31])),
+                )
+            }),
+            _ => {
+                let factor = number(scalar, self.choices.pick(&[2, 3, 4, 0x1_0000]));
+                let [first, second] =
+                    self.choices.pick(&[[Multiply, Divide], [Divide, Multiply], [Divide, Divide]]);
+                binary(second, binary(first, x, factor.clone()), factor)
+            }
+        }
+    }
+
+    pub(crate) fn integer_intrinsic(&mut self, ty: Ty) -> Expr {
+        let (scalar, width) = ty.numeric();
+        let operand = |generator: &mut Self, ty| typed(generator.expression(ty));
+        match self.choices.below(7) {
+            0 if scalar == Scalar::Int => call("abs", [operand(self, ty)]),
+            1 => {
+                let low = self.choices.below(20).wrapping_sub(if scalar == Scalar::Int { 10 } else { 0 });
+                let high = low.wrapping_add(self.choices.below(200));
+                call("clamp", [operand(self, ty), number(scalar, low), number(scalar, high)])
+            }
+            2 => {
+                call(if scalar == Scalar::Int { "asint" } else { "asuint" }, [operand(self, ty.other_sign())])
+            }
+            3 if width == 1 && self.has(Feature::Vectors) => {
+                let vector = ty.with_width(self.choices.between(2, 4) as u8);
+                call("dot", [operand(self, vector), operand(self, vector)])
+            }
+            _ => call(self.choices.pick(&["min", "max"]), [operand(self, ty), operand(self, ty)]),
+        }
+    }
+
+    /// Compilers differ on what these return for an `int`, so they get a `uint`.
+    pub(crate) fn bit_intrinsic(&mut self, ty: Ty) -> Expr {
+        let name = self.choices.pick(&["countbits", "reversebits", "firstbithigh", "firstbitlow"]);
+        let result = call(name, [self.expression(ty.with_scalar(Scalar::Uint))]);
+        if ty.scalar() == Scalar::Uint { result } else { tree::cast(self.types.name(ty), result) }
+    }
+}

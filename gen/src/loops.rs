@@ -1,0 +1,324 @@
+//! Loops that end by themselves.
+//!
+//! A loop is a [`Count`] laid out in one of the three statements. Its test stands in the condition or guards a
+//! `break`, and its step stands wherever no `continue` can skip it. Nothing else writes the counter, except to
+//! hurry it. The worst-case trips of each loop, times those around it, come out of one budget.
+
+use hlslsmith_hlsl::Dialect;
+use hlslsmith_hlsl::syntax::{Attribute, BinaryOp, Expr, Stmt, StmtKind, UnaryOp};
+
+use crate::Feature;
+use crate::counter::{Count, Trips};
+use crate::generator::Generator;
+use crate::scope::{Effects, Slot, bit};
+use crate::tree::{self, attribute, binary};
+use crate::types::Ty;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Keyword {
+    For,
+    While,
+    Do,
+}
+
+/// Where the counter steps.
+#[derive(Clone, Copy, PartialEq)]
+enum StepAt {
+    Iterator,
+    BodyStart,
+    BodyEnd,
+    /// `i++ < n`
+    AfterTest,
+    /// `++i < n`
+    BeforeTest,
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    keyword: Keyword,
+    step_at: StepAt,
+    /// The test guards a `break` at the start of the body.
+    is_endless: bool,
+    /// It must be one that the dialect can unroll.
+    is_plain: bool,
+    unrolls: bool,
+}
+
+/// A loop's parts, before they are put in a statement.
+struct Parts {
+    init: Option<Stmt>,
+    condition: Option<Expr>,
+    iterator: Option<Expr>,
+    body: Vec<Stmt>,
+}
+
+impl Generator<'_> {
+    /// The most trips that a loop here can have, with enough left over for the loops in and after it.
+    fn affordable_trips(&self) -> u32 {
+        (self.budget.trips / self.frame.repeats / 3).saturating_sub(1)
+    }
+
+    pub(crate) fn can_loop(&self) -> bool {
+        self.can_nest() && self.scope.has_room() && self.affordable_trips() >= 2
+    }
+
+    /// Whether to go on towards the deep nest that the case has drawn.
+    pub(crate) fn wants_loop(&mut self) -> bool {
+        let missing = self.budget.nest.saturating_sub(self.frame.loops);
+        let is_urgent = self.lines_left() <= 5 * missing + 2;
+        let on_spine = self.frame.blocks == self.frame.loops;
+        missing > 0
+            && on_spine
+            && self.has(Feature::Loop)
+            && self.can_loop()
+            && (self.choices.chance(30) || is_urgent)
+    }
+
+    fn keyword(&mut self) -> Keyword {
+        let all = [
+            (Keyword::For, Feature::For),
+            (Keyword::For, Feature::For),
+            (Keyword::While, Feature::While),
+            (Keyword::Do, Feature::Do),
+        ];
+        let enabled = all.iter().filter(|(_, feature)| self.swarm.has(*feature));
+        self.choices.among(enabled).map_or(Keyword::For, |&(keyword, _)| keyword)
+    }
+
+    fn layout(&mut self) -> Layout {
+        use StepAt::{AfterTest, BeforeTest, BodyEnd, BodyStart, Iterator};
+        let keyword = self.keyword();
+        let unrolls = self.uses(Feature::LoopAttributes, 30);
+        let is_plain = unrolls && !self.rules.allows_run_time_unroll;
+        if is_plain && keyword == Keyword::For {
+            return Layout { keyword, step_at: Iterator, is_endless: false, is_plain, unrolls };
+        }
+        let step_at = match keyword {
+            Keyword::For => {
+                self.choices.pick(&[Iterator, Iterator, Iterator, Iterator, Iterator, AfterTest, BodyStart])
+            }
+            _ => self.choices.pick(&[AfterTest, AfterTest, BeforeTest, BodyStart, BodyEnd]),
+        };
+        let is_endless = self.uses(Feature::EndlessLoops, 30);
+        Layout { keyword, step_at, is_endless, is_plain: false, unrolls: unrolls && !is_plain }
+    }
+
+    pub(crate) fn counted_loop(&mut self, block: &mut Vec<Stmt>) {
+        let layout = self.layout();
+        let steps_first = layout.step_at == StepAt::BeforeTest
+            || (layout.keyword == Keyword::Do && !layout.is_endless && layout.step_at != StepAt::AfterTest);
+        let wanted = self.choices.pick(&[2, 3, 3, 3, 4, 4, 2, 3, 4, 5, 2, 3, 4, 6, 8, 1]);
+        let wanted = if self.uses(Feature::ConstantConditions, 8) { 0 } else { wanted };
+        let least = u32::from(steps_first);
+        let most = (wanted + u32::from(layout.step_at == StepAt::BeforeTest))
+            .min(self.affordable_trips())
+            .max(least);
+        let must_be_constant = layout.is_plain || (layout.unrolls && self.choices.chance(70));
+
+        let outer = self.frame.clone();
+        self.enter_loop(most + 1);
+        let trips = Trips { most, least, must_be_constant };
+        let (count, effects) = self.full(2, |generator| (generator.count(trips), generator.scope.pending));
+        let (slot, counter, init) = self.counter(&count);
+        let mut parts = self.counted_parts(layout, &count, slot, counter, effects);
+        self.frame = outer;
+
+        if layout.keyword == Keyword::For && (layout.is_plain || self.choices.chance(70)) {
+            parts.init = Some(init);
+            // Where the variable outlives the loop, its name must not be reused, so it may as well be read.
+            if self.rules.for_variable_leaks != Some(true) {
+                self.scope.close(slot);
+            }
+        } else {
+            self.emit(block, init);
+        }
+        if slot < self.scope.variables.len() {
+            self.scope.assignable |= bit(slot);
+        }
+        let attributes = self.loop_attributes(layout.unrolls, most + 1);
+        let statement = self.assemble(layout.keyword, parts);
+        block.push(Stmt { attributes, ..statement });
+    }
+
+    /// Pays for a loop whose head is reached `passes` times, and moves the frame into it.
+    fn enter_loop(&mut self, passes: u32) {
+        self.frame.repeats *= passes;
+        self.frame.loops += 1;
+        self.frame.can_break = true;
+        self.frame.raisable = None;
+        self.budget.trips = self.budget.trips.saturating_sub(self.frame.repeats);
+        self.budget.lines += 1;
+        self.budget.unflattenable += 1;
+    }
+
+    /// Declares a counter, and returns its variable, its place and the declaration.
+    fn counter(&mut self, count: &Count) -> (Slot, Expr, Stmt) {
+        let (name, ty) = (self.fresh_name('i'), Ty::Numeric(count.scalar, 1));
+        let init = self.define(&name, ty, count.start.clone());
+        (self.declare(name.clone(), ty, false), tree::name(name), init)
+    }
+
+    fn counted_parts(
+        &mut self,
+        layout: Layout,
+        count: &Count,
+        slot: Slot,
+        counter: Expr,
+        mut effects: Effects,
+    ) -> Parts {
+        let has_extras = !layout.is_plain && self.has(Feature::HeaderEffects);
+        effects.writes |= bit(slot);
+        let test = self.loop_test(layout.step_at, count, counter.clone(), has_extras, effects);
+        // At the end of the body, its own declarations might hide what the step names.
+        let has_extras = has_extras && layout.step_at != StepAt::BodyEnd;
+        let varies = has_extras && count.is_raisable() && self.choices.chance(25);
+        let step = matches!(layout.step_at, StepAt::Iterator | StepAt::BodyStart | StepAt::BodyEnd)
+            .then(|| self.loop_step(count, counter.clone(), varies, has_extras));
+
+        let raisable = !layout.is_plain && count.is_raisable() && self.uses(Feature::CounterChange, 60);
+        let has_stepped = matches!(layout.step_at, StepAt::BodyStart | StepAt::AfterTest);
+        let at_most = count.at_most.map(|most| most + u32::from(has_stepped));
+        self.scope.variables[slot].at_most = at_most.filter(|_| !raisable && !varies);
+        self.frame.raisable = raisable.then_some(counter);
+        self.frame.can_continue = layout.step_at != StepAt::BodyEnd;
+        let mut body = self.loop_body(|_, _| {});
+        self.scope.variables[slot].at_most = None;
+
+        let mut iterator = None;
+        match (layout.step_at, step) {
+            (StepAt::BodyStart, Some(step)) => body.insert(0, tree::run(step)),
+            (StepAt::BodyEnd, Some(step)) => body.push(tree::run(step)),
+            (_, step) => iterator = step,
+        }
+        self.budget.lines += u32::from(matches!(layout.step_at, StepAt::BodyStart | StepAt::BodyEnd));
+        if layout.is_endless {
+            self.budget.lines += 2;
+            body.insert(0, tree::when(tree::unary(UnaryOp::Not, test), StmtKind::Break.into()));
+            return Parts { init: None, condition: None, iterator, body };
+        }
+        Parts { init: None, condition: Some(test), iterator, body }
+    }
+
+    /// `effects` covers what the test itself does.
+    fn loop_test(
+        &mut self,
+        step_at: StepAt,
+        count: &Count,
+        counter: Expr,
+        has_extras: bool,
+        effects: Effects,
+    ) -> Expr {
+        let compare = |value| binary(count.comparison, value, count.limit.clone());
+        let test = match step_at {
+            StepAt::AfterTest | StepAt::BeforeTest if count.is_unit_step() => {
+                compare(count.unit_step(counter, step_at == StepAt::AfterTest))
+            }
+            StepAt::AfterTest | StepAt::BeforeTest => {
+                tree::comma(self.step(count, counter.clone(), false), compare(counter))
+            }
+            _ => compare(counter),
+        };
+        match self.choices.below(10) {
+            8 | 9 if has_extras => tree::comma(self.full(2, Self::effect), test),
+            7 if has_extras && self.has(Feature::Logic) => self.full(2, |generator| {
+                let left = |generator: &mut Self| {
+                    generator.scope.pending = effects;
+                    test
+                };
+                generator.combine(BinaryOp::And, left, Self::likely_condition)
+            }),
+            _ => test,
+        }
+    }
+
+    fn loop_step(&mut self, count: &Count, counter: Expr, varies: bool, has_extras: bool) -> Expr {
+        let step = self.full(2, |generator| generator.step(count, counter, varies));
+        if !has_extras || !self.choices.chance(30) {
+            return step;
+        }
+        let effect = self.full(2, Self::effect);
+        if self.choices.chance(50) { tree::comma(effect, step) } else { tree::comma(step, effect) }
+    }
+
+    fn loop_body(&mut self, ending: impl FnOnce(&mut Self, &mut Vec<Stmt>)) -> Vec<Stmt> {
+        let mut lines = self.inner_lines();
+        if self.frame.calls == 0 && self.budget.nest > 0 {
+            let missing = self.budget.nest.saturating_sub(self.frame.loops);
+            lines = lines.max(5 * missing + 2);
+            if missing == 0 {
+                self.budget.nest = 0;
+            }
+        }
+        self.block(lines, ending)
+    }
+
+    /// A loop that never goes round: `do ... while (false)`, or one whose body ends in `break`.
+    pub(crate) fn one_trip_loop(&mut self, block: &mut Vec<Stmt>) {
+        let outer = self.frame.clone();
+        self.enter_loop(1);
+        let keyword = self.keyword();
+        let (condition, body) = if keyword == Keyword::Do || self.uses(Feature::Do, 30) {
+            self.frame.can_continue = true;
+            let body = self.loop_body(|_, _| {});
+            self.frame = outer;
+            let parts = Parts { init: None, condition: Some(tree::boolean(false)), iterator: None, body };
+            return block.push(self.assemble(Keyword::Do, parts));
+        } else {
+            let condition = self.choices.chance(60).then(|| self.full(2, Self::condition));
+            self.frame.can_continue = false;
+            let body = self.loop_body(|generator, body| {
+                generator.jump(StmtKind::Break, body);
+                generator.dead_code(body);
+            });
+            (condition, body)
+        };
+        self.frame = outer;
+        block.push(self.assemble(keyword, Parts { init: None, condition, iterator: None, body }));
+    }
+
+    fn assemble(&mut self, keyword: Keyword, parts: Parts) -> Stmt {
+        let Parts { init, condition, iterator, body } = parts;
+        let body = Box::new(self.enclose(body));
+        let always = || tree::boolean(true);
+        Stmt::from(match keyword {
+            Keyword::For => StmtKind::For { init: init.map(Box::new), condition, iterator, body },
+            Keyword::While => StmtKind::While { condition: condition.unwrap_or_else(always), body },
+            Keyword::Do => StmtKind::Do { body, condition: condition.unwrap_or_else(always) },
+        })
+    }
+
+    fn loop_attributes(&mut self, unrolls: bool, passes: u32) -> Vec<Attribute> {
+        if unrolls {
+            return vec![attribute("unroll", None)];
+        }
+        if !self.uses(Feature::LoopAttributes, 45) {
+            return Vec::new();
+        }
+        vec![match self.choices.below(6) {
+            3 => attribute("fastopt", None),
+            4 => {
+                // Only a count that the loop never reaches means the same everywhere.
+                let least = if self.rules.unroll_count_truncates.is_some() { 1 } else { passes };
+                attribute("unroll", Some(self.choices.between(least, passes + 1)))
+            }
+            // No two trips depend on each other from less than one trip apart.
+            5 if self.dialect == Dialect::Glslang => attribute("dependency_length", Some(1)),
+            _ => attribute("loop", None),
+        }]
+    }
+
+    pub(crate) fn can_raise_counter(&self) -> bool {
+        self.frame.raisable.is_some()
+    }
+
+    pub(crate) fn raise_counter(&mut self, block: &mut Vec<Stmt>) {
+        let Some(counter) = self.frame.raisable.clone() else { return };
+        let condition = self.full(2, Self::condition);
+
+        self.budget.lines += 1;
+        self.emit(
+            block,
+            tree::when(condition, tree::run(tree::compound(BinaryOp::Add, counter, tree::int(1)))),
+        );
+    }
+}

@@ -1,0 +1,179 @@
+//! Places, and the expressions that store to them.
+//!
+//! One walk from a variable down to a part of the wanted type serves reads, assignments, increments and `out`
+//! arguments alike, so that each of them meets every kind of place.
+
+use hlslsmith_hlsl::Scalar;
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Step};
+
+use crate::Feature;
+use crate::generator::Generator;
+use crate::scope::{Set, Slot};
+use crate::tree;
+use crate::types::{FIELDS, Shape, Ty};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+impl Generator<'_> {
+    pub(crate) fn can_read(&self, ty: Ty) -> bool {
+        self.scope.holding(self.scope.readable(), ty).next().is_some()
+    }
+
+    pub(crate) fn can_store(&self, ty: Ty) -> bool {
+        self.scope.holding(self.scope.writable(), ty).next().is_some()
+    }
+
+    /// A member of `set` with a place of type `ty`.
+    pub(crate) fn holder(&mut self, set: Set, ty: Ty) -> Option<Slot> {
+        self.choices.among(self.scope.holding(set, ty))
+    }
+
+    fn writable_holder(&mut self, ty: Ty) -> Slot {
+        self.holder(self.scope.writable(), ty).expect("the precondition found one")
+    }
+
+    /// The type of a place within a variable of type `ty`.
+    pub(crate) fn part_of(&mut self, ty: Ty) -> Ty {
+        match ty {
+            Ty::Numeric(_, width) => ty.with_width(width - self.choices.below(width.into()) as u8),
+            Ty::Aggregate(_) if self.choices.chance(20) => ty,
+            Ty::Aggregate(index) => {
+                let part = match self.types.shape(index) {
+                    Shape::Array { element, .. } => element,
+                    Shape::Struct { fields, count } => self.choices.pick(&fields[..count]),
+                };
+                self.part_of(part)
+            }
+        }
+    }
+
+    /// A place of type `wanted` in a variable. It counts as a read, so the caller notes any write.
+    pub(crate) fn place(&mut self, slot: Slot, wanted: Ty, access: Access) -> Expr {
+        let variable = self.read(slot);
+        self.select(variable, self.scope.variables[slot].ty, wanted, access)
+    }
+
+    /// Walks from `base`, of type `ty`, to a part of type `wanted`. A read may repeat components.
+    pub(crate) fn select(&mut self, base: Expr, ty: Ty, wanted: Ty, access: Access) -> Expr {
+        let index = match ty {
+            Ty::Numeric(_, width) => return self.components(base, width, wanted.width(), access),
+            Ty::Aggregate(_) if ty == wanted => return base,
+            Ty::Aggregate(index) => index,
+        };
+        match self.types.shape(index) {
+            Shape::Array { element, length } => {
+                let position = self.position(length, true);
+                self.select(tree::index(base, position), element, wanted, access)
+            }
+            Shape::Struct { fields, count } => {
+                let needed = match (wanted, access) {
+                    (Ty::Numeric(..), Access::Read) => wanted.with_width(1),
+                    _ => wanted,
+                };
+                let holding = (0..count).filter(|&field| self.types.parts(fields[field]) & needed.bit() != 0);
+                let field = self.choices.among(holding).expect("the struct holds the wanted type");
+                self.select(tree::member(base, FIELDS[field]), fields[field], wanted, access)
+            }
+        }
+    }
+
+    fn position(&mut self, length: u32, may_vary: bool) -> Expr {
+        if self.uses(Feature::RunTimeIndex, 45) && may_vary {
+            let scalar = self.integer_scalar();
+            self.bounded(Ty::Numeric(scalar, 1), length - 1)
+        } else {
+            tree::int(self.choices.below(length) as i32)
+        }
+    }
+
+    /// Takes `count` components from a scalar or vector that has `width`.
+    fn components(&mut self, base: Expr, width: u8, count: u8, access: Access) -> Expr {
+        if width == count && !self.choices.chance(if width == 1 { 1 } else { 35 }) {
+            return base;
+        }
+        if width > 1 && count == 1 && self.choices.chance(15) {
+            let position =
+                self.position(width.into(), access == Access::Read || self.rules.allows_vector_index_store);
+            return tree::index(base, position);
+        }
+        if width > 1 && self.uses(Feature::SwizzleChains, 25) {
+            let between = self.choices.between(count.clamp(2, width).into(), width.into()) as u8;
+            let base = self.swizzle(base, width, between, access);
+            return self.swizzle(base, between, count, access);
+        }
+        self.swizzle(base, width, count, access)
+    }
+
+    fn swizzle(&mut self, base: Expr, width: u8, count: u8, access: Access) -> Expr {
+        let mut order = [0, 1, 2, 3];
+        for position in 0..count {
+            if access == Access::Write {
+                order.swap(
+                    position.into(),
+                    self.choices.between(position.into(), u32::from(width) - 1) as usize,
+                );
+            } else {
+                order[usize::from(position)] = self.choices.below(width.into()) as u8;
+            }
+        }
+        tree::swizzle(base, order.into_iter().take(count.into()))
+    }
+
+    /// A place without side effects that the caller may write, as often as it likes.
+    pub(crate) fn target(&mut self, ty: Ty) -> Expr {
+        let slot = self.writable_holder(ty);
+        let place = self.pure(|generator| generator.place(slot, ty, Access::Write));
+        self.scope.note_write(slot);
+        place
+    }
+
+    pub(crate) fn assignment(&mut self, ty: Ty) -> Expr {
+        let slot = self.writable_holder(ty);
+        self.assign_within(slot, ty)
+    }
+
+    pub(crate) fn assign_within(&mut self, slot: Slot, ty: Ty) -> Expr {
+        self.store_within(slot, ty, |generator, place| tree::assign(place, generator.converted(ty)))
+    }
+
+    pub(crate) fn compound(&mut self, ty: Ty) -> Expr {
+        use BinaryOp::{
+            Add, BitAnd, BitOr, BitXor, Divide, Multiply, Remainder, ShiftLeft, ShiftRight, Subtract,
+        };
+        let op = match self.choices.below(12) {
+            11 if self.has(Feature::Division) && ty.scalar() == Scalar::Uint => Remainder,
+            10 | 11 if self.has(Feature::Division) => Divide,
+            9 if self.has(Feature::Shift) => self.choices.pick(&[ShiftLeft, ShiftRight]),
+            6..9 if self.has(Feature::Bitwise) => self.choices.pick(&[BitXor, BitXor, BitOr, BitAnd]),
+            _ => self.choices.pick(&[Add, Add, Subtract, Multiply]),
+        };
+        let slot = self.writable_holder(ty);
+        self.store_within(slot, ty, |generator, place| {
+            let value = match op {
+                ShiftLeft | ShiftRight => generator.shift_count(ty),
+                Divide | Remainder => generator.divisor(op, ty),
+                _ => generator.converted(ty),
+            };
+            tree::compound(op, place, value)
+        })
+    }
+
+    pub(crate) fn increment(&mut self, ty: Ty) -> Expr {
+        use Step::{PostDecrement, PostIncrement, PreDecrement, PreIncrement};
+        let step = self.choices.pick(&[PostIncrement, PreIncrement, PostDecrement, PreDecrement]);
+        let slot = self.writable_holder(ty);
+        self.store_within(slot, ty, |_, place| ExprKind::Step(step, Box::new(place)).into())
+    }
+
+    /// The store comes after its own operands, so they may read the variable, though not write it.
+    fn store_within(&mut self, slot: Slot, ty: Ty, store: impl FnOnce(&mut Self, Expr) -> Expr) -> Expr {
+        let place = self.place(slot, ty, Access::Write);
+        let store = store(self, place);
+        self.scope.note_write(slot);
+        store
+    }
+}
