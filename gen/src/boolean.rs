@@ -87,7 +87,7 @@ impl Generator<'_> {
         let op = self.choices.pick(COMPARISONS);
         let operand = ty.with_scalar(self.any_scalar());
         let (left, right) = match operand.scalar() {
-            Scalar::Float => (self.exact_float(operand), self.exact_float(operand)),
+            Scalar::Float => self.exact_floats(operand),
             Scalar::Bool if self.budget.operators > 0 => {
                 self.budget.operators -= 1;
                 let op = self.choices.pick(&[Equal, NotEqual]);
@@ -137,7 +137,8 @@ impl Generator<'_> {
     }
 
     pub(crate) fn any_all(&mut self, _: Ty) -> Expr {
-        let (name, width) = (self.choices.pick(&["any", "all"]), self.choices.between(1, 4) as u8);
+        let name = self.choices.pick(&["any", "all"]);
+        let width = if self.uses(Feature::ScalarAnyAll, 40) { 1 } else { self.choices.between(2, 4) as u8 };
         let operand = if self.uses(Feature::ImplicitConversions, 25) {
             self.bounded(UINT.with_width(width), if name == "any" { 1 } else { 3 })
         } else {

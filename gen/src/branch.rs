@@ -1,12 +1,13 @@
 //! `if`, `switch` and the jumps.
 
 use hlslsmith_hlsl::Scalar;
-use hlslsmith_hlsl::syntax::{Attribute, BinaryOp, Expr, Stmt, StmtKind, SwitchArm, TypeName};
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, Stmt, StmtKind, SwitchArm, TypeName};
 
 use crate::Feature;
 use crate::generator::{Exit, Generator};
-use crate::scope::UNNAMED_STATE;
-use crate::tree::{self, attribute, binary, uint};
+use crate::scope::{Slot, UNNAMED_STATE, members};
+use crate::tree::{self, binary, uint};
+use crate::types::UINT;
 
 impl Generator<'_> {
     pub(crate) fn if_statement(&mut self, block: &mut Vec<Stmt>) {
@@ -40,17 +41,6 @@ impl Generator<'_> {
         }
         self.budget.lines += 1;
         self.arm(false, jumps)
-    }
-
-    /// One of `names`, or none. `obstacles` is [`unflattenable`](crate::generator::Budget) before the arms.
-    fn branch_attribute(&mut self, obstacles: u32, names: &[&str]) -> Vec<Attribute> {
-        let name = self.choices.pick(names);
-        let can_flatten = self.rules.allows_flattened_jump || obstacles == self.budget.unflattenable;
-        if !self.uses(Feature::BranchAttributes, 55) || (name == "flatten" && !can_flatten) {
-            return Vec::new();
-        }
-        self.budget.unflattenable += u32::from(name != "flatten");
-        vec![attribute(name, None)]
     }
 
     pub(crate) fn can_switch(&self) -> bool {
@@ -93,7 +83,8 @@ impl Generator<'_> {
     /// A selector with `count` values, and their labels in some order.
     fn selector(&mut self, count: u32) -> (Expr, Vec<Option<Expr>>) {
         let scalar = self.integer_scalar();
-        let mut selector = binary(BinaryOp::Remainder, self.varying_operand(), uint(count));
+        let operand = if self.choices.chance(20) { self.expression(UINT) } else { self.varying_operand() };
+        let mut selector = binary(BinaryOp::Remainder, operand, uint(count));
         let stride =
             if self.uses(Feature::EdgeValues, 25) { self.choices.pick(&[3, 1000, 0x1000_0000]) } else { 1 };
         if stride > 1 {
@@ -201,6 +192,30 @@ impl Generator<'_> {
         });
         let arm = self.enclose(arm);
         self.emit(block, tree::when(condition, arm));
+    }
+
+    /// A counter, or the low bits of a value that differs between lanes.
+    fn small_variable(&mut self) -> Expr {
+        let is_counter = |&slot: &Slot| {
+            self.scope.variables[slot].ty == UINT && self.scope.variables[slot].at_most.is_some()
+        };
+        match self.choices.among(members(self.scope.readable()).filter(is_counter)) {
+            Some(slot) if self.choices.chance(60) => self.read(slot),
+            _ => binary(BinaryOp::BitAnd, self.varying_word(), uint(3)),
+        }
+    }
+
+    /// A division that only its `if` keeps defined, so that it must not be hoisted or folded.
+    pub(crate) fn guarded_division(&mut self, block: &mut Vec<Stmt>) {
+        let op = self.choices.pick(&[BinaryOp::Divide, BinaryOp::Remainder]);
+        let statement = self.full(1, |generator| {
+            let (divisor, dividend) =
+                generator.pure(|generator| (generator.small_variable(), generator.expression(UINT)));
+            let is_safe = binary(BinaryOp::NotEqual, divisor.clone(), uint(0));
+            tree::when(is_safe, tree::run(generator.trace_value(binary(op, dividend, divisor))))
+        });
+        self.budget.lines += 1;
+        self.emit(block, statement);
     }
 
     pub(crate) fn can_discard(&self) -> bool {

@@ -22,7 +22,7 @@ impl Generator<'_> {
     }
 
     pub(crate) fn can_call(&self, ty: Ty) -> bool {
-        self.can_define() || self.callable(Some(ty)).next().is_some()
+        self.is_run_time() && (self.can_define() || self.callable(Some(ty)).next().is_some())
     }
 
     pub(crate) fn can_call_void(&self) -> bool {
@@ -44,7 +44,7 @@ impl Generator<'_> {
             let callee = &self.callees[index];
             (result.is_none() || callee.signature.result == result)
                 && callee.trips * self.frame.repeats <= self.budget.trips / 2
-                && callee.lines <= self.budget.inlined_lines
+                && self.can_copy_lines(callee.lines)
                 && self.scope.allows(callee.effects)
                 && self.homes(callee, 0).is_some()
         })
@@ -78,7 +78,7 @@ impl Generator<'_> {
         let callee = &self.callees[index];
         let homes = self.homes(callee, turn).or_else(|| self.homes(callee, 0)).expect("it is callable");
         self.budget.trips -= callee.trips * self.frame.repeats;
-        self.budget.inlined_lines -= callee.lines;
+        self.budget.copied_lines += callee.lines;
         for (&(role, _), &home) in self.callees[index].signature.parameters.clone().iter().zip(&homes) {
             self.reserve(role, home);
         }

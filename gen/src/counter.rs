@@ -21,6 +21,8 @@ pub(crate) struct Count {
     pub(crate) op: BinaryOp,
     pub(crate) amount: u32,
 
+    /// The start and the limit are literals.
+    pub(crate) is_constant: bool,
     /// The counter lies between zero and this when the test passes.
     pub(crate) at_most: Option<u32>,
 }
@@ -77,7 +79,7 @@ impl Generator<'_> {
         let mut count = Count { at_most: trips.most.checked_sub(1), ..plain(scalar, trips.most) };
         let mut is_steady = true;
         if let Some((bound, steady)) = self.run_time_bound(scalar, trips) {
-            (count.limit, is_steady) = (bound, steady);
+            (count.limit, count.is_constant, is_steady) = (bound, false, steady);
         }
         match self.choices.below(6) {
             4 => {
@@ -91,10 +93,20 @@ impl Generator<'_> {
     fn count_down(&mut self, scalar: Scalar, trips: Trips) -> Count {
         let bound = self.run_time_bound(scalar, trips);
 
+        let is_constant = bound.is_none();
         let start = bound.map_or_else(|| number(scalar, trips.most), |(bound, _)| bound);
         let (comparison, limit) = self.choices.pick(&[(Greater, 0), (NotEqual, 0), (GreaterEqual, 1)]);
         let limit = number(scalar, limit);
-        Count { scalar, start, comparison, limit, op: Subtract, amount: 1, at_most: Some(trips.most) }
+        Count {
+            scalar,
+            start,
+            comparison,
+            limit,
+            op: Subtract,
+            amount: 1,
+            is_constant,
+            at_most: Some(trips.most),
+        }
     }
 
     /// Counts across zero or from an offset, and may stop short of the limit.
@@ -144,7 +156,7 @@ impl Generator<'_> {
         let is_constant = trips.must_be_constant || !self.uses(Feature::LaneBounds, 70);
         let start =
             if is_constant { uint(top) } else { binary(BitAnd, self.varying_operand(), uint(2 * top - 1)) };
-        Count { start, comparison: NotEqual, limit: uint(0), op: ShiftRight, ..plain }
+        Count { start, comparison: NotEqual, limit: uint(0), op: ShiftRight, is_constant, ..plain }
     }
 
     /// A trip count that the compiler cannot know, and whether it is the same each time it is computed.
@@ -196,5 +208,5 @@ impl Generator<'_> {
 /// From zero up to `trips`.
 fn plain(scalar: Scalar, trips: u32) -> Count {
     let (start, limit) = (number(scalar, 0), number(scalar, trips));
-    Count { scalar, start, comparison: Less, limit, op: Add, amount: 1, at_most: None }
+    Count { scalar, start, comparison: Less, limit, op: Add, amount: 1, is_constant: true, at_most: None }
 }

@@ -62,7 +62,10 @@ impl Generator<'_> {
 
     /// A new name, or that of a variable in an outer block, which is hidden from here on.
     fn local_name(&mut self) -> Name {
-        let outer: Set = self.scope.writable() & (bit(self.frame.first_local) - 1) & !self.scope.shared();
+        let outer: Set = self.scope.writable()
+            & (bit(self.frame.first_local) - 1)
+            & !self.scope.shared()
+            & !self.frame.element.map_or(0, bit);
         // A loop's body may not redeclare what its header declares, and counters are frozen.
         if self.uses(Feature::Shadowing, 50)
             && self.frame.blocks > 0
@@ -74,7 +77,7 @@ impl Generator<'_> {
         self.fresh_name('v')
     }
 
-    fn add_local(
+    pub(crate) fn add_local(
         &mut self,
         modifiers: &[Modifier],
         name: Name,
@@ -92,7 +95,14 @@ impl Generator<'_> {
     fn initializer(&mut self, ty: Ty) -> Expr {
         match ty {
             Ty::Aggregate(_) if self.choices.chance(35) && self.can_read(ty) => self.expression(ty),
-            Ty::Aggregate(_) => self.list(ty, &mut Self::converted_part),
+            Ty::Aggregate(_) => {
+                let list = self.list(ty, &mut Self::converted_part);
+                if self.uses(Feature::FlatInitializers, 60) {
+                    ExprKind::List(flatten(list)).into()
+                } else {
+                    list
+                }
+            }
             Ty::Numeric(_, width @ 2..) if self.choices.chance(10) => {
                 ExprKind::List((0..width).map(|_| self.expression(ty.with_width(1))).collect()).into()
             }
@@ -107,7 +117,10 @@ impl Generator<'_> {
     }
 
     pub(crate) fn constant_initializer(&mut self, ty: Ty) -> Expr {
-        self.list(ty, &mut Self::literal)
+        self.list(ty, &mut |generator, ty| {
+            let operators = if ty.is_integer() && generator.uses(Feature::Folding, 40) { 2 } else { 0 };
+            generator.full(operators, |generator| generator.constant(|generator| generator.expression(ty)))
+        })
     }
 
     /// Nested braces around one `leaf` for each scalar or vector.
@@ -179,12 +192,25 @@ impl Generator<'_> {
     pub(crate) fn shuffle(&mut self, block: &mut Vec<Stmt>) {
         let Some(ty) = self.writable_type() else { return };
         let count = self.choices.between(2, 3);
-        let places: Vec<Expr> = (0..count).map(|_| self.full(0, |generator| generator.target(ty))).collect();
+        let places: Vec<Expr> = (0..count)
+            .map(|_| {
+                let slot = self.writable_holder(ty);
+                self.fixed_place(slot, ty)
+            })
+            .collect();
         let name = self.fresh_name('v');
         self.add_local(&[], name.clone(), ty, Some(places[0].clone()), block);
         let sources = places[1..].iter().cloned().chain([tree::name(name)]);
         for (place, source) in places.iter().zip(sources) {
             self.emit(block, tree::run(tree::assign(place.clone(), source)));
         }
+    }
+}
+
+/// The leaves of nested lists.
+fn flatten(list: Expr) -> Vec<Expr> {
+    match list.kind {
+        ExprKind::List(parts) => parts.into_iter().flat_map(flatten).collect(),
+        _ => vec![list],
     }
 }

@@ -41,7 +41,8 @@ impl Generator<'_> {
                 }
             }
         }
-        if matches!(ty, Ty::Numeric(..)) && !self.choices.chance(80) {
+        let variables = if self.has(Feature::ManyLiterals) { 45 } else { 82 };
+        if matches!(ty, Ty::Numeric(..)) && !self.choices.chance(variables) {
             self.literal(ty)
         } else {
             self.variable(ty)
@@ -56,10 +57,11 @@ impl Generator<'_> {
         }
         match ty {
             Ty::Aggregate(_) => tree::cast(self.types.name(ty), tree::int(0)),
+            _ if !self.is_run_time() => self.literal(ty),
             BOOL => self.lane_test(ty),
             Ty::Numeric(Scalar::Bool, _) => self.comparison(ty),
             Ty::Numeric(Scalar::Float, _) => self.cast(ty),
-            // The constant buffer is always there to be read.
+            // The constant buffer has a `uint` of every width.
             Ty::Numeric(..) => tree::cast(self.types.name(ty), self.variable(ty.with_scalar(Scalar::Uint))),
         }
     }
@@ -131,7 +133,7 @@ impl Generator<'_> {
             form => {
                 let source_width = match form {
                     4 => 1,
-                    5 if self.has(Feature::Vectors) && width > 1 => 4,
+                    5 if self.has(Feature::Truncation) => 4,
                     _ => width,
                 };
                 tree::cast(self.types.name(ty), self.convertible(scalar, source_width))
@@ -182,17 +184,41 @@ impl Generator<'_> {
     }
 
     pub(crate) fn conditional(&mut self, ty: Ty) -> Expr {
-        let arm = |generator: &mut Self| generator.skippable(|generator| generator.expression(ty));
+        let other = if ty.is_integer() { self.lesser_type(ty) } else { ty };
+        let arm = |ty| move |generator: &mut Self| generator.expression(ty);
+        let (first, second) =
+            if self.choices.chance(50) { (arm(ty), arm(other)) } else { (arm(other), arm(ty)) };
         if ty.is_vector() && self.rules.allows_vector_logic && self.choices.chance(40) {
             let condition = self.expression(ty.with_scalar(Scalar::Bool));
-            return tree::conditional(condition, arm(self), arm(self));
+            return tree::conditional(condition, self.skippable(first), self.skippable(second));
         }
+        self.choice_between(first, second)
+    }
+
+    /// A `?:` on a scalar condition.
+    pub(crate) fn choice_between(
+        &mut self,
+        first: impl FnOnce(&mut Self) -> Expr,
+        second: impl FnOnce(&mut Self) -> Expr,
+    ) -> Expr {
+        let first = |generator: &mut Self| generator.skippable(first);
+        let second = |generator: &mut Self| generator.skippable(second);
         let (condition, (then, otherwise)) = if self.rules.short_circuits == Some(true) {
-            self.sequenced(Self::condition, |generator| generator.sequenced(arm, arm))
+            self.sequenced(Self::condition, |generator| generator.sequenced(first, second))
         } else {
-            (self.condition(), (arm(self), arm(self)))
+            (self.condition(), (first(self), second(self)))
         };
         tree::conditional(condition, then, otherwise)
+    }
+
+    /// An operand that the compiler can work out by itself.
+    pub(crate) fn foldable(&mut self, ty: Ty) -> Expr {
+        self.budget.operators += 2;
+        self.constant(|generator| generator.expression(ty))
+    }
+
+    pub(crate) fn can_run(&self, _: Ty) -> bool {
+        self.is_run_time()
     }
 
     pub(crate) fn comma(&mut self, ty: Ty) -> Expr {

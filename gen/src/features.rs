@@ -3,7 +3,7 @@
 //! A row has a name, the percentage of cases that enable it, and its role. A statement or an expression has a
 //! weight, a precondition and a builder. A variation changes what other builders make.
 
-use hlslsmith_hlsl::Dialect::{self, Dxc2018, Dxc2021, Fxc, Glslang, Portable, Slang};
+use hlslsmith_hlsl::Dialect::{self, Dxc2018, Dxc2021, Fxc, Glslang, Portable, Slang, Vkd3d, Vkd3d1};
 use hlslsmith_hlsl::syntax::{Expr, Stmt};
 use serde::{Deserialize, Serialize};
 
@@ -132,7 +132,9 @@ features! {
     StaleCopy "stale-copy" 35% => statement!(4, stale_copy if can_copy), "a copy, then a store to part of it or of the original";
     Pressure "pressure" 15% => statement!(3, pressure if has_room), "many values that are live at once";
     CounterChange "counter-change" 30% => statement!(5, raise_counter if can_raise_counter), "bodies that change their loop's counter";
-    BufferAccess "buffer-access" 50% => statement!(4, buffer_access if has_buffer), "a compute shader reads and writes its element on the way";
+    EffectStatement "effect-statement" 30% => statement!(3, effect_statement), "`,`, `&&`, `||` and `?:` as statements";
+    FloatUpdate "float-update" 70% => statement!(5, float_update if can_update_float), "`+=` and its kin in floats, in cases with floats";
+    GuardedDivision "guarded-division" 20% [Fxc, Vkd3d, Vkd3d1, Portable] => statement!(2, guarded_division), "a division that only an `if` keeps defined";
 
     Arithmetic "arithmetic" 100% => expression!(12, INTEGER, arithmetic), "integer `+`, `-` and `*`";
     Bitwise "bitwise" 80% => expression!(7, INTEGER, bitwise), "`&`, `|` and `^`";
@@ -141,7 +143,7 @@ features! {
     Sign "sign" 60% => expression!(3, INTEGER, sign), "unary `-`, `+` and `~`";
     Identity "identity" 30% => expression!(4, INTEGER, identity), "forms that invite algebra, such as `x - x` and `(x << 3) >> 3`";
     IntegerIntrinsic "integer-intrinsic" 50% => expression!(4, INTEGER, integer_intrinsic), "`min`, `max`, `clamp`, `abs`, `dot`, `asint` and `asuint`";
-    BitIntrinsic "bit-intrinsic" 20% => expression!(3, INTEGER, bit_intrinsic), "`countbits`, `reversebits`, `firstbithigh` and `firstbitlow`";
+    BitIntrinsic "bit-intrinsic" 20% => expression!(3, INTEGER, bit_intrinsic), "`countbits`, `firstbithigh` and `firstbitlow`";
     Increment "increment" 60% => expression!(4, INTEGER, increment if can_store), "`++` and `--` as operands";
     Compound "compound" 60% => expression!(4, INTEGER, compound if can_store), "`+=` and its kin as operands";
     LaneTest "lane-test" 100% => expression!(8, BOOL, lane_test if is_scalar), "tests that split the lanes";
@@ -152,12 +154,13 @@ features! {
     FloatArithmetic "float-arithmetic" 100% => expression!(24, FLOAT, float_arithmetic), "exact operators and intrinsics, in cases with floats";
     Assignment "assignment" 60% => expression!(3, ANY, assignment if can_store), "`=` as an operand";
     Conditional "conditional" 70% => expression!(4, NUMERIC, conditional), "`?:`";
-    Comma "comma" 40% => expression!(2, NUMERIC, comma), "the comma operator";
+    Comma "comma" 40% => expression!(2, NUMERIC, comma if can_run), "the comma operator";
     Call "call" 85% => expression!(9, ANY, call if can_call), "calls as operands";
     Cast "cast" 80% => expression!(4, NUMERIC, cast), "casts and converting constructors";
     Constructor "constructor" 90% => expression!(8, NUMERIC, constructor if is_vector), "vectors made from parts";
     Extract "extract" 50% => expression!(3, NUMERIC, extract if can_extract), "swizzles, elements and fields of computed values";
-    StructConditional "struct-conditional" 15% [Fxc, Dxc2018, Dxc2021, Portable] => expression!(6, STRUCT, conditional), "`?:` between structs";
+    Folding "folding" 35% => expression!(6, NUMERIC, foldable if can_run), "constant operands with several operators";
+    StructConditional "struct-conditional" 15% [Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021, Portable] => expression!(6, STRUCT, conditional), "`?:` between structs";
 
     Signed "signed" 75% => Variation, "`int` variables";
     Bools "bools" 50% => Variation, "`bool` variables";
@@ -171,10 +174,16 @@ features! {
     Constants "constants" 30% => Variation, "`const` and `static const` variables";
     Shadowing "shadowing" 20% => Variation, "locals that hide an outer variable";
     RunTimeIndex "run-time-index" 70% => Variation, "array and vector indices that are not constant";
-    SwizzleChains "swizzle-chains" 35% => Variation, "swizzles of swizzles, also as targets";
+    SwizzleChains "swizzle-chains" 35% => Variation, "reads of swizzles of swizzles";
+    StoredSwizzleChains "stored-swizzle-chains" 35% [Slang] => Variation, "stores to swizzles of swizzles";
+    FlatInitializers "flat-initializers" 20% [Glslang, Portable] => Variation, "initialisers without inner braces";
+    BufferAccess "buffer-access" 50% => Variation, "a compute shader uses its element like any variable";
+    ManyLiterals "many-literals" 15% => Variation, "about half of all operands are literals";
+    ReverseBits "reverse-bits" 100% [Vkd3d, Vkd3d1, Portable] => Variation, "`reversebits` among the bit intrinsics";
+    ScalarAnyAll "scalar-any-all" 40% [Glslang, Portable] => Variation, "`any` and `all` of a scalar";
     ImplicitConversions "implicit-conversions" 60% => Variation, "mixed operands, broadcasts and converting assignments";
     Truncation "truncation" 15% [Slang, Portable] => Variation, "vectors that lose components without a cast";
-    BoolArithmetic "bool-arithmetic" 10% => Variation, "a `bool` beside an integer in arithmetic, without a cast";
+    BoolArithmetic "bool-arithmetic" 20% [Vkd3d, Vkd3d1, Portable] => Variation, "a `bool` beside an integer in arithmetic, without a cast";
     EdgeValues "edge-values" 50% => Variation, "large literals, and those at the ends of a range";
     WideShifts "wide-shifts" 40% => Variation, "shift counts from 32 up, where the dialect masks them";
     SkippableEffects "skippable-effects" 85% => Variation, "side effects under `&&`, `||` and `?:`, where the dialect defines them";
@@ -185,12 +194,16 @@ features! {
     For "for" 90% => Variation, "`for` loops; they are also the choice when `while` and `do` are off";
     While "while" 65% => Variation, "`while` loops";
     Do "do" 65% => Variation, "`do` loops";
+    OneTripContinue "one-trip-continue" 100% [Slang] => Variation, "`continue` in `do ... while (false)`";
     EndlessLoops "endless-loops" 35% => Variation, "loops without a condition, which leave by `break`";
     UniformBounds "uniform-bounds" 55% => Variation, "trip counts from the constant buffer";
     LaneBounds "lane-bounds" 65% => Variation, "trip counts that differ between lanes";
     OddCounters "odd-counters" 60% => Variation, "counters that go down, stride, wrap or shift";
+    SharedCounters "shared-counters" 35% => Variation, "counters that are statics, parameters, elements or fields";
     HeaderEffects "header-effects" 65% => Variation, "side effects and calls in loop conditions and iterators";
-    LoopAttributes "loop-attributes" 60% => Variation, "`[unroll]`, `[unroll(n)]`, `[loop]`, `[fastopt]` and the dependency attributes";
+    LoopAttributes "loop-attributes" 60% => Variation, "`[unroll]`, `[unroll(n)]`, `[loop]` and the dependency attributes";
+    FastOpt "fastopt" 30% [Vkd3d, Vkd3d1, Portable] => Variation, "`[fastopt]` among the loop attributes";
+    UnmarkedLoops "unmarked-loops" 100% [Vkd3d, Vkd3d1] => Variation, "long or run-time loops without `[loop]`, which some compilers take seconds to give up unrolling";
     BranchAttributes "branch-attributes" 35% => Variation, "`[branch]`, `[flatten]`, `[forcecase]` and `[call]`";
     FallThrough "fall-through" 60% => Variation, "a `case` that runs into the next, where the dialect allows it";
     ConstantConditions "constant-conditions" 20% => Variation, "conditions that are always true or always false";

@@ -4,8 +4,9 @@
 //! calculation the bounds are tracked, and stay within multiples of 1/256 below 2^15.
 
 use hlslsmith_hlsl::Scalar;
-use hlslsmith_hlsl::syntax::{BinaryOp, Expr, UnaryOp};
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Step, Stmt, UnaryOp};
 
+use crate::Feature;
 use crate::choices::Choices;
 use crate::generator::Generator;
 use crate::tree::{self, binary, call, float};
@@ -49,11 +50,64 @@ impl Generator<'_> {
         self.float_operand(ty, TERM).0
     }
 
+    /// Two operands of a comparison in floats.
+    pub(crate) fn exact_floats(&mut self, ty: Ty) -> (Expr, Expr) {
+        let [(left, _), (right, _)] = self.float_operands(ty, TERM);
+        (left, right)
+    }
+
+    /// Two operands whose common type is `ty`. One may be an integer.
+    fn float_operands(&mut self, ty: Ty, limit: Bounds) -> [(Expr, Bounds); 2] {
+        let exact = self.float_operand(ty, limit);
+        let other = if self.uses(Feature::ImplicitConversions, 40) {
+            let integer = ty.with_scalar(self.integer_scalar());
+            (self.bounded(integer, 15), Bounds { magnitude: 15, fraction_bits: 0 })
+        } else {
+            self.float_operand(ty, limit)
+        };
+        if self.choices.chance(40) { [other, exact] } else { [exact, other] }
+    }
+
+    pub(crate) fn can_update_float(&self) -> bool {
+        self.has(Feature::Floats) && self.has_room()
+    }
+
+    /// `T v = small; v += x;` and its kin, in floats. Only a fresh variable is known to have room for the result.
+    pub(crate) fn float_update(&mut self, block: &mut Vec<Stmt>) {
+        let width = self.any_width();
+        let integer = Ty::Numeric(self.integer_scalar(), width);
+        let floats = integer.with_scalar(Scalar::Float);
+        let ty = if self.uses(Feature::ImplicitConversions, 35) {
+            integer.with_scalar(Scalar::Int)
+        } else {
+            floats
+        };
+        let (name, start) = (self.fresh_name('v'), self.full(1, |generator| generator.bounded(integer, 3)));
+        let target = tree::name(name.clone());
+        let update = self.full(2, |generator| match generator.choices.below(6) {
+            5 => ExprKind::Step(
+                generator.choices.pick(&[Step::PostIncrement, Step::PreDecrement]),
+                Box::new(target),
+            )
+            .into(),
+            4 => tree::compound(BinaryOp::Divide, target, float(generator.choices.pick(&[2.0, 4.0, 0.5]))),
+            form => {
+                let op = generator.choices.pick(&[BinaryOp::Add, BinaryOp::Subtract, BinaryOp::Multiply]);
+                let value = if form == 3 && ty == floats {
+                    generator.bounded(integer, 7)
+                } else {
+                    let (value, bounds) = generator.float_operand(floats, TERM);
+                    fit(value, bounds, Bounds { magnitude: 7, ..STORED }).0
+                };
+                tree::compound(op, target, value)
+            }
+        });
+        self.add_local(&[], name, ty, Some(start), block);
+        self.emit(block, tree::run(update));
+    }
+
     fn float_operand(&mut self, ty: Ty, limit: Bounds) -> (Expr, Bounds) {
-        if self.budget.operators == 0
-            || !self.choices.chance(50)
-            || !self.has(crate::Feature::FloatArithmetic)
-        {
+        if self.budget.operators == 0 || !self.choices.chance(50) || !self.has(Feature::FloatArithmetic) {
             return (self.expression(ty), STORED);
         }
         self.budget.operators -= 1;
@@ -83,7 +137,7 @@ impl Generator<'_> {
 
     fn float_sum(&mut self, ty: Ty) -> (Expr, Bounds) {
         let op = self.choices.pick(&[BinaryOp::Add, BinaryOp::Subtract]);
-        let ((a, first), (b, second)) = (self.float_operand(ty, TERM), self.float_operand(ty, TERM));
+        let [(a, first), (b, second)] = self.float_operands(ty, TERM);
         let fraction_bits = first.fraction_bits.max(second.fraction_bits);
         (binary(op, a, b), Bounds { magnitude: first.magnitude + second.magnitude, fraction_bits })
     }
@@ -91,8 +145,11 @@ impl Generator<'_> {
     fn float_product(&mut self, ty: Ty) -> (Expr, Bounds) {
         let terms = if ty.is_vector() { 1 } else { self.any_width() };
         let factor = if terms > 1 { ty.with_width(terms) } else { ty };
-        let ((a, first), (b, second)) =
-            (self.float_operand(factor, FACTOR), self.float_operand(factor, FACTOR));
+        let [(a, first), (b, second)] = if terms > 1 {
+            [(); 2].map(|()| self.float_operand(factor, FACTOR))
+        } else {
+            self.float_operands(ty, FACTOR)
+        };
         let bounds = Bounds {
             magnitude: first.magnitude * second.magnitude * u32::from(terms),
             fraction_bits: first.fraction_bits + second.fraction_bits,

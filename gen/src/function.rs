@@ -60,13 +60,14 @@ impl Generator<'_> {
         };
         let frame = std::mem::replace(&mut self.frame, frame);
         let (caller_lines, operators) = (std::mem::replace(&mut self.budget.lines, 3), self.budget.operators);
-        let (trips, inlined_lines) = (self.budget.trips, self.budget.inlined_lines);
+        let (trips, copied_lines) = (self.budget.trips, self.budget.copied_lines);
 
         let (parameters, body) = self.function_parts(&signature);
 
         let written = std::mem::replace(&mut self.budget.lines, caller_lines);
         self.budget.function_lines = self.budget.function_lines.saturating_sub(written.saturating_sub(lines));
         self.budget.operators = operators;
+        self.budget.copied_lines += written;
         self.frame = frame;
         let total = std::mem::replace(&mut self.scope, scope).total;
         let shared = self.scope.shared();
@@ -86,7 +87,7 @@ impl Generator<'_> {
             signature,
             effects: Effects { reads: total.reads & shared, writes: total.writes & shared },
             trips: (trips - self.budget.trips).div_ceil(self.frame.repeats),
-            lines: written + inlined_lines - self.budget.inlined_lines,
+            lines: self.budget.copied_lines - copied_lines,
         });
         self.callees.len() - 1
     }

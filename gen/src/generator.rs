@@ -8,6 +8,7 @@ use crate::choices::Choices;
 use crate::function::Callee;
 use crate::options::Limits;
 use crate::scope::{Effects, Scope, Set, Slot, Variable};
+use crate::shader::own_element;
 use crate::swarm::Swarm;
 use crate::types::{Ty, Types};
 use crate::{Feature, Options, tree};
@@ -34,6 +35,8 @@ pub(crate) struct Generator<'a> {
 pub(crate) struct Globals {
     /// The constant buffer's `uint4` rows.
     pub(crate) uniforms: Slot,
+    /// The `static const` variables.
+    pub(crate) constants: Set,
     /// The lane's number, if it is not handed down as a parameter.
     pub(crate) lane: Option<Slot>,
     /// A hash that any function may add to.
@@ -48,6 +51,8 @@ pub(crate) struct Frame {
     pub(crate) hash: Slot,
     /// Holds the lane's number, from 0 to 63.
     pub(crate) lane: Slot,
+    /// Stands for the thread's element of the buffer.
+    pub(crate) element: Option<Slot>,
     /// The current block ends when [`Budget::lines`] gets here.
     pub(crate) last_line: u32,
     /// The block's first variable.
@@ -81,8 +86,8 @@ pub(crate) struct Budget {
     pub(crate) lines: u32,
     /// Lines left for new functions.
     pub(crate) function_lines: u32,
-    /// Lines that further calls to known functions may add once they are inlined.
-    pub(crate) inlined_lines: u32,
+    /// Lines that inlining and unrolling would add.
+    pub(crate) copied_lines: u32,
     /// Loop trips left.
     pub(crate) trips: u32,
     /// Operators left in the current full expression.
@@ -138,11 +143,20 @@ impl<'a> Generator<'a> {
     /// Names a variable, and keeps the rest of the expression from changing it.
     pub(crate) fn read(&mut self, slot: Slot) -> Expr {
         self.scope.note_read(slot);
+        if self.frame.element == Some(slot) {
+            self.budget.unflattenable += 1;
+            return own_element();
+        }
         tree::name(self.scope.variables[slot].name.clone())
     }
 
     pub(crate) fn lines_left(&self) -> u32 {
         self.frame.last_line.saturating_sub(self.budget.lines)
+    }
+
+    /// Whether a compiler can inline or unroll this many more lines and still be quick.
+    pub(crate) fn can_copy_lines(&self, lines: u32) -> bool {
+        self.budget.copied_lines + lines <= 100 + 2 * self.limits.lines
     }
 
     /// Builds from a record of choices of its own.
@@ -180,6 +194,15 @@ impl<'a> Generator<'a> {
         let frozen = std::mem::replace(&mut self.scope.frozen, Set::MAX);
         let built = build(self);
         self.scope.frozen = frozen;
+        built
+    }
+
+    /// Builds an operand from literals and `static const` variables alone.
+    pub(crate) fn constant<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        let hidden = self.scope.hidden;
+        self.scope.hidden |= !self.globals.constants;
+        let built = build(self);
+        self.scope.hidden = hidden;
         built
     }
 

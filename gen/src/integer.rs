@@ -23,7 +23,7 @@ impl Generator<'_> {
     }
 
     /// A type that the usual conversions raise to `ty`.
-    fn lesser_type(&mut self, ty: Ty) -> Ty {
+    pub(crate) fn lesser_type(&mut self, ty: Ty) -> Ty {
         if !self.uses(Feature::ImplicitConversions, 30) {
             return ty;
         }
@@ -70,12 +70,18 @@ impl Generator<'_> {
 
     pub(crate) fn division(&mut self, ty: Ty) -> Expr {
         let op = self.choices.pick(&[Divide, Remainder]);
-        let mut dividend = typed(self.expression(ty));
+        let (dividend_type, divisor_type) = match self.lesser_type(ty) {
+            Ty::Numeric(Scalar::Int, _) if ty.scalar() == Scalar::Uint => {
+                self.choices.pick(&[(ty, ty.other_sign()), (ty.other_sign(), ty)])
+            }
+            _ => (ty, ty),
+        };
+        let mut dividend = typed(self.expression(dividend_type));
         // Vulkan leaves the remainder of a negative number undefined.
         if op == Remainder && ty.scalar() == Scalar::Int {
             dividend = binary(BitAnd, dividend, tree::int(self.choices.pick(&[255, i32::MAX])));
         }
-        binary(op, dividend, self.divisor(op, ty))
+        binary(op, dividend, self.divisor(op, divisor_type))
     }
 
     /// Never zero or -1, and positive for a remainder.
@@ -187,7 +193,12 @@ impl Generator<'_> {
 
     /// Compilers differ on what these return for an `int`, so they get a `uint`.
     pub(crate) fn bit_intrinsic(&mut self, ty: Ty) -> Expr {
-        let name = self.choices.pick(&["countbits", "reversebits", "firstbithigh", "firstbitlow"]);
+        let reverses = self.uses(Feature::ReverseBits, 25);
+        let name = if reverses {
+            "reversebits"
+        } else {
+            self.choices.pick(&["countbits", "firstbithigh", "firstbitlow"])
+        };
         let result = call(name, [self.expression(ty.with_scalar(Scalar::Uint))]);
         if ty.scalar() == Scalar::Uint { result } else { tree::cast(self.types.name(ty), result) }
     }

@@ -17,6 +17,7 @@
 //! assert!(case.to_string().contains("main("));
 //! ```
 
+mod attribute;
 mod boolean;
 mod branch;
 mod call;

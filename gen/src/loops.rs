@@ -4,14 +4,14 @@
 //! `break`, and its step stands wherever no `continue` can skip it. Nothing else writes the counter, except to
 //! hurry it. The worst-case trips of each loop, times those around it, come out of one budget.
 
-use hlslsmith_hlsl::Dialect;
-use hlslsmith_hlsl::syntax::{Attribute, BinaryOp, Expr, Stmt, StmtKind, UnaryOp};
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, Stmt, StmtKind, UnaryOp};
 
 use crate::Feature;
+use crate::attribute::Unrolling;
 use crate::counter::{Count, Trips};
 use crate::generator::Generator;
 use crate::scope::{Effects, Slot, bit};
-use crate::tree::{self, attribute, binary};
+use crate::tree::{self, binary};
 use crate::types::Ty;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +50,15 @@ struct Parts {
     condition: Option<Expr>,
     iterator: Option<Expr>,
     body: Vec<Stmt>,
+    /// The counter moves by its step alone.
+    is_regular: bool,
+}
+
+struct Counter {
+    slot: Slot,
+    place: Expr,
+    /// All that the loop's test does.
+    effects: Effects,
 }
 
 impl Generator<'_> {
@@ -115,29 +124,36 @@ impl Generator<'_> {
             .max(least);
         let must_be_constant = layout.is_plain || (layout.unrolls && self.choices.chance(70));
 
-        let outer = self.frame.clone();
+        let (outer, start) = (self.frame.clone(), self.budget.lines + self.budget.copied_lines);
         self.enter_loop(most + 1);
         let trips = Trips { most, least, must_be_constant };
         let (count, effects) = self.full(2, |generator| (generator.count(trips), generator.scope.pending));
-        let (slot, counter, init) = self.counter(&count);
-        let mut parts = self.counted_parts(layout, &count, slot, counter, effects);
+        let (counter, init) = self.counter(&count, effects, layout.is_plain);
+        let (slot, declares) = (counter.slot, matches!(init.kind, StmtKind::Declaration(_)));
+        self.scope.frozen |= bit(slot);
+        let mut parts = self.counted_parts(layout, &count, counter);
+        self.scope.frozen &= !bit(slot);
+        self.scope.assignable |= bit(slot);
         self.frame = outer;
 
         if layout.keyword == Keyword::For && (layout.is_plain || self.choices.chance(70)) {
             parts.init = Some(init);
-            // Where the variable outlives the loop, its name must not be reused, so it may as well be read.
-            if self.rules.for_variable_leaks != Some(true) {
+            // Where the variable outlives the loop, it is read like any other.
+            if declares && self.rules.for_variable_leaks != Some(true) {
                 self.scope.close(slot);
             }
         } else {
             self.emit(block, init);
         }
-        if slot < self.scope.variables.len() {
-            self.scope.assignable |= bit(slot);
-        }
-        let attributes = self.loop_attributes(layout.unrolls, most + 1);
-        let statement = self.assemble(layout.keyword, parts);
-        block.push(Stmt { attributes, ..statement });
+        let lines = self.budget.lines + self.budget.copied_lines - start;
+        let shape = Unrolling {
+            is_wanted: layout.unrolls,
+            is_possible: parts.is_regular && count.is_constant,
+            passes: most + 1,
+            lines,
+        };
+        let attributes = self.loop_attribute(shape).into_iter().collect();
+        block.push(Stmt { attributes, ..self.assemble(layout.keyword, parts) });
     }
 
     /// Pays for a loop whose head is reached `passes` times, and moves the frame into it.
@@ -151,23 +167,32 @@ impl Generator<'_> {
         self.budget.unflattenable += 1;
     }
 
-    /// Declares a counter, and returns its variable, its place and the declaration.
-    fn counter(&mut self, count: &Count) -> (Slot, Expr, Stmt) {
-        let (name, ty) = (self.fresh_name('i'), Ty::Numeric(count.scalar, 1));
-        let init = self.define(&name, ty, count.start.clone());
-        (self.declare(name.clone(), ty, false), tree::name(name), init)
+    /// Finds or declares a counter that the count's own `effects` leave alone, and starts it.
+    fn counter(&mut self, count: &Count, effects: Effects, is_plain: bool) -> (Counter, Stmt) {
+        let (ty, start) = (Ty::Numeric(count.scalar, 1), count.start.clone());
+        let free = self.scope.writable() & !effects.touched() & !self.frame.element.map_or(0, bit);
+        let shares = self.uses(Feature::SharedCounters, 40) && !is_plain;
+        let (slot, place, init) = match self.holder(free, ty).filter(|_| shares) {
+            Some(slot) => {
+                let place = self.fixed_place(slot, ty);
+                (slot, place.clone(), tree::run(tree::assign(place, start)))
+            }
+            None => {
+                let name = self.fresh_name('i');
+                (
+                    self.declare(name.clone(), ty, false),
+                    tree::name(name.clone()),
+                    self.define(&name, ty, start),
+                )
+            }
+        };
+        (Counter { slot, place, effects: Effects { writes: effects.writes | bit(slot), ..effects } }, init)
     }
 
-    fn counted_parts(
-        &mut self,
-        layout: Layout,
-        count: &Count,
-        slot: Slot,
-        counter: Expr,
-        mut effects: Effects,
-    ) -> Parts {
+    fn counted_parts(&mut self, layout: Layout, count: &Count, counter: Counter) -> Parts {
+        let Counter { slot, place: counter, effects } = counter;
         let has_extras = !layout.is_plain && self.has(Feature::HeaderEffects);
-        effects.writes |= bit(slot);
+
         let test = self.loop_test(layout.step_at, count, counter.clone(), has_extras, effects);
         // At the end of the body, its own declarations might hide what the step names.
         let has_extras = has_extras && layout.step_at != StepAt::BodyEnd;
@@ -176,9 +201,11 @@ impl Generator<'_> {
             .then(|| self.loop_step(count, counter.clone(), varies, has_extras));
 
         let raisable = !layout.is_plain && count.is_raisable() && self.uses(Feature::CounterChange, 60);
+        let is_regular = !raisable && !varies;
+        let is_whole = self.scope.variables[slot].ty == Ty::Numeric(count.scalar, 1);
         let has_stepped = matches!(layout.step_at, StepAt::BodyStart | StepAt::AfterTest);
         let at_most = count.at_most.map(|most| most + u32::from(has_stepped));
-        self.scope.variables[slot].at_most = at_most.filter(|_| !raisable && !varies);
+        self.scope.variables[slot].at_most = at_most.filter(|_| is_regular && is_whole);
         self.frame.raisable = raisable.then_some(counter);
         self.frame.can_continue = layout.step_at != StepAt::BodyEnd;
         let mut body = self.loop_body(|_, _| {});
@@ -194,9 +221,9 @@ impl Generator<'_> {
         if layout.is_endless {
             self.budget.lines += 2;
             body.insert(0, tree::when(tree::unary(UnaryOp::Not, test), StmtKind::Break.into()));
-            return Parts { init: None, condition: None, iterator, body };
+            return Parts { init: None, condition: None, iterator, body, is_regular };
         }
-        Parts { init: None, condition: Some(test), iterator, body }
+        Parts { init: None, condition: Some(test), iterator, body, is_regular }
     }
 
     /// `effects` covers what the test itself does.
@@ -254,30 +281,34 @@ impl Generator<'_> {
 
     /// A loop that never goes round: `do ... while (false)`, or one whose body ends in `break`.
     pub(crate) fn one_trip_loop(&mut self, block: &mut Vec<Stmt>) {
-        let outer = self.frame.clone();
+        let (outer, start) = (self.frame.clone(), self.budget.lines + self.budget.copied_lines);
         self.enter_loop(1);
-        let keyword = self.keyword();
-        let (condition, body) = if keyword == Keyword::Do || self.uses(Feature::Do, 30) {
-            self.frame.can_continue = true;
-            let body = self.loop_body(|_, _| {});
-            self.frame = outer;
-            let parts = Parts { init: None, condition: Some(tree::boolean(false)), iterator: None, body };
-            return block.push(self.assemble(Keyword::Do, parts));
+        let keyword = if self.uses(Feature::Do, 35) { Keyword::Do } else { self.keyword() };
+        let breaks = keyword != Keyword::Do || self.choices.chance(20);
+        let condition = if breaks {
+            self.choices.chance(60).then(|| self.full(2, Self::condition))
         } else {
-            let condition = self.choices.chance(60).then(|| self.full(2, Self::condition));
-            self.frame.can_continue = false;
-            let body = self.loop_body(|generator, body| {
+            Some(tree::boolean(false))
+        };
+        self.frame.can_continue = !breaks && self.has(Feature::OneTripContinue);
+        let body = self.loop_body(|generator, body| {
+            if breaks {
                 generator.jump(StmtKind::Break, body);
                 generator.dead_code(body);
-            });
-            (condition, body)
-        };
+            }
+        });
         self.frame = outer;
-        block.push(self.assemble(keyword, Parts { init: None, condition, iterator: None, body }));
+        let lines = self.budget.lines + self.budget.copied_lines - start;
+        let attributes = self
+            .loop_attribute(Unrolling { is_wanted: false, is_possible: true, passes: 1, lines })
+            .into_iter()
+            .collect();
+        let parts = Parts { init: None, condition, iterator: None, body, is_regular: true };
+        block.push(Stmt { attributes, ..self.assemble(keyword, parts) });
     }
 
     fn assemble(&mut self, keyword: Keyword, parts: Parts) -> Stmt {
-        let Parts { init, condition, iterator, body } = parts;
+        let Parts { init, condition, iterator, body, .. } = parts;
         let body = Box::new(self.enclose(body));
         let always = || tree::boolean(true);
         Stmt::from(match keyword {
@@ -285,26 +316,6 @@ impl Generator<'_> {
             Keyword::While => StmtKind::While { condition: condition.unwrap_or_else(always), body },
             Keyword::Do => StmtKind::Do { body, condition: condition.unwrap_or_else(always) },
         })
-    }
-
-    fn loop_attributes(&mut self, unrolls: bool, passes: u32) -> Vec<Attribute> {
-        if unrolls {
-            return vec![attribute("unroll", None)];
-        }
-        if !self.uses(Feature::LoopAttributes, 45) {
-            return Vec::new();
-        }
-        vec![match self.choices.below(6) {
-            3 => attribute("fastopt", None),
-            4 => {
-                // Only a count that the loop never reaches means the same everywhere.
-                let least = if self.rules.unroll_count_truncates.is_some() { 1 } else { passes };
-                attribute("unroll", Some(self.choices.between(least, passes + 1)))
-            }
-            // No two trips depend on each other from less than one trip apart.
-            5 if self.dialect == Dialect::Glslang => attribute("dependency_length", Some(1)),
-            _ => attribute("loop", None),
-        }]
     }
 
     pub(crate) fn can_raise_counter(&self) -> bool {

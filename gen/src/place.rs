@@ -32,7 +32,7 @@ impl Generator<'_> {
         self.choices.among(self.scope.holding(set, ty))
     }
 
-    fn writable_holder(&mut self, ty: Ty) -> Slot {
+    pub(crate) fn writable_holder(&mut self, ty: Ty) -> Slot {
         self.holder(self.scope.writable(), ty).expect("the precondition found one")
     }
 
@@ -100,7 +100,9 @@ impl Generator<'_> {
                 self.position(width.into(), access == Access::Read || self.rules.allows_vector_index_store);
             return tree::index(base, position);
         }
-        if width > 1 && self.uses(Feature::SwizzleChains, 25) {
+        let chains =
+            if access == Access::Read { Feature::SwizzleChains } else { Feature::StoredSwizzleChains };
+        if width > 1 && self.uses(chains, 25) {
             let between = self.choices.between(count.clamp(2, width).into(), width.into()) as u8;
             let base = self.swizzle(base, width, between, access);
             return self.swizzle(base, between, count, access);
@@ -123,12 +125,12 @@ impl Generator<'_> {
         tree::swizzle(base, order.into_iter().take(count.into()))
     }
 
-    /// A place without side effects that the caller may write, as often as it likes.
-    pub(crate) fn target(&mut self, ty: Ty) -> Expr {
-        let slot = self.writable_holder(ty);
-        let place = self.pure(|generator| generator.place(slot, ty, Access::Write));
-        self.scope.note_write(slot);
-        place
+    /// A place that the caller may write, and that is the same each time it is named.
+    pub(crate) fn fixed_place(&mut self, slot: Slot, ty: Ty) -> Expr {
+        self.full(0, |generator| {
+            generator.scope.note_write(slot);
+            generator.constant(|generator| generator.place(slot, ty, Access::Write))
+        })
     }
 
     pub(crate) fn assignment(&mut self, ty: Ty) -> Expr {
@@ -144,8 +146,10 @@ impl Generator<'_> {
         use BinaryOp::{
             Add, BitAnd, BitOr, BitXor, Divide, Multiply, Remainder, ShiftLeft, ShiftRight, Subtract,
         };
+        let divisor = if self.uses(Feature::ImplicitConversions, 30) { ty.other_sign() } else { ty };
+        let is_unsigned = ty.scalar() == Scalar::Uint || divisor != ty;
         let op = match self.choices.below(12) {
-            11 if self.has(Feature::Division) && ty.scalar() == Scalar::Uint => Remainder,
+            11 if self.has(Feature::Division) && is_unsigned => Remainder,
             10 | 11 if self.has(Feature::Division) => Divide,
             9 if self.has(Feature::Shift) => self.choices.pick(&[ShiftLeft, ShiftRight]),
             6..9 if self.has(Feature::Bitwise) => self.choices.pick(&[BitXor, BitXor, BitOr, BitAnd]),
@@ -155,8 +159,12 @@ impl Generator<'_> {
         self.store_within(slot, ty, |generator, place| {
             let value = match op {
                 ShiftLeft | ShiftRight => generator.shift_count(ty),
-                Divide | Remainder => generator.divisor(op, ty),
-                _ => generator.converted(ty),
+                Divide | Remainder => generator.divisor(op, divisor),
+                _ => {
+                    let operand = generator.lesser_type(ty);
+                    let is_mixed = operand == ty && divisor != ty;
+                    generator.expression(if is_mixed { divisor } else { operand })
+                }
             };
             tree::compound(op, place, value)
         })

@@ -7,12 +7,12 @@ use hlslsmith_hlsl::syntax::{
 use hlslsmith_hlsl::{Case, Scalar, Span};
 
 use crate::generator::{Budget, Exit, Frame, Generator};
-use crate::scope::bit;
+use crate::scope::{Set, Slot, bit};
 use crate::tree::{self, binary, name, uint};
 use crate::types::{FIELDS, Shape, Ty, UINT, UINT4};
 use crate::{Feature, Options, Stage};
 
-pub(crate) const BUFFER: &str = "results";
+const BUFFER: &str = "results";
 pub(crate) const TARGET: &str = "color";
 
 /// The most components in a struct or an array, which keeps initialisers and hashes short.
@@ -27,7 +27,7 @@ impl Generator<'_> {
         let has_calls = self.has(Feature::Call) || self.has(Feature::CallStatement);
         self.budget = Budget {
             function_lines: if has_calls { lines * self.choices.between(15, 45) / 100 } else { 0 },
-            inlined_lines: lines,
+
             trips: self.limits.trips,
             discards: if stage == Stage::Pixel { 3 } else { 0 },
             nest: self.choices.pick(&[0, 2, 3, 3, 3, 3, 3, 4]).min(lines / 10),
@@ -93,10 +93,10 @@ impl Generator<'_> {
 
     fn define_statics(&mut self) {
         if self.uses(Feature::Statics, 60) {
-            self.globals.hash = Some(self.define_static("t", UINT, false));
+            self.globals.hash = Some(self.define_word("t"));
         }
         if self.uses(Feature::Statics, 40) {
-            self.globals.lane = Some(self.define_static("p", UINT, false));
+            self.globals.lane = Some(self.define_word("p"));
         }
         for _ in 0..self.limits.globals {
             let constant = self.uses(Feature::Constants, 40);
@@ -104,20 +104,29 @@ impl Generator<'_> {
                 let (name, ty) = (self.fresh_name(if constant { 'c' } else { 'g' }), self.any_type());
                 let (base, mut declarator) = self.types.spell(ty, name.clone());
                 let implicit = !constant && self.rules.zeroes_statics && self.choices.chance(25);
-                declarator.initializer = (!implicit).then(|| self.constant_initializer(ty));
+                declarator.initializer = (!implicit).then(|| self.static_initializer(ty, constant));
                 let modifiers = [Modifier::Static, Modifier::Const];
                 self.add_global(&modifiers[..1 + usize::from(constant)], base, vec![declarator]);
-                self.declare(name, ty, !constant);
+                let slot = self.declare(name, ty, !constant);
+                self.globals.constants |= Set::from(constant) << slot;
             }
         }
         self.scope.globals = self.scope.variables.len();
     }
 
-    fn define_static(&mut self, name: &str, ty: Ty, assignable: bool) -> usize {
-        let (base, mut declarator) = self.types.spell(ty, name);
+    /// A static variable that is not `const` may start from the constant buffer and from earlier ones.
+    fn static_initializer(&mut self, ty: Ty, constant: bool) -> Expr {
+        if constant || !ty.is_integer() || !self.choices.chance(30) {
+            return self.constant_initializer(ty);
+        }
+        self.full(0, |generator| generator.variable(ty))
+    }
+
+    fn define_word(&mut self, name: &str) -> Slot {
+        let (base, mut declarator) = self.types.spell(UINT, name);
         declarator.initializer = Some(uint(1));
         self.add_global(&[Modifier::Static], base, vec![declarator]);
-        self.declare(name, ty, assignable)
+        self.declare(name, UINT, false)
     }
 
     fn add_global(&mut self, modifiers: &[Modifier], ty: TypeName, declarators: Vec<Declarator>) {
@@ -194,7 +203,10 @@ impl Generator<'_> {
         let seed = binary(BinaryOp::Add, tree::index(name("u"), tree::int(0)), spread);
         let set_hash = self.define("h", UINT4, seed);
         let hash = self.declare("h", UINT4, false);
-        self.frame = Frame { exit, hash, lane, repeats: 1, first_local: hash + 1, ..Frame::default() };
+        let element = (exit == Exit::Buffer && self.has(Feature::BufferAccess))
+            .then(|| self.declare(BUFFER, UINT4, true));
+        let first_local = self.scope.variables.len();
+        self.frame = Frame { exit, hash, lane, element, repeats: 1, first_local, ..Frame::default() };
         vec![set_lane, set_hash]
     }
 
@@ -204,6 +216,11 @@ impl Generator<'_> {
         let declarator = Declarator { initializer: Some(value), ..declarator };
         StmtKind::Declaration(tree::declaration(&[], ty, [declarator])).into()
     }
+}
+
+/// The one element of the buffer that a thread may touch.
+pub(crate) fn own_element() -> Expr {
+    tree::index(name(BUFFER), name("p"))
 }
 
 fn varying(modifiers: &[Modifier], scalar: Scalar, width: u8, name: &str, semantic: &str) -> Parameter {

@@ -1,6 +1,6 @@
 //! Blocks, and the statements that neither branch nor loop.
 
-use hlslsmith_hlsl::syntax::{Expr, Stmt, StmtKind};
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, Stmt, StmtKind};
 
 use crate::Feature;
 use crate::generator::Generator;
@@ -76,7 +76,8 @@ impl Generator<'_> {
     /// A share of the lines that the current block has left.
     pub(crate) fn inner_lines(&mut self) -> u32 {
         let most = self.lines_left().saturating_sub(2).clamp(1, 12 + self.limits.lines / 10);
-        self.choices.between(1, most)
+        let lines = self.choices.between(1, most);
+        if self.uses(Feature::Block, 10) { 0 } else { lines }
     }
 
     pub(crate) fn bare_block(&mut self, block: &mut Vec<Stmt>) {
@@ -98,6 +99,30 @@ impl Generator<'_> {
         self.emit(block, tree::run(store));
     }
 
+    /// `c ? a++ : b++;` or `c && f();`
+    pub(crate) fn effect_statement(&mut self, block: &mut Vec<Stmt>) {
+        let statement = self.full(4, |generator| {
+            let ty = Ty::Numeric(generator.integer_scalar(), 1);
+            let store = |generator: &mut Self| {
+                if generator.can_store(ty) { generator.compound(ty) } else { generator.expression(ty) }
+            };
+            match generator.choices.below(3) {
+                0 => {
+                    let (first, second) = generator.sequenced(Self::effect, Self::effect);
+                    tree::comma(first, second)
+                }
+                1 => generator.choice_between(store, store),
+                _ => {
+                    let op = generator.choices.pick(&[BinaryOp::And, BinaryOp::Or]);
+                    generator.combine(op, Self::condition, |generator| {
+                        tree::binary(BinaryOp::NotEqual, store(generator), tree::number(ty.scalar(), 0))
+                    })
+                }
+            }
+        });
+        self.emit(block, tree::run(statement));
+    }
+
     /// Changes some place. There must be a writable variable.
     fn any_store(&mut self) -> Expr {
         let ty = self.writable_type().unwrap_or(UINT);
@@ -111,7 +136,10 @@ impl Generator<'_> {
     /// The type of some place that may be written.
     pub(crate) fn writable_type(&mut self) -> Option<Ty> {
         let slot = self.choices.among(members(self.scope.writable()))?;
-        Some(self.part_of(self.scope.variables[slot].ty))
+        let ty = self.part_of(self.scope.variables[slot].ty);
+        // With no other value of its type, an aggregate could only be assigned to itself.
+        let is_alone = self.scope.holding(self.scope.readable(), ty).nth(1).is_none();
+        Some(if is_alone { self.part_of(ty) } else { ty })
     }
 
     /// An expression that is there for its side effect, if one is allowed.

@@ -3,11 +3,11 @@
 //! A hash is only ever multiplied by an odd number and added to, so it never forgets a difference.
 
 use hlslsmith_hlsl::Scalar;
-use hlslsmith_hlsl::syntax::{BinaryOp, Expr, Stmt, StmtKind};
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Stmt, StmtKind};
 
 use crate::generator::{Exit, Generator};
 use crate::scope::{Slot, bit, members};
-use crate::shader::{BUFFER, TARGET};
+use crate::shader::{TARGET, own_element};
 use crate::tree::{self, binary, name, uint};
 use crate::types::{FIELDS, Shape, Ty, UINT, UINT4};
 use crate::{Feature, float};
@@ -35,6 +35,13 @@ impl Generator<'_> {
         mix(hash, value)
     }
 
+    /// Adds a `uint` that does not write the hash.
+    pub(crate) fn trace_value(&mut self, value: Expr) -> Expr {
+        let hash = self.hash_word();
+        self.scope.note_write(self.frame.hash);
+        mix(hash, value)
+    }
+
     pub(crate) fn hash_type(&self) -> Ty {
         self.scope.variables[self.frame.hash].ty
     }
@@ -45,9 +52,16 @@ impl Generator<'_> {
         if self.hash_type() == UINT { hash } else { tree::swizzle(hash, [self.choices.below(4) as u8]) }
     }
 
-    /// A `uint` that differs between lanes.
+    /// False within a [`constant`](Self::constant) operand.
+    pub(crate) fn is_run_time(&self) -> bool {
+        self.scope.can_read(self.globals.uniforms)
+    }
+
+    /// A `uint` that differs between lanes, where one may be read.
     pub(crate) fn varying_word(&mut self) -> Expr {
-        if self.choices.chance(75) && self.scope.can_read(self.frame.hash) {
+        if !self.is_run_time() {
+            self.literal(UINT)
+        } else if self.choices.chance(75) && self.scope.can_read(self.frame.hash) {
             self.hash_word()
         } else {
             self.read(self.frame.lane)
@@ -57,7 +71,7 @@ impl Generator<'_> {
     /// Hashes the variables from `first` on, whose lives are about to end.
     pub(crate) fn hash_variables(&mut self, first: Slot, block: &mut Vec<Stmt>) {
         let mut set = (self.scope.assignable | self.globals.hash.map_or(0, bit)) & self.scope.readable();
-        set &= !(bit(first) - 1) & !bit(self.frame.hash);
+        set &= !(bit(first) - 1) & !bit(self.frame.hash) & !self.frame.element.map_or(0, bit);
         let mut leaves = Vec::new();
         for slot in members(set) {
             let variable = self.read(slot);
@@ -110,7 +124,12 @@ impl Generator<'_> {
                 None
             }
             Exit::Buffer => {
-                self.emit(block, tree::run(tree::compound(BinaryOp::Add, own_element(), self.output())));
+                // What has been stored there must not be lost.
+                let op = self.frame.element.map(|_| BinaryOp::Add);
+                self.emit(
+                    block,
+                    tree::run(ExprKind::Assign(op, Box::new(own_element()), Box::new(self.output())).into()),
+                );
                 None
             }
         };
@@ -134,28 +153,6 @@ impl Generator<'_> {
         let hash = if plain { hash } else { tree::cast(self.types.name(ty), hash) };
         if self.choices.chance(60) { binary(BinaryOp::Add, hash, self.expression(ty)) } else { hash }
     }
-
-    pub(crate) fn has_buffer(&self) -> bool {
-        self.frame.exit == Exit::Buffer
-    }
-
-    /// Moves a value into the thread's element, or the element into the hash.
-    pub(crate) fn buffer_access(&mut self, block: &mut Vec<Stmt>) {
-        self.budget.unflattenable += 1;
-        let access = self.full(3, |generator| match generator.choices.below(3) {
-            0 => tree::compound(BinaryOp::Add, own_element(), generator.expression(UINT4)),
-            1 => {
-                let word = tree::swizzle(own_element(), [generator.choices.below(4) as u8]);
-                tree::compound(BinaryOp::BitXor, word, generator.expression(UINT))
-            }
-            _ => mix(name("h"), own_element()),
-        });
-        self.emit(block, tree::run(access));
-    }
-}
-
-fn own_element() -> Expr {
-    tree::index(name(BUFFER), name("p"))
 }
 
 fn scaled(hash: Expr) -> Expr {
