@@ -158,7 +158,11 @@ impl Scope {
     pub(crate) fn for_callee(&self) -> Self {
         let shared = self.shared();
         Self {
-            variables: self.variables[..self.globals].to_vec(),
+            // What is known of a value here need not hold at the next call.
+            variables: self.variables[..self.globals]
+                .iter()
+                .map(|global| Variable { at_most: None, ..global.clone() })
+                .collect(),
             globals: self.globals,
             assignable: self.assignable & shared,
             hidden: self.unreadable() & shared,
