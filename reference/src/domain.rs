@@ -5,7 +5,9 @@
 //! if-then-else.
 
 use hlslsmith_hlsl::typed::Slot;
+use smallvec::SmallVec;
 
+use crate::Arithmetic;
 use crate::ops::{Binary, Compare, Unary};
 
 pub trait Domain: Sized {
@@ -36,6 +38,18 @@ pub trait Domain: Sized {
     /// The bits that `word` has in all lanes of `mask`, if they are known to be the same.
     fn known(&mut self, word: &Self::Word, mask: Self::Mask) -> Option<u32>;
 
+    /// Sorts the lanes of `mask` by their value of `word`, leaving out those where it is `limit` or more.
+    fn split(&mut self, word: &Self::Word, mask: Self::Mask, limit: u32) -> Split<Self> {
+        if let Some(value) = self.known(word, mask) {
+            return (value < limit).then_some((value, mask)).into_iter().collect();
+        }
+        let groups = (0..limit).map(|value| {
+            let equal = self.equals(word, value);
+            (value, self.and(mask, equal))
+        });
+        groups.filter(|(_, lanes)| *lanes != Self::NONE).collect()
+    }
+
     /// A word of constant buffer 0.
     fn uniform(&mut self, word: u32) -> Self::Word;
     /// A component of a shader input.
@@ -64,6 +78,9 @@ pub trait Domain: Sized {
     }
 }
 
+/// Values, each with the lanes that have it: see [`Domain::split`].
+pub type Split<D> = SmallVec<[(u32, <D as Domain>::Mask); 4]>;
+
 /// One trip of a loop: see [`Domain::iterate`].
 pub type Trip<'a, D> = dyn FnMut(&mut D, &mut State<D>, <D as Domain>::Mask) -> <D as Domain>::Mask + 'a;
 
@@ -86,6 +103,7 @@ impl<D: Domain> Value<D> {
     }
 
     /// Takes `value` in the lanes of `mask`.
+    #[inline]
     pub fn assign(&mut self, domain: &mut D, mask: D::Mask, value: &Self) {
         domain.assign(mask, &mut self.bits, &value.bits);
         for (old, new) in [(&mut self.unset, value.unset), (&mut self.inexact, value.inexact)] {
@@ -103,7 +121,7 @@ impl<D: Domain> Clone for Value<D> {
     }
 }
 
-/// Everything that running a shader changes. Its shape is fixed before the run.
+/// Everything that running a shader changes. A trip of a loop leaves its shape as it was.
 pub struct State<D: Domain> {
     /// The components of all variables, or of all registers.
     pub cells: Vec<Value<D>>,

@@ -1,6 +1,22 @@
 //! What HLSL means.
+//!
+//! [`evaluate`] walks a checked shader directly, with no lowering, and everything else is compared with it.
+//! It is written once over a [`Domain`] of values. [`Lanes`] is the domain of 64 concrete invocations, which
+//! [`run`] uses; the prover supplies terms instead.
+//!
+//! Undefined behaviour is a result, not an error: the lane is marked and is not compared.
 
+mod arithmetic;
 mod domain;
+mod eval;
+mod inputs;
+mod lanes;
 pub mod ops;
+mod run;
 
-pub use domain::{Domain, Outcome, State, Trip, Value};
+pub use arithmetic::Arithmetic;
+pub use domain::{Domain, Outcome, Split, State, Trip, Value};
+pub use eval::{Observer, Settings, evaluate};
+pub use inputs::default_inputs;
+pub use lanes::{LANES, Lanes, SIDE, Word};
+pub use run::{Lane, Run, run, run_observed};

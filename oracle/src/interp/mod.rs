@@ -1,0 +1,163 @@
+//! The interpreter of the IR: what compiled code computes, over any value domain.
+//!
+//! "Unset" spreads component by component. Copying it is harmless, and so is an operand that is not selected.
+//! It makes a lane undefined when it decides a branch or the row of a store; the caller looks at the outputs.
+
+mod control;
+mod memory;
+mod operation;
+
+use hlslsmith_hlsl::typed;
+use hlslsmith_ir::{Dest, Label, Module, Operand, Register, Slot, Stage};
+use hlslsmith_reference::{Domain, Lanes, Outcome, Run, State, Value};
+use smallvec::SmallVec;
+
+// The flags of the state. Two for each label follow.
+const DISCARDED: usize = 0;
+const KILLED: usize = 1;
+const UNDEFINED: usize = 2;
+const UNFINISHED: usize = 3;
+const NOT_VULKAN: usize = 4;
+const LABELS: usize = 5;
+
+/// What a trip of a loop does not change.
+struct Context<'m> {
+    module: &'m Module,
+    /// The first cell of each register.
+    registers: Vec<usize>,
+    /// The first cell of each array.
+    arrays: Vec<usize>,
+    /// The constructs that are open, outermost first, with `None` for each call.
+    open: Vec<Option<Label>>,
+}
+
+struct Interpreter<'i, 'm, D: Domain> {
+    domain: &'i mut D,
+    state: &'i mut State<D>,
+    context: &'i mut Context<'m>,
+}
+
+/// Runs a module that passes the verifier on one input set, with `fuel` loop trips.
+pub fn run(module: &Module, inputs: &[u32], fuel: u64) -> Run {
+    run_lanes(module, inputs, fuel, u64::MAX)
+}
+
+/// Like [`run`], but the result means something only in `lanes`: the others burn no fuel.
+pub fn run_lanes(module: &Module, inputs: &[u32], fuel: u64, lanes: u64) -> Run {
+    let mut domain = Lanes::new(source_stage(module.stage), inputs, fuel);
+    let threads = domain.awake();
+    domain.ignore(!lanes);
+    let mut outcome = evaluate(module, &mut domain);
+    outcome.undefined &= threads & lanes;
+    outcome.unfinished &= threads;
+    Run::new(outcome, &mut domain)
+}
+
+/// Runs the entry point of a module that passes the verifier, in all lanes of `domain`.
+pub fn evaluate<D: Domain>(module: &Module, domain: &mut D) -> Outcome<D> {
+    let mut cells = 0;
+    let mut allocate = |size: usize| {
+        cells += size;
+        cells - size
+    };
+    let registers = module.registers.iter().map(|&width| allocate(width.into())).collect();
+    let arrays =
+        module.arrays.iter().map(|array| allocate(array.rows as usize * usize::from(array.width))).collect();
+    let mut context = Context { module, registers, arrays, open: Vec::new() };
+    let mut state = State {
+        cells: vec![Value::unset(domain); cells],
+        flags: vec![D::NONE; LABELS + 2 * module.labels as usize],
+    };
+    for input in &module.inputs {
+        for (component, cell) in context.cells(input.register).enumerate() {
+            state.cells[cell] = Value::new(domain.input(source_slot(input.slot), component));
+        }
+    }
+    Interpreter { domain, state: &mut state, context: &mut context }.block(&module.functions[0].body, D::ALL);
+    let outputs = module.outputs.iter();
+    Outcome {
+        outputs: outputs
+            .map(|output| (source_slot(output.slot), state.cells[context.cells(output.register)].to_vec()))
+            .collect(),
+        discarded: state.flags[DISCARDED],
+        undefined: state.flags[UNDEFINED],
+        unfinished: state.flags[UNFINISHED],
+        inexact: D::NONE,
+        not_vulkan: state.flags[NOT_VULKAN],
+    }
+}
+
+/// The source language's name for a stage.
+pub fn source_stage(stage: Stage) -> typed::Stage {
+    match stage {
+        Stage::Pixel => typed::Stage::Pixel,
+        Stage::Vertex => typed::Stage::Vertex,
+        Stage::Compute { threads } => typed::Stage::Compute { threads },
+    }
+}
+
+fn source_slot(slot: Slot) -> typed::Slot {
+    match slot {
+        Slot::Position => typed::Slot::Position,
+        Slot::Target(index) => typed::Slot::Target(index),
+        Slot::User(index) => typed::Slot::User(index),
+        Slot::VertexId => typed::Slot::VertexId,
+        Slot::DispatchThreadId => typed::Slot::DispatchThreadId,
+        Slot::GroupThreadId => typed::Slot::GroupThreadId,
+        Slot::GroupId => typed::Slot::GroupId,
+        Slot::GroupIndex => typed::Slot::GroupIndex,
+    }
+}
+
+impl Context<'_> {
+    fn cells(&self, register: Register) -> std::ops::Range<usize> {
+        let home = self.registers[register.0 as usize];
+        home..home + usize::from(self.module.width(register))
+    }
+}
+
+impl<D: Domain> Interpreter<'_, '_, D> {
+    #[inline]
+    fn operand(&mut self, operand: &Operand, slot: usize) -> Value<D> {
+        match operand {
+            Operand::Register(register, swizzle) => self.state.cells
+                [self.context.registers[register.0 as usize] + usize::from(swizzle.0[slot])]
+            .clone(),
+            Operand::Constant(words) => Value::new(self.domain.constant(words[slot])),
+            Operand::Unset => Value::unset(self.domain),
+        }
+    }
+
+    /// The bits of an operand that chooses a path or the row of a store.
+    fn decide(&mut self, operand: &Operand, mask: D::Mask) -> D::Word {
+        let value = self.operand(operand, 0);
+        self.flag(UNDEFINED, value.unset, mask);
+        value.bits
+    }
+
+    /// Raises a flag for those of `lanes` that run. What an unfinished lane does after its loop is an artefact.
+    #[inline]
+    fn flag(&mut self, flag: usize, lanes: D::Mask, mask: D::Mask) {
+        if lanes != D::NONE {
+            let running = self.domain.and(lanes, mask);
+            let lanes = self.domain.without(running, self.state.flags[UNFINISHED]);
+            self.state.raise(self.domain, flag, lanes);
+        }
+    }
+
+    /// Computes every component of `dest`, and only then writes them.
+    #[inline]
+    fn write(&mut self, dest: Dest, mask: D::Mask, mut compute: impl FnMut(&mut Self, usize) -> Value<D>) {
+        let home = self.context.registers[dest.register.0 as usize];
+        if dest.mask.0.is_power_of_two() {
+            let component = dest.mask.0.trailing_zeros() as usize;
+            let value = compute(self, component);
+            return self.state.cells[home + component].assign(self.domain, mask, &value);
+        }
+        let values: SmallVec<[Value<D>; 4]> =
+            dest.mask.components().map(|component| compute(self, component)).collect();
+        for (component, value) in dest.mask.components().zip(&values) {
+            self.state.cells[home + component].assign(self.domain, mask, value);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Calls, with arguments copied in and copied back, and the call of the entry point.
+
+use hlslsmith_hlsl::typed::{Direction, Expr, FunctionId, Slot, Varying};
+
+use super::{DISCARDED, Evaluator, RETURNED, Site};
+use crate::{Arithmetic, Domain, Value};
+
+impl<D: Domain> Evaluator<'_, '_, '_, D> {
+    pub(super) fn call(&mut self, site: Site<D>, id: FunctionId, arguments: &[Expr]) {
+        let program = self.context.program;
+        let function = &program.functions[id.0];
+        // Parameters are set only after all arguments have run, since one may call this function too.
+        let (mut copied_in, mut copied_back) = (Vec::new(), Vec::new());
+        for (parameter, argument) in function.parameters.iter().zip(arguments) {
+            let (home, ty) =
+                (self.context.homes[parameter.variable.0], &program.variables[parameter.variable.0].ty);
+            if parameter.direction == Direction::In {
+                copied_in.push((home, self.push(argument, site.mask)));
+                continue;
+            }
+            let place = self.place(argument, site.mask);
+            if parameter.direction == Direction::InOut {
+                copied_in.push((home, self.read(&place, site.mask)));
+                self.convert_top(site, &argument.ty, ty);
+            }
+            copied_back.push((home, ty, place, argument));
+        }
+        for (home, start) in copied_in.into_iter().rev() {
+            self.pop_into(home, start, D::ALL);
+        }
+        self.invoke(id, site.mask);
+        for (home, ty, place, argument) in copied_back {
+            let start = self.push_cells(home, ty.size());
+            self.convert_top(site, ty, &argument.ty);
+            self.write(site, &place, start);
+            self.context.stack.truncate(start);
+        }
+        self.push_cells(self.context.results[id.0], function.result.size());
+    }
+
+    fn push_cells(&mut self, home: usize, size: usize) -> usize {
+        self.context.stack.extend_from_slice(&self.state.cells[home..home + size]);
+        self.context.stack.len() - size
+    }
+
+    /// Runs a function whose `in` and `inout` parameters are set.
+    fn invoke(&mut self, id: FunctionId, mask: D::Mask) {
+        let program = self.context.program;
+        let function = &program.functions[id.0];
+        for parameter in function.parameters.iter().filter(|parameter| parameter.direction == Direction::Out)
+        {
+            let size = program.variables[parameter.variable.0].ty.size();
+            self.reset(self.context.homes[parameter.variable.0], size, self.context.zero_init);
+        }
+        self.reset(self.context.results[id.0], function.result.size(), false);
+        let caller = std::mem::replace(&mut self.context.function, id.0);
+        self.block(&function.body, mask);
+        self.state.take(RETURNED + id.0);
+        self.context.function = caller;
+    }
+
+    pub(super) fn entry_point(&mut self) -> Vec<(Slot, Vec<Value<D>>)> {
+        let program = self.context.program;
+        let site = Site { span: program.functions[program.entry.function.0].span, mask: D::ALL };
+        self.block(&program.statics, D::ALL);
+        for input in &program.entry.inputs {
+            let home = self.home_of(input);
+            for component in 0..input.width {
+                let supplied = Value::new(self.domain.input(input.slot, component));
+                let scalar = input.slot.supplied_as().unwrap_or(input.scalar);
+                self.state.cells[home + component] = self.convert(site, scalar, input.scalar, supplied);
+            }
+        }
+        self.invoke(program.entry.function, D::ALL);
+        let site = Site { mask: self.domain.not(self.state.flags[DISCARDED]), ..site };
+        program.entry.outputs.iter().map(|output| (output.slot, self.output(site, output))).collect()
+    }
+
+    fn output(&mut self, site: Site<D>, output: &Varying) -> Vec<Value<D>> {
+        let home = self.home_of(output);
+        let scalar = output.slot.supplied_as().unwrap_or(output.scalar);
+        let component = |cell: usize| {
+            let mut value = self.convert(site, output.scalar, scalar, self.state.cells[cell].clone());
+            self.undefine(site, value.unset, "leaves an output unset");
+            if scalar.is_float() {
+                let unusual = self.domain.unusual(&value.bits);
+                value.inexact = self.domain.or(value.inexact, unusual);
+            }
+            value
+        };
+        (home..home + output.width).map(component).collect()
+    }
+
+    fn home_of(&self, varying: &Varying) -> usize {
+        let result = self.context.results[self.context.program.entry.function.0];
+        varying.parameter.map_or(result, |parameter| self.context.homes[parameter.0]) + varying.offset
+    }
+}

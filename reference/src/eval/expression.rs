@@ -1,0 +1,186 @@
+//! Expressions: the order in which operands run, and what is pushed.
+
+use hlslsmith_hlsl::syntax::{BinaryOp, Step};
+use hlslsmith_hlsl::typed::{Expr, ExprKind};
+use hlslsmith_hlsl::{Scalar, Type};
+
+use super::{Evaluator, Site};
+use crate::{Arithmetic, Domain, Value};
+
+/// The component type of an operand that the checker has made a scalar or a vector.
+pub(super) fn scalar_of(expression: &Expr) -> Scalar {
+    expression.ty.component(0)
+}
+
+impl<D: Domain> Evaluator<'_, '_, '_, D> {
+    /// Runs an expression for its side effects.
+    pub(super) fn effect(&mut self, expression: &Expr, mask: D::Mask) {
+        let start = self.push(expression, mask);
+        self.context.stack.truncate(start);
+    }
+
+    /// Runs a scalar that chooses a path or an address.
+    pub(super) fn choice(&mut self, expression: &Expr, mask: D::Mask) -> D::Word {
+        self.push(expression, mask);
+        let value = self.pop();
+        self.decide(Site { span: expression.span, mask }, value)
+    }
+
+    /// Splits `mask` into the lanes where a condition holds and those where it does not.
+    pub(super) fn test(&mut self, condition: &Expr, mask: D::Mask) -> (D::Mask, D::Mask) {
+        let bits = self.choice(condition, mask);
+        let holds = self.domain.nonzero(&bits);
+        (self.domain.and(mask, holds), self.domain.without(mask, holds))
+    }
+
+    /// Pushes the expression's components, and returns where they start.
+    pub(super) fn push(&mut self, expression: &Expr, mask: D::Mask) -> usize {
+        let start = self.context.stack.len();
+        let (site, ty) = (Site { span: expression.span, mask }, &expression.ty);
+        match &expression.kind {
+            ExprKind::Literal(bits) => self.context.stack.push(Value::new(self.domain.constant(*bits))),
+            ExprKind::Variable(_) | ExprKind::Member(..) | ExprKind::Index(..) | ExprKind::Swizzle(..) => {
+                let place = self.place(expression, mask);
+                self.read(&place, mask);
+                self.keep_top(start, ty.size());
+            }
+            ExprKind::Convert(operand) => {
+                self.push(operand, mask);
+                self.convert_top(site, &operand.ty, ty);
+            }
+            ExprKind::Construct(operands) => self.construct(site, operands, ty),
+            ExprKind::Unary(op, operand) => {
+                self.push(operand, mask);
+                self.replace(start, ty.size(), |this, k| {
+                    this.unary(site, *op, scalar_of(operand), &this.at(start + k))
+                });
+            }
+            ExprKind::Binary(op, left, right) => {
+                self.push(left, mask);
+                let second = self.push(right, mask);
+                self.combine(site, *op, scalar_of(left), (start, second), ty.size());
+            }
+            ExprKind::ShortCircuit(op, left, right) => self.short_circuit(*op, left, right, mask),
+            ExprKind::Select(condition, then, otherwise) => self.select(site, condition, then, otherwise),
+            ExprKind::Conditional(condition, then, otherwise) => {
+                self.conditional(condition, then, otherwise, mask)
+            }
+            ExprKind::Assign(target, value) => {
+                self.push(value, mask);
+                let place = self.place(target, mask);
+                self.write(site, &place, start);
+            }
+            ExprKind::Compound(op, target, value) => self.compound(site, *op, target, value),
+            ExprKind::Step(step, target) => self.step(site, *step, target),
+            ExprKind::Comma(first, second) => {
+                self.effect(first, mask);
+                self.push(second, mask);
+            }
+            ExprKind::Call(function, arguments) => self.call(site, *function, arguments),
+            ExprKind::Intrinsic(intrinsic, arguments) => self.intrinsic(site, *intrinsic, arguments, ty),
+            ExprKind::Open(reason, operand) => {
+                self.undefine(site, D::ALL, reason);
+                self.push(operand, mask);
+            }
+        }
+        if let Some(observer) = &mut self.context.observer {
+            observer.value(expression, &self.context.stack[start..], mask);
+        }
+        start
+    }
+
+    /// Replaces two operands, which start at these places on top of the stack, by the operator's result.
+    fn combine(
+        &mut self,
+        site: Site<D>,
+        op: BinaryOp,
+        scalar: Scalar,
+        (left, right): (usize, usize),
+        size: usize,
+    ) {
+        let start = left.min(right);
+        for k in 0..size {
+            let (a, b) = (self.at(left + k), self.at(right + k));
+            self.context.stack[start + k] = self.binary(site, op, scalar, &a, &b);
+        }
+        self.context.stack.truncate(start + size);
+    }
+
+    fn construct(&mut self, site: Site<D>, operands: &[Expr], ty: &Type) {
+        let start = self.context.stack.len();
+        for operand in operands {
+            let first = self.push(operand, site.mask);
+            for index in first..self.context.stack.len() {
+                let (from, to) = (operand.ty.component(index - first), ty.component(index - start));
+                self.context.stack[index] = self.convert(site, from, to, self.at(index));
+            }
+        }
+    }
+
+    fn short_circuit(&mut self, op: BinaryOp, left: &Expr, right: &Expr, mask: D::Mask) {
+        let (holds, fails) = self.test(left, mask);
+        let (undecided, decided) = if op == BinaryOp::And { (holds, 0) } else { (fails, 1) };
+        let mut result = Value::new(self.domain.constant(decided));
+        if undecided != D::NONE {
+            self.push(right, undecided);
+            let value = self.pop();
+            result.assign(self.domain, undecided, &value);
+        }
+        self.context.stack.push(result);
+    }
+
+    fn conditional(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr, mask: D::Mask) {
+        let (holds, fails) = self.test(condition, mask);
+        if holds == D::NONE || fails == D::NONE {
+            self.push(if holds == D::NONE { otherwise } else { then }, mask);
+            return;
+        }
+        let (first, second) = (self.push(then, holds), self.push(otherwise, fails));
+        self.replace(first, second - first, |this, k| {
+            let mut value = this.at(second + k);
+            value.assign(this.domain, holds, &this.context.stack[first + k]);
+            value
+        });
+    }
+
+    fn select(&mut self, site: Site<D>, condition: &Expr, then: &Expr, otherwise: &Expr) {
+        let [start, first, second] =
+            [condition, then, otherwise].map(|operand| self.push(operand, site.mask));
+        self.replace(start, second - first, |this, k| {
+            let condition = this.at(if first - start == 1 { start } else { start + k });
+            this.require_set(site, &condition);
+            let (holds, mut value) = (this.domain.nonzero(&condition.bits), this.at(second + k));
+            value.assign(this.domain, holds, &this.context.stack[first + k]);
+            value.inexact = this.domain.or(value.inexact, condition.inexact);
+            value
+        });
+    }
+
+    fn compound(&mut self, site: Site<D>, op: BinaryOp, target: &Expr, value: &Expr) {
+        let start = self.push(value, site.mask);
+        let place = self.place(target, site.mask);
+        let old = self.read(&place, site.mask);
+        self.convert_top(site, &target.ty, &value.ty);
+        self.combine(site, op, scalar_of(value), (old, start), old - start);
+        self.convert_top(site, &value.ty, &target.ty);
+        self.write(site, &place, start);
+    }
+
+    fn step(&mut self, site: Site<D>, step: Step, target: &Expr) {
+        let place = self.place(target, site.mask);
+        let old = self.read(&place, site.mask);
+        let (new, stored) = (self.context.stack.len(), scalar_of(target));
+        let scalar = stored.max(Scalar::Int);
+        let one = Value::new(self.domain.constant(if scalar.is_float() { 1f32.to_bits() } else { 1 }));
+        self.replace(new, new - old, |this, k| {
+            let value = this.binary(site, step.operator(), scalar, &this.at(old + k), &one);
+            this.convert(site, scalar, stored, value)
+        });
+        self.write(site, &place, new);
+        if step.is_postfix() {
+            self.context.stack.truncate(new);
+        } else {
+            self.keep_top(old, new - old);
+        }
+    }
+}

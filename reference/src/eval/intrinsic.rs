@@ -1,0 +1,143 @@
+//! The intrinsics that are not defined by others.
+
+use hlslsmith_hlsl::syntax::BinaryOp;
+use hlslsmith_hlsl::typed::{Expr, ExprKind, Intrinsic, Storage};
+use hlslsmith_hlsl::{Scalar, Type};
+
+use super::expression::scalar_of;
+use super::operator::less_than;
+use super::{Evaluator, Site, exact};
+use crate::ops::{Binary, Unary};
+use crate::{Arithmetic, Domain, Value};
+
+impl<D: Domain> Evaluator<'_, '_, '_, D> {
+    pub(super) fn intrinsic(&mut self, site: Site<D>, intrinsic: Intrinsic, arguments: &[Expr], ty: &Type) {
+        let start = self.context.stack.len();
+        for argument in arguments {
+            self.push(argument, site.mask);
+        }
+        let (scalar, width) = (scalar_of(&arguments[0]), arguments[0].ty.size());
+        self.replace(start, ty.size(), |this, k| match intrinsic {
+            Intrinsic::All => this.reduce(site, BinaryOp::And, scalar, start, width),
+            Intrinsic::Any => this.reduce(site, BinaryOp::Or, scalar, start, width),
+            Intrinsic::Dot => {
+                for index in start..start + width {
+                    let (a, b) = (this.at(index), this.at(index + width));
+                    this.context.stack[index] = this.binary(site, BinaryOp::Multiply, scalar, &a, &b);
+                }
+                this.reduce(site, BinaryOp::Add, scalar, start, width)
+            }
+            Intrinsic::Min | Intrinsic::Max => {
+                this.extreme(site, intrinsic, scalar, &this.at(start + k), &this.at(start + width + k))
+            }
+            Intrinsic::Reinterpret => this.reinterpret(&arguments[0], ty.component(k), this.at(start + k)),
+            _ => this.function_of_one(site, intrinsic, scalar, &this.at(start + k)),
+        });
+    }
+
+    /// Folds `width` components on the stack, from the left.
+    fn reduce(
+        &mut self,
+        site: Site<D>,
+        op: BinaryOp,
+        scalar: Scalar,
+        start: usize,
+        width: usize,
+    ) -> Value<D> {
+        (start + 1..start + width)
+            .fold(self.at(start), |sum, index| self.binary(site, op, scalar, &sum, &self.at(index)))
+    }
+
+    fn extreme(
+        &mut self,
+        site: Site<D>,
+        which: Intrinsic,
+        scalar: Scalar,
+        a: &Value<D>,
+        b: &Value<D>,
+    ) -> Value<D> {
+        let (x, y, domain) = (&a.bits, &b.bits, &mut *self.domain);
+        let bits = match (which == Intrinsic::Min, scalar.is_float()) {
+            (true, true) => domain.binary(Binary::FMin, x, y),
+            (false, true) => domain.binary(Binary::FMax, x, y),
+            (true, false) => domain.minimum(less_than(scalar), x, y),
+            (false, false) => domain.maximum(less_than(scalar), x, y),
+        };
+        let doubtful = if scalar.is_float() { exact::either_unusual(domain, x, y) } else { D::NONE };
+        self.result(site, bits, doubtful, &[a, b])
+    }
+
+    /// Looking at a float's bits shows the sign of a zero and the payload of a NaN, which compilers do not keep.
+    fn reinterpret(&mut self, operand: &Expr, to: Scalar, mut value: Value<D>) -> Value<D> {
+        if scalar_of(operand).is_float() && !to.is_float() && !self.has_known_bits(operand) {
+            let magnitude = self.domain.float_magnitude(&value.bits);
+            let (zero, unusual) = (self.domain.equals(&magnitude, 0), self.domain.unusual(&value.bits));
+            let doubtful = self.domain.or(zero, unusual);
+            value.inexact = self.domain.or(value.inexact, doubtful);
+        }
+        value
+    }
+
+    /// Whether a float comes straight from a literal, a uniform or an integer, with no arithmetic between.
+    fn has_known_bits(&self, float: &Expr) -> bool {
+        match &float.kind {
+            ExprKind::Literal(_) => true,
+            ExprKind::Convert(operand) => !scalar_of(operand).is_float(),
+            ExprKind::Variable(variable) => {
+                matches!(self.context.program.variables[variable.0].storage, Storage::Uniform(_))
+            }
+            ExprKind::Member(base, _) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => {
+                self.has_known_bits(base)
+            }
+            _ => false,
+        }
+    }
+
+    fn function_of_one(
+        &mut self,
+        site: Site<D>,
+        intrinsic: Intrinsic,
+        scalar: Scalar,
+        value: &Value<D>,
+    ) -> Value<D> {
+        let (a, domain) = (&value.bits, &mut *self.domain);
+        let (bits, doubtful) = match intrinsic {
+            Intrinsic::Abs if scalar.is_float() => (domain.float_magnitude(a), D::NONE),
+            Intrinsic::Abs if scalar == Scalar::Int => (domain.magnitude(a), D::NONE),
+            Intrinsic::Abs => (a.clone(), D::NONE),
+            Intrinsic::Saturate => {
+                let positive = domain.with_constant(Binary::FMax, a, 0);
+                (domain.with_constant(Binary::FMin, &positive, 1f32.to_bits()), domain.unusual(a))
+            }
+            Intrinsic::Floor => (domain.unary(Unary::Floor, a), domain.unusual(a)),
+            Intrinsic::Ceil => (domain.unary(Unary::Ceil, a), domain.unusual(a)),
+            Intrinsic::Trunc => (domain.unary(Unary::Trunc, a), domain.unusual(a)),
+            Intrinsic::Round => (domain.unary(Unary::Round, a), domain.unusual(a)),
+            Intrinsic::Frac => (domain.fraction(a), exact::off_grid(domain, &[a])),
+            Intrinsic::Sqrt => (domain.unary(Unary::Sqrt, a), D::ALL),
+            Intrinsic::Exp2 => (domain.unary(Unary::Exp2, a), D::ALL),
+            Intrinsic::Log2 => (domain.unary(Unary::Log2, a), D::ALL),
+            Intrinsic::Sin => (domain.unary(Unary::Sin, a), D::ALL),
+            Intrinsic::Cos => (domain.unary(Unary::Cos, a), D::ALL),
+            Intrinsic::CountBits => (domain.unary(Unary::CountBits, a), D::NONE),
+            Intrinsic::ReverseBits => (domain.unary(Unary::ReverseBits, a), D::NONE),
+            Intrinsic::FirstBitLow => (domain.unary(Unary::LowestBit, a), D::NONE),
+            // Of an `int`, the highest bit that is unlike the sign.
+            Intrinsic::FirstBitHigh if scalar == Scalar::Int => {
+                let sign = domain.with_constant(Binary::SShr, a, 31);
+                let unlike = domain.binary(Binary::Xor, a, &sign);
+                (domain.unary(Unary::HighestBit, &unlike), D::NONE)
+            }
+            Intrinsic::FirstBitHigh => (domain.unary(Unary::HighestBit, a), D::NONE),
+            Intrinsic::All
+            | Intrinsic::Any
+            | Intrinsic::Dot
+            | Intrinsic::Min
+            | Intrinsic::Max
+            | Intrinsic::Reinterpret => {
+                unreachable!("{intrinsic:?} is handled by the caller")
+            }
+        };
+        self.result(site, bits, doubtful, &[value])
+    }
+}

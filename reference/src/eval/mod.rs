@@ -1,0 +1,194 @@
+//! The evaluator of the checked tree.
+//!
+//! Statements take the mask of lanes that run them and return the lanes that go on. Expressions push their
+//! components on a stack. Copying an unset component is harmless; any other use makes the lane undefined.
+//! Undefined and discarded lanes run on, so a shader must end whether `discard` kills or demotes.
+
+mod call;
+mod convert;
+mod exact;
+mod expression;
+mod intrinsic;
+mod operator;
+mod place;
+mod statement;
+
+use hlslsmith_hlsl::typed::{Expr, Program, Stmt, Storage};
+use hlslsmith_hlsl::{Rules, Span};
+
+use crate::{Domain, Outcome, State, Value};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// Variables and `out` parameters start at zero instead of unset.
+    pub zero_init: bool,
+    /// The loop trips that [`run`](crate::run) allows.
+    pub fuel: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { zero_init: false, fuel: 100_000 }
+    }
+}
+
+/// Watches a run. Each method gets the lanes concerned; values mean nothing in the others.
+pub trait Observer<D: Domain> {
+    fn statement(&mut self, _statement: &Stmt, _lanes: D::Mask) {}
+    /// An expression was evaluated. Places that are only written, or only selected from, are not.
+    fn value(&mut self, _expression: &Expr, _components: &[Value<D>], _lanes: D::Mask) {}
+    fn undefined(&mut self, _span: Span, _reason: &'static str, _lanes: D::Mask) {}
+}
+
+// The flags of the state. One for each function follows: the lanes that have returned from it.
+const DISCARDED: usize = 0;
+const UNDEFINED: usize = 1;
+const UNFINISHED: usize = 2;
+const INEXACT: usize = 3;
+const RETURNED: usize = 4;
+
+/// What outlives a trip of a loop without being changed by it.
+struct Context<'p, 'o, D: Domain> {
+    program: &'p Program,
+    rules: &'static Rules,
+    zero_init: bool,
+    observer: Option<&'o mut dyn Observer<D>>,
+    /// The first cell of each variable.
+    homes: Vec<usize>,
+    /// The first cell of each function's result.
+    results: Vec<usize>,
+    stack: Vec<Value<D>>,
+    /// The running function.
+    function: usize,
+    /// Lanes that have met a `continue` on this trip of the innermost loop.
+    continued: D::Mask,
+    /// Counts stores and discards, to tell whether an expression had an effect.
+    effects: usize,
+}
+
+struct Evaluator<'e, 'p, 'o, D: Domain> {
+    domain: &'e mut D,
+    state: &'e mut State<D>,
+    context: &'e mut Context<'p, 'o, D>,
+}
+
+/// Runs the shader's entry point in all lanes of `domain`.
+pub fn evaluate<D: Domain>(
+    program: &Program,
+    domain: &mut D,
+    settings: Settings,
+    observer: Option<&mut dyn Observer<D>>,
+) -> Outcome<D> {
+    let mut cells = 0;
+    let mut allocate = |size: usize| {
+        cells += size;
+        cells - size
+    };
+    let homes = (program.variables.iter())
+        .map(|variable| match variable.storage {
+            Storage::Local | Storage::Static => allocate(variable.ty.size()),
+            Storage::Uniform(_) | Storage::Buffer(_) => 0,
+        })
+        .collect();
+    let results = program.functions.iter().map(|function| allocate(function.result.size())).collect();
+    let mut state = State {
+        cells: vec![Value::unset(domain); cells],
+        flags: vec![D::NONE; RETURNED + program.functions.len()],
+    };
+    let mut context = Context {
+        program,
+        rules: program.dialect.rules(),
+        zero_init: settings.zero_init,
+        observer,
+        homes,
+        results,
+        stack: Vec::with_capacity(64),
+        function: program.entry.function.0,
+        continued: D::NONE,
+        effects: 0,
+    };
+    let outputs = Evaluator { domain, state: &mut state, context: &mut context }.entry_point();
+    Outcome {
+        outputs,
+        discarded: state.flags[DISCARDED],
+        undefined: state.flags[UNDEFINED],
+        unfinished: state.flags[UNFINISHED],
+        inexact: state.flags[INEXACT],
+        not_vulkan: D::NONE,
+    }
+}
+
+/// Where an operation stands in the source, and the lanes that run it.
+struct Site<D: Domain> {
+    span: Span,
+    mask: D::Mask,
+}
+
+impl<D: Domain> Clone for Site<D> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<D: Domain> Copy for Site<D> {}
+
+impl<D: Domain> Evaluator<'_, '_, '_, D> {
+    /// Raises a flag for those of `lanes` that run here, and returns them. What an unfinished lane does after
+    /// its loop is an artefact, and must not pass for a reason to leave that lane out of a proof.
+    fn flag(&mut self, flag: usize, site: Site<D>, lanes: D::Mask) -> D::Mask {
+        let running = self.domain.and(lanes, site.mask);
+        let lanes = self.domain.without(running, self.state.flags[UNFINISHED]);
+        self.state.raise(self.domain, flag, lanes);
+        lanes
+    }
+
+    #[inline]
+    fn undefine(&mut self, site: Site<D>, lanes: D::Mask, reason: &'static str) {
+        if lanes == D::NONE {
+            return;
+        }
+        let lanes = self.flag(UNDEFINED, site, lanes);
+        if let Some(observer) = self.context.observer.as_mut().filter(|_| lanes != D::NONE) {
+            observer.undefined(site.span, reason, lanes);
+        }
+    }
+
+    #[inline]
+    fn require_set(&mut self, site: Site<D>, value: &Value<D>) {
+        self.undefine(site, value.unset, "uses a value that was never set");
+    }
+
+    /// The bits of a value that chooses a path or an address.
+    fn decide(&mut self, site: Site<D>, value: Value<D>) -> D::Word {
+        self.require_set(site, &value);
+        if value.inexact != D::NONE {
+            self.flag(INEXACT, site, value.inexact);
+        }
+        value.bits
+    }
+
+    fn pop(&mut self) -> Value<D> {
+        self.context.stack.pop().expect("an operand was pushed")
+    }
+
+    /// Removes what lies on the stack between `start` and the top `size` components.
+    fn keep_top(&mut self, start: usize, size: usize) {
+        let end = self.context.stack.len() - size;
+        if start != end {
+            self.context.stack.drain(start..end);
+        }
+    }
+
+    /// Pushes, for each of `size` components, what `compute` makes of it, in place of all from `start` up.
+    fn replace(&mut self, start: usize, size: usize, mut compute: impl FnMut(&mut Self, usize) -> Value<D>) {
+        for component in 0..size {
+            let value = compute(self, component);
+            self.context.stack.push(value);
+        }
+        self.keep_top(start, size);
+    }
+
+    fn at(&self, index: usize) -> Value<D> {
+        self.context.stack[index].clone()
+    }
+}

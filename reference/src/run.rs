@@ -1,0 +1,106 @@
+//! One run on concrete lanes, summed up lane by lane.
+
+use hlslsmith_hlsl::typed::{Program, Slot, Stage};
+
+use crate::{LANES, Lanes, Observer, Outcome, Settings, evaluate};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    /// Render target 0, or the lane's element of the buffer. `None` is a component that the output does not
+    /// have. It is also an inexact component in the source, and an unset one in compiled code.
+    Value([Option<u32>; 4]),
+    Discarded,
+    Undefined,
+    /// Out of fuel.
+    Unfinished,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Run {
+    pub lanes: [Lane; LANES],
+    /// Each lane's raw words, whether or not they can be compared.
+    pub words: [[u32; 4]; LANES],
+    /// Lanes that are [`Lane::Undefined`] only because their path depended on an inexact float.
+    pub inexact: u64,
+    /// Lanes that did something that Vulkan leaves open.
+    pub not_vulkan: u64,
+    /// Loop trips. Lanes that loop together count once.
+    pub trips: u64,
+}
+
+impl Run {
+    /// Sums up what an evaluator left in `outcome` and in `lanes`.
+    pub fn new(outcome: Outcome<Lanes>, lanes: &mut Lanes) -> Self {
+        let Outcome { outputs, discarded, mut undefined, unfinished, inexact, not_vulkan } = outcome;
+        let output = if matches!(lanes.stage(), Stage::Compute { .. }) {
+            // A thread that went wrong spoils its own element, or any if threads write to each other's.
+            if (undefined | unfinished | inexact) & lanes.awake() != 0 && !lanes.buffer_is_private() {
+                undefined = u64::MAX;
+            }
+            lanes.buffer_elements()
+        } else {
+            outputs
+                .into_iter()
+                .find(|(slot, _)| *slot == Slot::Target(0))
+                .map_or_else(Vec::new, |(_, value)| value)
+        };
+        let words: [[u32; 4]; LANES] = std::array::from_fn(|lane| {
+            std::array::from_fn(|k| output.get(k).map_or(0, |value| value.bits.lane(lane)))
+        });
+        let summary = |lane: usize| {
+            let within = |mask: u64| mask >> lane & 1 != 0;
+            if within(undefined | inexact) {
+                Lane::Undefined
+            } else if within(unfinished) {
+                Lane::Unfinished
+            } else if within(discarded) {
+                Lane::Discarded
+            } else {
+                let comparable =
+                    |k: usize| output.get(k).is_some_and(|value| !within(value.unset | value.inexact));
+                Lane::Value(std::array::from_fn(|k| comparable(k).then_some(words[lane][k])))
+            }
+        };
+        let inexact = inexact & !(undefined | unfinished | discarded);
+        Self { lanes: std::array::from_fn(summary), words, inexact, not_vulkan, trips: lanes.trips() }
+    }
+
+    /// The lanes that ended and were defined.
+    pub fn judged(&self) -> u64 {
+        let judged = |lane: &Lane| matches!(lane, Lane::Value(_) | Lane::Discarded);
+        self.lanes.iter().rev().fold(0, |mask, lane| mask << 1 | u64::from(judged(lane)))
+    }
+}
+
+/// Runs the shader on one input set.
+pub fn run(program: &Program, inputs: &[u32], settings: Settings) -> Run {
+    run_with(program, inputs, settings, None)
+}
+
+pub fn run_observed(
+    program: &Program,
+    inputs: &[u32],
+    settings: Settings,
+    observer: &mut dyn Observer<Lanes>,
+) -> Run {
+    run_with(program, inputs, settings, Some(observer))
+}
+
+fn run_with(
+    program: &Program,
+    inputs: &[u32],
+    settings: Settings,
+    observer: Option<&mut dyn Observer<Lanes>>,
+) -> Run {
+    let mut lanes = Lanes::new(program.entry.stage, inputs, settings.fuel);
+    let threads = lanes.awake();
+    let mut outcome = evaluate(program, &mut lanes, settings, observer);
+    for mask in [&mut outcome.undefined, &mut outcome.unfinished, &mut outcome.inexact] {
+        *mask &= threads;
+    }
+    if lanes.buffer_misused() {
+        outcome.undefined = u64::MAX;
+    }
+    Run::new(outcome, &mut lanes)
+}
