@@ -37,6 +37,28 @@ pub struct Rules {
     pub signed_remainder: bool,
     /// A static variable without an initialiser is zero. Otherwise it is unset.
     pub zeroes_statics: bool,
+    /// The operands of a binary operator run left to right, and `x += y` reads `x` after `y` has run.
+    pub orders_operands: bool,
+    /// So do the arguments of a call or a constructor, and the operands of `&&`, `||` and `?:` on vectors.
+    pub orders_arguments: bool,
+    /// An index runs before what it indexes.
+    pub index_runs_first: bool,
+    /// An assignment's right side runs before the indices of its target.
+    pub value_runs_first: bool,
+    /// `out` and `inout` arguments are copied, never passed by reference.
+    pub copies_arguments: bool,
+    /// They are copied back left to right.
+    pub copies_back_in_order: bool,
+    /// An integer literal with no suffix is a 32-bit `int`, however large.
+    pub literals_are_int: bool,
+    /// `(S)x` gives every component of a struct or array the value of the scalar `x`.
+    pub cast_fills_aggregate: bool,
+    /// Among overloads that all need conversions, the choice is fxc's.
+    pub ranks_overloads: bool,
+    /// A uniform can share the last register of an array or a struct, and its initialiser is ignored.
+    pub direct3d_uniforms: bool,
+    /// Accepts a `for` variable whose name is taken in the scope around the loop.
+    pub allows_for_redeclaration: bool,
     /// Accepts a `case` that runs into the next.
     pub allows_fall_through: bool,
     /// Accepts a `continue` that leaves a `switch`.
@@ -59,6 +81,17 @@ const PORTABLE: Rules = Rules {
     total_division: false,
     signed_remainder: false,
     zeroes_statics: false,
+    orders_operands: false,
+    orders_arguments: false,
+    index_runs_first: false,
+    value_runs_first: false,
+    copies_arguments: false,
+    copies_back_in_order: false,
+    literals_are_int: false,
+    cast_fills_aggregate: false,
+    ranks_overloads: false,
+    direct3d_uniforms: false,
+    allows_for_redeclaration: false,
     allows_fall_through: false,
     allows_continue_in_switch: false,
     allows_vector_index_store: false,
@@ -75,17 +108,30 @@ const FXC: Rules = Rules {
     total_division: true,
     signed_remainder: true,
     zeroes_statics: true,
+    index_runs_first: true,
+    copies_arguments: true,
+    cast_fills_aggregate: true,
+    ranks_overloads: true,
+    direct3d_uniforms: true,
+    allows_for_redeclaration: true,
     allows_flattened_jump: true,
     allows_vector_logic: true,
     ..PORTABLE
 };
 
-const VKD3D: Rules = Rules { allows_flattened_jump: false, ..FXC };
+const VKD3D: Rules = Rules {
+    orders_operands: true,
+    orders_arguments: true,
+    value_runs_first: true,
+    copies_back_in_order: true,
+    literals_are_int: true,
+    allows_flattened_jump: false,
+    ..FXC
+};
 
-const GLSLANG: Rules = Rules {
-    short_circuits: Some(false),
-    for_variable_leaks: Some(false),
-    unroll_count_truncates: Some(false),
+/// What the compilers that descend from C's have in common.
+const LIKE_C: Rules = Rules {
+    allows_for_redeclaration: true,
     allows_fall_through: true,
     allows_continue_in_switch: true,
     allows_vector_index_store: true,
@@ -95,18 +141,42 @@ const GLSLANG: Rules = Rules {
     ..PORTABLE
 };
 
-const SLANG: Rules =
-    Rules { short_circuits: Some(true), for_variable_leaks: Some(true), signed_remainder: true, ..GLSLANG };
+// glslang reads an argument that is a plain variable after all the others have run.
+const GLSLANG: Rules = Rules {
+    short_circuits: Some(false),
+    for_variable_leaks: Some(false),
+    unroll_count_truncates: Some(false),
+    orders_operands: true,
+    copies_arguments: true,
+    copies_back_in_order: true,
+    literals_are_int: true,
+    cast_fills_aggregate: true,
+    ..LIKE_C
+};
 
-// DXC's two back ends disagree on `[unroll(n)]`.
-const DXC_2018: Rules = Rules {
+const SLANG: Rules = Rules {
+    short_circuits: Some(true),
     for_variable_leaks: Some(true),
-    unroll_count_truncates: None,
+    unroll_count_truncates: Some(false),
+    signed_remainder: true,
+    orders_operands: true,
+    orders_arguments: true,
+    direct3d_uniforms: true,
+    allows_for_redeclaration: false,
+    ..LIKE_C
+};
+
+// DXC's two back ends disagree on `[unroll(n)]` and on the order of arguments.
+const DXC_2018: Rules = Rules {
+    short_circuits: Some(false),
+    for_variable_leaks: Some(true),
     masks_shifts: true,
     signed_remainder: true,
     zeroes_statics: true,
+    cast_fills_aggregate: true,
+    direct3d_uniforms: true,
     allows_run_time_unroll: false,
-    ..GLSLANG
+    ..LIKE_C
 };
 
 const DXC_2021: Rules = Rules {

@@ -10,6 +10,7 @@ pub(crate) struct Token {
     pub(crate) text: Name,
     pub(crate) span: Span,
     pub(crate) starts_line: bool,
+    #[expect(dead_code, reason = "for function-like macros")]
     pub(crate) follows_space: bool,
 }
 

@@ -5,6 +5,7 @@
 //! conversions spelled out but nothing lowered: the reference evaluates it and the compiler starts from it.
 
 mod case;
+mod check;
 mod dialect;
 mod error;
 mod lexer;
@@ -22,6 +23,7 @@ mod types;
 pub mod visit;
 
 pub use case::Case;
+pub use check::{Semantic, StageKind, check, check_as};
 pub use dialect::{Dialect, Rules};
 pub use error::{Error, ErrorKind};
 pub use lexer::count_tokens;

@@ -22,6 +22,8 @@ pub const TYPE_DEPTH: Limit = Limit { maximum: 32, unit: "levels of nested array
 pub const TYPE_SIZE: Limit = Limit { maximum: 1 << 16, unit: "components in one type" };
 pub const STORAGE: Limit = Limit { maximum: 1 << 18, unit: "components in all variables" };
 pub const CONSTANT_WORDS: Limit = Limit { maximum: 1 << 14, unit: "words in the constant buffer" };
+pub const OVERLOADS: Limit = Limit { maximum: 256, unit: "overloads of one function" };
+pub const VARYINGS: Limit = Limit { maximum: 32, unit: "inputs or outputs of the entry point" };
 
 impl Limit {
     pub(crate) fn check(self, count: usize, span: Span) -> Result<()> {

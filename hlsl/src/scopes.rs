@@ -44,6 +44,25 @@ impl<T> Scopes<T> {
         self.bindings.push(Binding { name: name.clone(), value, shadows });
     }
 
+    /// The declarations of the innermost scope.
+    pub(crate) fn here(&self) -> impl Iterator<Item = (&Name, &T)> {
+        self.bindings[self.innermost_start()..].iter().map(|binding| (&binding.name, &binding.value))
+    }
+
+    /// Looks only in the innermost scope.
+    pub(crate) fn get_here(&self, name: &str) -> Option<&T> {
+        let index = self.newest.get(name).filter(|&&index| index >= self.innermost_start())?;
+        Some(&self.bindings[*index].value)
+    }
+
+    fn innermost_start(&self) -> usize {
+        self.starts.last().copied().unwrap_or(0)
+    }
+
+    pub(crate) fn get_mut(&mut self, name: &str) -> Option<&mut T> {
+        self.newest.get(name).map(|&index| &mut self.bindings[index].value)
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&T> {
         self.newest.get(name).map(|&index| &self.bindings[index].value)
     }

@@ -71,6 +71,14 @@ impl Type {
         }
     }
 
+    /// A scalar or vector of the same shape, with other components.
+    pub fn with_scalar(&self, scalar: Scalar) -> Self {
+        match self {
+            Self::Vector(_, width) => Self::Vector(scalar, *width),
+            _ => Self::Scalar(scalar),
+        }
+    }
+
     /// The type of component `index`, which must be below [`size`](Self::size).
     pub fn component(&self, index: usize) -> Scalar {
         match self {
@@ -81,6 +89,26 @@ impl Type {
                 field.ty.component(index - field.offset)
             }
             Self::Void => unreachable!("void has no components"),
+        }
+    }
+}
+
+impl std::fmt::Display for Type {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (mut element, mut lengths) = (self, Vec::new());
+        loop {
+            match element {
+                Self::Array(array) => {
+                    lengths.push(array.length);
+                    element = &array.element;
+                    continue;
+                }
+                Self::Void => f.write_str("void")?,
+                Self::Scalar(scalar) => f.write_str(scalar.spelling())?,
+                Self::Vector(scalar, width) => write!(f, "{}{width}", scalar.spelling())?,
+                Self::Struct(record) => f.write_str(&record.name)?,
+            }
+            return lengths.iter().try_for_each(|length| write!(f, "[{length}]"));
         }
     }
 }

@@ -7,9 +7,9 @@ mod statement;
 mod words;
 
 use crate::error::{Result, invalid, unsupported};
-use crate::lexer::{Token, TokenKind};
+use crate::lexer::{Lexer, Token, TokenKind};
 use crate::scopes::Scopes;
-use crate::syntax::{Name, Unit};
+use crate::syntax::{Function, Item, Name, Unit};
 use crate::{Error, Sources, Span, limits};
 
 /// Preprocesses and parses the main file, adding the files that it includes to `sources`.
@@ -22,6 +22,17 @@ pub fn parse(sources: &mut Sources) -> std::result::Result<Unit, Error> {
         }
     }
     Ok(Unit { items })
+}
+
+/// Parses a function from the table of intrinsics, where `types` are names of types. Its spans are all the default.
+pub(crate) fn built_in_function(text: &str, types: &[&str]) -> Function {
+    let mut parser =
+        Parser::new(Lexer::new(text, 0).map(|token| Token { span: Span::default(), ..token }).collect());
+    types.iter().for_each(|&name| parser.is_type.declare(&name.into(), true));
+    match parser.item() {
+        Ok(Item::Function(function)) => function,
+        _ => unreachable!("`{text}` is a function"),
+    }
 }
 
 struct Parser {

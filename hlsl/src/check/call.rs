@@ -1,0 +1,110 @@
+//! Calls: choosing among overloads, and passing arguments.
+
+use super::conversion::converts_implicitly;
+use super::{Checker, Symbol};
+use crate::error::{Result, invalid};
+use crate::syntax;
+use crate::typed::{Direction, Expr, ExprKind, FunctionId};
+use crate::{Scalar, Span, Type};
+
+/// The conversions that a call needs, counted by kind from the worst to the mildest. Less is a better match.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    truncations: usize,
+    broadcasts: usize,
+    /// Among `bool`, the integers and the floats.
+    changes_of_kind: usize,
+    narrowings: usize,
+    others: usize,
+}
+
+impl Cost {
+    fn add(&mut self, from: &Type, to: &Type) {
+        let kind = |scalar: Scalar| (scalar == Scalar::Bool, scalar.is_float());
+        let (a, b) = (from.component(0), to.component(0));
+        self.truncations += usize::from(from.size() > to.size());
+        self.broadcasts += usize::from(from.size() < to.size());
+        self.changes_of_kind += usize::from(kind(a) != kind(b));
+        self.narrowings += usize::from(b == Scalar::Half && a != b);
+        self.others += usize::from(a != b) + usize::from(from.size() == to.size() && from != to);
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, name: &str, sources: &[syntax::Expr], span: Span) -> Result<Expr> {
+        if let Some(Symbol::Type { ty, .. }) = self.context.names.get(name) {
+            return self.construct(ty.clone(), sources, span);
+        }
+        let arguments: Vec<Expr> =
+            sources.iter().map(|source| self.expression(source)).collect::<Result<_>>()?;
+        match self.overload(name, &arguments, span)? {
+            Some(function) => self.call_function(function, arguments, span),
+            None => self.call_intrinsic(name, arguments, span),
+        }
+    }
+
+    /// The shader's own function that fits best, if any fits.
+    fn overload(&mut self, name: &str, arguments: &[Expr], span: Span) -> Result<Option<FunctionId>> {
+        let candidates = self.context.overloads.get(name).into_iter().flatten();
+        let mut fitting: Vec<_> =
+            candidates.filter_map(|&id| Some((self.cost(id, arguments)?, id))).collect();
+        fitting.sort_unstable();
+        match fitting[..] {
+            [(best, _), (next, _), ..] if best == next => {
+                return invalid(format!("this call fits several overloads of `{name}` equally well"), span);
+            }
+            [(best, _), _, ..] if best != Cost::default() && !self.rules().ranks_overloads => {
+                self.doubt("several overloads fit, and none exactly");
+            }
+            _ => {}
+        }
+        Ok(fitting.first().map(|&(_, id)| id))
+    }
+
+    fn cost(&self, function: FunctionId, arguments: &[Expr]) -> Option<Cost> {
+        let parameters = &self.functions[function.0].parameters;
+        if parameters.len().checked_sub(arguments.len())? > self.signatures[function.0].defaults.len() {
+            return None;
+        }
+        let mut cost = Cost::default();
+        for (parameter, argument) in parameters.iter().zip(arguments) {
+            let ty = &self.variables[parameter.variable.0].ty;
+            if !fits(&argument.ty, ty, parameter.direction) {
+                return None;
+            }
+            cost.add(&argument.ty, ty);
+        }
+        Some(cost)
+    }
+
+    pub(super) fn call_function(&mut self, id: FunctionId, given: Vec<Expr>, span: Span) -> Result<Expr> {
+        let count = self.functions[id.0].parameters.len();
+        let mut arguments = Vec::with_capacity(count);
+        for (index, argument) in given.into_iter().enumerate() {
+            let parameter = self.functions[id.0].parameters[index];
+            let ty = self.variables[parameter.variable.0].ty.clone();
+            if !fits(&argument.ty, &ty, parameter.direction) {
+                return invalid(format!("cannot pass `{}` as `{ty}`", argument.ty), argument.span);
+            }
+            if parameter.direction == Direction::In {
+                arguments.push(self.convert(argument, &ty));
+            } else {
+                self.require_writable(&argument)?;
+                arguments.push(argument);
+            }
+        }
+        let defaults = &self.signatures[id.0].defaults;
+        arguments.extend_from_slice(&defaults[defaults.len() - (count - arguments.len())..]);
+        Ok(Expr { kind: ExprKind::Call(id, arguments), ty: self.functions[id.0].result.clone(), span })
+    }
+}
+
+fn fits(argument: &Type, parameter: &Type, direction: Direction) -> bool {
+    (direction == Direction::Out || converts_implicitly(argument, parameter))
+        && (direction == Direction::In || converts_implicitly(parameter, argument))
+}
+
+pub(super) fn no_match<T>(name: &str, arguments: &[Expr], span: Span) -> Result<T> {
+    let types: Vec<String> = arguments.iter().map(|argument| argument.ty.to_string()).collect();
+    invalid(format!("no function `{name}` takes ({})", types.join(", ")), span)
+}

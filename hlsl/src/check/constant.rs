@@ -1,0 +1,178 @@
+//! Constant expressions, for array lengths, case labels and attributes. The typed tree keeps them unfolded.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Checker;
+use super::conversion::literal;
+use crate::error::{Result, invalid};
+use crate::syntax::{self, BinaryOp, UnaryOp};
+use crate::typed::{Expr, ExprKind, Intrinsic};
+use crate::{Scalar, Span, Type};
+
+/// The components of a value.
+pub(super) type Words = SmallVec<[u32; 4]>;
+
+impl Checker<'_> {
+    /// The value of a scalar that must be constant. `what` names it in errors.
+    pub(super) fn constant_integer(&mut self, source: &syntax::Expr, what: &str) -> Result<i64> {
+        let expr = self.expression(source)?;
+        match (expr.ty.scalar(), self.fold(&expr).as_deref()) {
+            (Some(Scalar::Uint), Some(&[word])) => Ok(word.into()),
+            (Some(scalar), Some(&[word])) => Ok(convert_word(word, scalar, Scalar::Int).cast_signed().into()),
+            _ => invalid(format!("{what} must be a constant scalar"), source.span),
+        }
+    }
+
+    pub(super) fn fold(&self, expr: &Expr) -> Option<Words> {
+        let size = expr.ty.size();
+        match &expr.kind {
+            ExprKind::Literal(word) => Some(smallvec![*word]),
+            ExprKind::Variable(_) | ExprKind::Member(..) | ExprKind::Index(..) => {
+                self.fold_part(expr, 0, size)
+            }
+            ExprKind::Swizzle(base, picks) => {
+                let base = self.fold(base)?;
+                Some(picks[..size].iter().map(|&pick| base[usize::from(pick)]).collect())
+            }
+            ExprKind::Convert(operand) => self.fold_joined(std::slice::from_ref(operand), &expr.ty),
+            ExprKind::Construct(operands) => self.fold_joined(operands, &expr.ty),
+            ExprKind::Unary(op, operand) => {
+                let scalar = operand.ty.scalar()?;
+                Some(self.fold(operand)?.iter().map(|&word| unary(*op, scalar, word)).collect())
+            }
+            ExprKind::Binary(op, left, right) | ExprKind::ShortCircuit(op, left, right) => {
+                let (scalar, right, left) = (left.ty.scalar()?, self.fold(right)?, self.fold(left)?);
+                left.iter().zip(right).map(|(&a, b)| binary(*op, scalar, a, b)).collect()
+            }
+            ExprKind::Select(condition, then, otherwise)
+            | ExprKind::Conditional(condition, then, otherwise) => {
+                let (condition, then, otherwise) =
+                    (self.fold(condition)?, self.fold(then)?, self.fold(otherwise)?);
+                let pick =
+                    |index: usize| if condition[index % condition.len()] != 0 { &then } else { &otherwise };
+                Some((0..size).map(|index| pick(index)[index]).collect())
+            }
+            ExprKind::Comma(first, second) => self.fold(first).and_then(|_| self.fold(second)),
+            ExprKind::Intrinsic(intrinsic, operands) => self.fold_intrinsic(*intrinsic, operands),
+            _ => None,
+        }
+    }
+
+    /// Folds `size` components from `offset` on, without copying the rest of a large constant.
+    fn fold_part(&self, expr: &Expr, offset: usize, size: usize) -> Option<Words> {
+        match &expr.kind {
+            ExprKind::Variable(id) => Some(self.facts[id.0].value.as_ref()?[offset..][..size].into()),
+            ExprKind::Member(base, start) => self.fold_part(base, start + offset, size),
+            ExprKind::Index(base, index) => {
+                let start = self.fold(index)?[0] as usize * expr.ty.size();
+                (start < base.ty.size()).then(|| self.fold_part(base, start + offset, size))?
+            }
+            _ => Some(self.fold(expr)?[offset..][..size].into()),
+        }
+    }
+
+    fn fold_joined(&self, operands: &[Expr], ty: &Type) -> Option<Words> {
+        let mut components: SmallVec<[(u32, Scalar); 4]> = SmallVec::new();
+        for operand in operands {
+            let scalars = (0..).map(|index| operand.ty.component(index));
+            components.extend(self.fold(operand)?.into_iter().zip(scalars));
+        }
+        let repeated = components.iter().cycle().take(ty.size()).enumerate();
+        Some(repeated.map(|(index, &(word, from))| convert_word(word, from, ty.component(index))).collect())
+    }
+
+    fn fold_intrinsic(&self, intrinsic: Intrinsic, operands: &[Expr]) -> Option<Words> {
+        let (scalar, first) = (operands[0].ty.scalar()?, self.fold(&operands[0])?);
+        let negate = |&word: &u32| unary(UnaryOp::Negate, scalar, word);
+        let (keeps_first, second) = match intrinsic {
+            Intrinsic::Reinterpret => return Some(first),
+            Intrinsic::Abs if scalar == Scalar::Uint => return Some(first),
+            Intrinsic::Abs => (BinaryOp::Greater, first.iter().map(negate).collect()),
+            Intrinsic::Min => (BinaryOp::Less, self.fold(&operands[1])?),
+            Intrinsic::Max => (BinaryOp::Greater, self.fold(&operands[1])?),
+            _ => return None,
+        };
+        let pick = |(&a, b)| Some(if binary(keeps_first, scalar, a, b)? != 0 { a } else { b });
+        first.iter().zip(second).map(pick).collect()
+    }
+}
+
+/// A folded value as an expression.
+pub(super) fn expression_of(words: &[u32], ty: Type, span: Span) -> Expr {
+    let components = words.iter().enumerate().map(|(index, &word)| literal(word, ty.component(index), span));
+    Expr { kind: ExprKind::Construct(components.collect()), ty, span }
+}
+
+pub(super) fn convert_word(word: u32, from: Scalar, to: Scalar) -> u32 {
+    let number = number(word, from);
+    match to {
+        Scalar::Bool => u32::from(number != 0.0),
+        Scalar::Int if from.is_float() => (number as i32).cast_unsigned(),
+        Scalar::Uint if from.is_float() => number as u32,
+        Scalar::Int | Scalar::Uint => word,
+        Scalar::Half | Scalar::Float => (number as f32).to_bits(),
+    }
+}
+
+/// Every scalar is exactly some `f64`.
+fn number(word: u32, scalar: Scalar) -> f64 {
+    match scalar {
+        Scalar::Bool | Scalar::Uint => word.into(),
+        Scalar::Int => word.cast_signed().into(),
+        Scalar::Half | Scalar::Float => f32::from_bits(word).into(),
+    }
+}
+
+fn unary(op: UnaryOp, scalar: Scalar, word: u32) -> u32 {
+    match op {
+        UnaryOp::Plus => word,
+        UnaryOp::Negate if scalar.is_float() => (-f32::from_bits(word)).to_bits(),
+        UnaryOp::Negate => word.wrapping_neg(),
+        UnaryOp::Not => word ^ 1,
+        UnaryOp::Complement => !word,
+    }
+}
+
+fn binary(op: BinaryOp, scalar: Scalar, a: u32, b: u32) -> Option<u32> {
+    let (x, y) = (number(a, scalar), number(b, scalar));
+    let float = |value: f64| (value as f32).to_bits();
+    Some(match op {
+        BinaryOp::Less => u32::from(x < y),
+        BinaryOp::LessEqual => u32::from(x <= y),
+        BinaryOp::Greater => u32::from(x > y),
+        BinaryOp::GreaterEqual => u32::from(x >= y),
+        BinaryOp::Equal => u32::from(x == y),
+        BinaryOp::NotEqual => u32::from(x != y),
+        BinaryOp::Add if scalar.is_float() => float(x + y),
+        BinaryOp::Subtract if scalar.is_float() => float(x - y),
+        BinaryOp::Multiply if scalar.is_float() => float(x * y),
+        BinaryOp::Divide if scalar.is_float() => float(x / y),
+        BinaryOp::Remainder if scalar.is_float() => float(x % y),
+        _ if op.is_shift() => exact_binary(op, x as i64, (b % 32).into())? as u32,
+        _ => exact_binary(op, x as i64, y as i64)? as u32,
+    })
+}
+
+/// An arithmetic, bitwise or logical operator on 64 bits.
+pub(crate) fn exact_binary(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
+    Some(match op {
+        BinaryOp::Add => a.wrapping_add(b),
+        BinaryOp::Subtract => a.wrapping_sub(b),
+        BinaryOp::Multiply => a.wrapping_mul(b),
+        BinaryOp::Divide => a.checked_div(b)?,
+        BinaryOp::Remainder => a.checked_rem(b)?,
+        BinaryOp::ShiftLeft => a.wrapping_shl(b as u32),
+        BinaryOp::ShiftRight => a.wrapping_shr(b as u32),
+        BinaryOp::BitAnd => a & b,
+        BinaryOp::BitOr => a | b,
+        BinaryOp::BitXor => a ^ b,
+        BinaryOp::And => i64::from(a != 0 && b != 0),
+        BinaryOp::Or => i64::from(a != 0 || b != 0),
+        BinaryOp::Less => i64::from(a < b),
+        BinaryOp::LessEqual => i64::from(a <= b),
+        BinaryOp::Greater => i64::from(a > b),
+        BinaryOp::GreaterEqual => i64::from(a >= b),
+        BinaryOp::Equal => i64::from(a == b),
+        BinaryOp::NotEqual => i64::from(a != b),
+    })
+}

@@ -1,0 +1,138 @@
+//! Which types convert to which, and what operands have in common.
+
+use super::Checker;
+use super::constant::{convert_word, exact_binary};
+use crate::error::{Result, invalid};
+use crate::syntax::UnaryOp;
+use crate::typed::{Expr, ExprKind};
+use crate::{Scalar, Span, Type};
+
+/// Scalars and vectors broadcast and truncate. Arrays and structs convert only if all their components match.
+pub(super) fn converts_implicitly(from: &Type, to: &Type) -> bool {
+    match (from.scalar(), to.scalar()) {
+        (Some(_), Some(_)) => from.size() == 1 || from.size() >= to.size(),
+        (None, None) if *from != Type::Void => {
+            let matches = |index| from.component(index) == to.component(index);
+            from == to || (from.size() == to.size() && (0..from.size()).all(matches))
+        }
+        _ => false,
+    }
+}
+
+/// The shape in which two scalars or vectors meet, with the components of `scalar`.
+pub(super) fn common_shape(a: &Type, b: &Type, scalar: Scalar) -> Type {
+    let keeps_first = b.size() == 1 || (a.size() != 1 && a.size() <= b.size());
+    if keeps_first { a } else { b }.with_scalar(scalar)
+}
+
+/// The component type of an operand that must be a scalar or a vector.
+pub(super) fn numeric(expr: &Expr) -> Result<Scalar> {
+    match expr.ty.scalar() {
+        Some(scalar) => Ok(scalar),
+        None => invalid(format!("expected a scalar or a vector, found `{}`", expr.ty), expr.span),
+    }
+}
+
+/// The component type of an operand that must have one component.
+pub(super) fn single(expr: &Expr) -> Result<Scalar> {
+    match expr.ty.scalar() {
+        Some(scalar) if expr.ty.size() == 1 => Ok(scalar),
+        _ => invalid(format!("expected a scalar, found `{}`", expr.ty), expr.span),
+    }
+}
+
+pub(super) fn literal(word: u32, scalar: Scalar, span: Span) -> Expr {
+    Expr { kind: ExprKind::Literal(word), ty: Type::Scalar(scalar), span }
+}
+
+impl Checker<'_> {
+    pub(super) fn implicit(&mut self, expr: Expr, to: &Type) -> Result<Expr> {
+        if !converts_implicitly(&expr.ty, to) {
+            return invalid(format!("cannot convert `{}` to `{to}`", expr.ty), expr.span);
+        }
+        Ok(self.convert(expr, to))
+    }
+
+    pub(super) fn cast(&mut self, operand: Expr, ty: Type, span: Span) -> Result<Expr> {
+        let broadcasts = single(&operand).is_ok();
+        if ty == Type::Void || (!broadcasts && operand.ty.size() < ty.size()) {
+            return invalid(format!("cannot cast `{}` to `{ty}`", operand.ty), span);
+        }
+        let is_zero = matches!(operand.kind, ExprKind::Literal(0));
+        if broadcasts && ty.scalar().is_none() && !is_zero && !self.rules().cast_fills_aggregate {
+            self.doubt("a scalar is cast to a struct or an array");
+        }
+        self.note_conversion(&operand, ty.component(0));
+        Ok(Expr { kind: ExprKind::Convert(Box::new(operand)), ty, span })
+    }
+
+    /// Converts a value that is known to be convertible.
+    pub(super) fn convert(&mut self, expr: Expr, to: &Type) -> Expr {
+        if expr.ty == *to {
+            return expr;
+        }
+        self.note_conversion(&expr, to.component(0));
+        let span = expr.span;
+        match (&expr.kind, &expr.ty, to) {
+            // An `int` literal stays what the shader wrote, for `is_wide`.
+            (ExprKind::Literal(word), Type::Scalar(from), Type::Scalar(to))
+                if !from.is_float() && matches!(to, Scalar::Bool | Scalar::Uint) =>
+            {
+                literal(convert_word(*word, *from, *to), *to, span)
+            }
+            _ => Expr { kind: ExprKind::Convert(Box::new(expr)), ty: to.clone(), span },
+        }
+    }
+
+    /// Converts an operand to the type that it has in common with others, and so had a say in.
+    pub(super) fn promote(&mut self, expr: Expr, to: &Type) -> Expr {
+        if to.scalar() == Some(Scalar::Int) {
+            self.doubt_if_wide(&expr);
+        }
+        self.convert(expr, to)
+    }
+
+    /// Converting to an integer keeps the low 32 bits, on which all compilers agree.
+    pub(super) fn note_conversion(&mut self, expr: &Expr, to: Scalar) {
+        if !matches!(to, Scalar::Int | Scalar::Uint) {
+            self.doubt_if_wide(expr);
+        }
+    }
+
+    fn doubt_if_wide(&mut self, expr: &Expr) {
+        if !self.rules().literals_are_int && bare(expr).is_some_and(|bare| bare.is_wide) {
+            self.doubt("the type of a literal that does not fit an int matters");
+        }
+    }
+}
+
+/// An integer expression made only of literals with no suffix, which some compilers work out on 64 bits.
+pub(super) struct Bare {
+    value: i64,
+    /// It, or a step on the way to it, does not fit an `int`.
+    is_wide: bool,
+}
+
+pub(super) fn bare(expr: &Expr) -> Option<Bare> {
+    const INT_MIN: u32 = 1 << 31;
+    if expr.ty != Type::Scalar(Scalar::Int) {
+        return None;
+    }
+    let (value, was_wide) = match &expr.kind {
+        ExprKind::Literal(word) => (i64::from(*word), false),
+        ExprKind::Unary(op, operand) => {
+            let Bare { value, is_wide } = bare(operand)?;
+            match op {
+                UnaryOp::Complement => (!value, is_wide),
+                _ => (value.wrapping_neg(), is_wide && !matches!(operand.kind, ExprKind::Literal(INT_MIN))),
+            }
+        }
+        ExprKind::Binary(op, left, right) => {
+            let (right, left) = (bare(right)?, bare(left)?);
+            let shifts_far = op.is_shift() && !(0..32).contains(&right.value);
+            (exact_binary(*op, left.value, right.value)?, left.is_wide || right.is_wide || shifts_far)
+        }
+        _ => return None,
+    };
+    Some(Bare { value, is_wide: was_wide || i32::try_from(value).is_err() })
+}
