@@ -24,6 +24,17 @@ pub trait Domain: Sized {
     fn or(&mut self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
     fn not(&mut self, a: Self::Mask) -> Self::Mask;
 
+    /// Says that what is computed from now on is used only in `lanes`, so it may be anything in the others.
+    fn focus(&mut self, _lanes: Self::Mask) {}
+
+    /// Those of `lanes` whose values the domain still keeps track of. Evaluators need not run the others.
+    fn followed(&mut self, lanes: Self::Mask) -> Self::Mask {
+        lanes
+    }
+
+    /// Says that the source discards `lanes`. A domain may stop following them.
+    fn discard(&mut self, _lanes: Self::Mask) {}
+
     fn constant(&mut self, bits: u32) -> Self::Word;
     fn unary(&mut self, op: Unary, a: &Self::Word) -> Self::Word;
     fn binary(&mut self, op: Binary, a: &Self::Word, b: &Self::Word) -> Self::Word;
@@ -63,9 +74,10 @@ pub trait Domain: Sized {
     ///
     /// `trip` runs the loop once from its head for the given lanes, and returns the lanes that come back to
     /// the head. All that it reads or changes from one trip to the next is in the [`State`], or in the buffer,
-    /// so a domain may replace the state between trips.
+    /// so a domain may replace the state between trips. `site` tells the loop from the others in the text.
     fn iterate(
         &mut self,
+        site: usize,
         state: &mut State<Self>,
         entering: Self::Mask,
         trip: &mut Trip<'_, Self>,

@@ -21,9 +21,11 @@ fn continued(label: Label) -> usize {
 impl<D: Domain> Interpreter<'_, '_, D> {
     pub(super) fn block(&mut self, statements: &[Stmt], mut mask: D::Mask) -> D::Mask {
         for statement in statements {
+            mask = self.domain.followed(mask);
             if mask == D::NONE {
                 break;
             }
+            self.domain.focus(mask);
             mask = self.statement(statement, mask);
         }
         mask
@@ -120,6 +122,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         let mut running = D::NONE;
         for case in cases {
             let others = case.is_default.then(|| cases.iter().flat_map(|case| &case.values));
+            self.domain.focus(mask);
             let chosen = self.domain.chooses(&selector, &case.values, others);
             let entering = self.domain.and(chosen, mask);
             running = self.domain.or(running, entering);
@@ -129,7 +132,8 @@ impl<D: Domain> Interpreter<'_, '_, D> {
 
     fn repeat(&mut self, looping: &Loop, mask: D::Mask) {
         let context = &mut *self.context;
-        let abandoned = self.domain.iterate(self.state, mask, &mut |domain, state, mask| {
+        let site = looping.label.0 as usize;
+        let abandoned = self.domain.iterate(site, self.state, mask, &mut |domain, state, mask| {
             let mut this = Interpreter { domain, state, context };
             let at_end = this.block(&looping.body, mask);
             let waiting = this.state.take(continued(looping.label));

@@ -55,6 +55,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         self.reset(self.context.results[id.0], function.result.size(), false);
         let caller = std::mem::replace(&mut self.context.function, id.0);
         self.block(&function.body, mask);
+        self.domain.focus(mask);
         self.state.take(RETURNED + id.0);
         self.context.function = caller;
     }
@@ -63,6 +64,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         let program = self.context.program;
         let site = Site { span: program.functions[program.entry.function.0].span, mask: D::ALL };
         self.block(&program.statics, D::ALL);
+        self.domain.focus(D::ALL);
         for input in &program.entry.inputs {
             let home = self.home_of(input);
             for component in 0..input.width {

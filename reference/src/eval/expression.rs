@@ -37,6 +37,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     pub(super) fn push(&mut self, expression: &Expr, mask: D::Mask) -> usize {
         let start = self.context.stack.len();
         let (site, ty) = (Site { span: expression.span, mask }, &expression.ty);
+        self.domain.focus(mask);
         match &expression.kind {
             ExprKind::Literal(bits) => self.context.stack.push(Value::new(self.domain.constant(*bits))),
             ExprKind::Variable(_) | ExprKind::Member(..) | ExprKind::Index(..) | ExprKind::Swizzle(..) => {
@@ -125,6 +126,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             self.push(right, undecided);
             let value = self.pop();
             result.assign(self.domain, undecided, &value);
+            self.domain.focus(mask);
         }
         self.context.stack.push(result);
     }
@@ -136,6 +138,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             return;
         }
         let (first, second) = (self.push(then, holds), self.push(otherwise, fails));
+        self.domain.focus(mask);
         self.replace(first, second - first, |this, k| {
             let mut value = this.at(second + k);
             value.assign(this.domain, holds, &this.context.stack[first + k]);

@@ -136,7 +136,8 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     /// Raises a flag for those of `lanes` that run here, and returns them. What an unfinished lane does after
     /// its loop is an artefact, and must not pass for a reason to leave that lane out of a proof.
     fn flag(&mut self, flag: usize, site: Site<D>, lanes: D::Mask) -> D::Mask {
-        let running = self.domain.and(lanes, site.mask);
+        let followed = self.domain.followed(site.mask);
+        let running = self.domain.and(lanes, followed);
         let lanes = self.domain.without(running, self.state.flags[UNFINISHED]);
         self.state.raise(self.domain, flag, lanes);
         lanes

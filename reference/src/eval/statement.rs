@@ -11,6 +11,7 @@ const OPEN_COUNT: &str = "runs a loop past its [unroll(n)] count, where compiler
 impl<D: Domain> Evaluator<'_, '_, '_, D> {
     pub(super) fn block(&mut self, statements: &[Stmt], mut mask: D::Mask) -> D::Mask {
         for statement in statements {
+            mask = self.domain.followed(mask);
             if mask == D::NONE {
                 break;
             }
@@ -40,6 +41,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             StmtKind::Discard => {
                 self.context.effects += 1;
                 self.state.raise(self.domain, DISCARDED, mask);
+                self.domain.discard(mask);
             }
             StmtKind::Return(value) => {
                 if let Some(value) = value {
@@ -97,6 +99,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         let mut running = D::NONE;
         for (index, arm) in arms.iter().enumerate() {
             let others = arm.is_default.then(|| arms.iter().flat_map(|arm| &arm.values));
+            self.domain.focus(mask);
             let chosen = self.domain.chooses(&selector, &arm.values, others);
             let entering = self.domain.and(chosen, mask);
             self.skip_declarations(&arms[..index], entering);
@@ -139,7 +142,8 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             _ => None,
         };
         let (outer, context) = (self.context.continued, &mut *self.context);
-        let abandoned = self.domain.iterate(self.state, site.mask, &mut |domain, state, mask| {
+        let address = std::ptr::from_ref(looping).addr();
+        let abandoned = self.domain.iterate(address, self.state, site.mask, &mut |domain, state, mask| {
             let mut evaluator = Evaluator { domain, state, context };
             match count {
                 None => evaluator.trip(looping, mask),
@@ -158,6 +162,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     }
 
     fn counted_trip(&mut self, looping: &Loop, cell: usize, trips: u32, site: Site<D>) -> D::Mask {
+        self.domain.focus(site.mask);
         let done = self.state.cells[cell].bits.clone();
         let over = self.domain.at_least(&done, trips);
         self.state.cells[cell].bits = self.domain.with_constant(Binary::Add, &done, 1);

@@ -205,7 +205,13 @@ impl Domain for Lanes {
         self.buffer.store(mask & self.awake, address, value);
     }
 
-    fn iterate(&mut self, state: &mut State<Self>, entering: u64, trip: &mut Trip<'_, Self>) -> u64 {
+    fn iterate(
+        &mut self,
+        _site: usize,
+        state: &mut State<Self>,
+        entering: u64,
+        trip: &mut Trip<'_, Self>,
+    ) -> u64 {
         let (mut running, mut abandoned) = (entering, 0);
         loop {
             if running != 0 && self.trips >= self.deadline {
