@@ -1,7 +1,23 @@
 //! The optimising HLSL to TPF and SPIR-V compiler of hlslsmith.
+//!
+//! [`optimize`] lowers a checked shader to IR, inlines its calls and runs the [`Pass`]es that the [`Options`]
+//! list. A back end then turns the result into bytes. Each stage gives a module that can be run, so that a wrong
+//! result can be blamed on one. A [`Fault`] makes a stage wrong on purpose.
 
+#![allow(dead_code)]
+
+mod arithmetic;
+mod component;
+mod error;
+mod faults;
+mod limits;
+mod lower;
 mod options;
 mod passes;
+mod pipeline;
 
+pub use error::Error;
+pub use faults::Fault;
 pub use options::Options;
 pub use passes::Pass;
+pub use pipeline::{optimize, simplify};

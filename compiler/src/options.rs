@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Pass;
+use crate::{Fault, Pass};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -11,11 +11,13 @@ pub struct Options {
     pub passes: Vec<Pass>,
     /// Sets what the source leaves unset to zero.
     pub zero_init: bool,
+    /// The mistakes to make.
+    pub faults: Vec<Fault>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { passes: Pass::STANDARD.to_vec(), zero_init: false }
+        Self { passes: Pass::STANDARD.to_vec(), zero_init: false, faults: Vec::new() }
     }
 }
 
@@ -23,7 +25,7 @@ impl Options {
     /// Draws every choice from `seed`, so that a campaign also meets each stage with unusual input.
     pub fn varied(seed: u64) -> Self {
         let mut rng = fastrand::Rng::with_seed(seed);
-        Self { passes: varied_passes(&mut rng), zero_init: rng.u8(..4) == 0 }
+        Self { passes: varied_passes(&mut rng), zero_init: rng.u8(..4) == 0, faults: Vec::new() }
     }
 }
 

@@ -1,8 +1,12 @@
 //! The passes that may run in any order between inlining and a back end.
 
+pub(crate) mod inline;
+mod lower_exits;
+
 use std::fmt;
 use std::str::FromStr;
 
+use hlslsmith_ir::Module;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -44,6 +48,13 @@ impl Pass {
         Self::DeadBranches,
         Self::DeadCode,
     ];
+
+    /// The module has one function.
+    pub(crate) fn run(self, module: &mut Module) {
+        if self == Self::LowerExits {
+            lower_exits::run(module);
+        }
+    }
 
     pub const fn name(self) -> &'static str {
         match self {

@@ -1,0 +1,116 @@
+//! What lowering must know about the source before it gets there.
+
+use hlslsmith_hlsl::Type;
+use hlslsmith_hlsl::typed::{Direction, Expr, ExprKind, Program, Stage, Stmt, StmtKind, VariableId};
+
+use super::zero::needs_loop;
+
+fn operands(expr: &Expr) -> impl Iterator<Item = &Expr> {
+    use ExprKind::*;
+    let (fixed, list): ([Option<&Expr>; 3], &[Expr]) = match &expr.kind {
+        Literal(_) | Variable(_) => ([None; 3], &[]),
+        Member(a, _) | Swizzle(a, _) | Convert(a) | Unary(_, a) | Step(_, a) | Open(_, a) => {
+            ([Some(a), None, None], &[])
+        }
+        Index(a, b)
+        | Binary(_, a, b)
+        | ShortCircuit(_, a, b)
+        | Assign(a, b)
+        | Compound(_, a, b)
+        | Comma(a, b) => ([Some(a), Some(b), None], &[]),
+        Select(a, b, c) | Conditional(a, b, c) => ([Some(a), Some(b), Some(c)], &[]),
+        Construct(list) | Call(_, list) | Intrinsic(_, list) => ([None; 3], list),
+    };
+    fixed.into_iter().flatten().chain(list)
+}
+
+/// Whether running `expr` may change a variable.
+pub(super) fn assigns(expr: &Expr) -> bool {
+    matches!(
+        expr.kind,
+        ExprKind::Assign(..) | ExprKind::Compound(..) | ExprKind::Step(..) | ExprKind::Call(..)
+    ) || operands(expr).any(assigns)
+}
+
+/// The variable that `expr` is a part of, if it is a place.
+pub(super) fn root(expr: &Expr) -> Option<VariableId> {
+    match &expr.kind {
+        ExprKind::Variable(variable) => Some(*variable),
+        ExprKind::Member(base, _)
+        | ExprKind::Index(base, _)
+        | ExprKind::Swizzle(base, _)
+        | ExprKind::Open(_, base) => root(base),
+        _ => None,
+    }
+}
+
+/// Whether lowering is sure to give a constant.
+fn is_literal(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Convert(operand) => is_literal(operand),
+        kind => matches!(kind, ExprKind::Literal(_)),
+    }
+}
+
+/// For each variable, whether an array in it is indexed at run time, by the source or by a loop that zeroes it.
+pub(super) fn indexed_variables(program: &Program, zero_init: bool) -> Vec<bool> {
+    let mut scan = Scan { program, zero_init, indexed: vec![false; program.variables.len()] };
+    scan.body(&program.statics);
+    for (index, function) in program.functions.iter().enumerate() {
+        scan.body(&function.body);
+        if index != program.entry.function.0 || program.entry.stage != Stage::Pixel {
+            let outputs =
+                function.parameters.iter().filter(|parameter| parameter.direction == Direction::Out);
+            outputs.for_each(|parameter| scan.left_unset(parameter.variable));
+        }
+    }
+    scan.indexed
+}
+
+struct Scan<'a> {
+    program: &'a Program,
+    zero_init: bool,
+    indexed: Vec<bool>,
+}
+
+impl Scan<'_> {
+    fn left_unset(&mut self, variable: VariableId) {
+        self.indexed[variable.0] |= self.zero_init && needs_loop(&self.program.variables[variable.0].ty);
+    }
+
+    fn body(&mut self, body: &[Stmt]) {
+        for stmt in body {
+            match &stmt.kind {
+                StmtKind::Declare(variable, None) => self.left_unset(*variable),
+                StmtKind::Expr(expr) | StmtKind::Declare(_, Some(expr)) | StmtKind::Return(Some(expr)) => {
+                    self.expr(expr);
+                }
+                StmtKind::If { condition, then, otherwise, .. } => {
+                    self.expr(condition);
+                    self.body(then);
+                    self.body(otherwise);
+                }
+                StmtKind::Switch { selector, arms, .. } => {
+                    self.expr(selector);
+                    arms.iter().for_each(|arm| self.body(&arm.body));
+                }
+                StmtKind::Loop(looped) => {
+                    looped.condition.iter().chain(&looped.iterator).for_each(|expr| self.expr(expr));
+                    self.body(&looped.body);
+                }
+                StmtKind::Break | StmtKind::Continue | StmtKind::Discard | StmtKind::Return(None) => {}
+            }
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        if let ExprKind::Index(base, index) = &expr.kind
+            && matches!(base.ty, Type::Array(_))
+            && !is_literal(index)
+            && let Some(variable) = root(base)
+        {
+            self.indexed[variable.0] = true;
+        }
+        operands(expr).for_each(|operand| self.expr(operand));
+    }
+}

@@ -1,0 +1,79 @@
+//! The order of the stages.
+
+use hlslsmith_hlsl::Span;
+use hlslsmith_hlsl::typed::Program;
+use hlslsmith_ir::{Module, verify};
+
+use crate::passes::inline;
+use crate::{Error, Fault, Options, Pass, faults, limits, lower};
+
+pub(crate) const LOWER: &str = "lower";
+pub(crate) const INLINE: &str = "inline";
+
+/// Compiles a shader to a simple module.
+///
+/// `observe` is shown the verified module after each stage, with the stage's name: `lower`, `inline`, then
+/// each [`Pass::name`]. A name comes as often as its pass runs.
+pub fn optimize(
+    program: &Program,
+    options: &Options,
+    observe: &mut dyn FnMut(&'static str, &Module),
+) -> Result<Module, Error> {
+    if let Some(refusal) = program.refusals.first() {
+        return Err(Error::refusal(&refusal.message, refusal.span));
+    }
+    let lowered = lower::lower(&faults::in_source(program, &options.faults), options.zero_init)?;
+    check_extent(&lowered.module, program.functions[program.entry.function.0].span)?;
+    let mut pipeline = Pipeline { module: lowered.module, faults: &options.faults, observe };
+    pipeline.stage(LOWER, |_| ())?;
+    pipeline.stage(INLINE, inline::run)?;
+    pipeline.finish(&options.passes)
+}
+
+/// Makes a module simple, so that a back end takes it, and changes nothing else.
+pub fn simplify(module: Module) -> Result<Module, Error> {
+    let mut pipeline = Pipeline { module, faults: &[], observe: &mut |_, _| () };
+    pipeline.stage("reading", |_| ())?;
+    check_extent(&pipeline.module, Span::default())?;
+    pipeline.stage(INLINE, inline::run)?;
+    pipeline.finish(&[])
+}
+
+fn check_extent(module: &Module, span: Span) -> Result<(), Error> {
+    let extent = inline::measure(module);
+    if extent.statements > limits::STATEMENTS {
+        return Err(Error::limit(limits::STATEMENTS, "instructions after inlining", span));
+    }
+    if extent.nesting > limits::NESTING {
+        return Err(Error::limit(limits::NESTING, "levels of nesting after inlining", span));
+    }
+    Ok(())
+}
+
+struct Pipeline<'a> {
+    module: Module,
+    faults: &'a [Fault],
+    observe: &'a mut dyn FnMut(&'static str, &Module),
+}
+
+impl Pipeline<'_> {
+    fn stage<T>(&mut self, stage: &'static str, run: impl FnOnce(&mut Module) -> T) -> Result<T, Error> {
+        faults::before(stage, &mut self.module, self.faults);
+        let result = run(&mut self.module);
+        verify(&self.module).map_err(|error| Error::Invalid { stage, message: error.to_string() })?;
+        (self.observe)(stage, &self.module);
+        Ok(result)
+    }
+
+    fn pass(&mut self, pass: Pass) -> Result<(), Error> {
+        self.stage(pass.name(), |module| pass.run(module))
+    }
+
+    fn finish(mut self, passes: &[Pass]) -> Result<Module, Error> {
+        passes.iter().try_for_each(|&pass| self.pass(pass))?;
+        if !self.module.is_simple() {
+            self.pass(Pass::LowerExits)?;
+        }
+        Ok(self.module)
+    }
+}
