@@ -1,0 +1,87 @@
+//! What "smaller" means. Every accepted candidate costs strictly less than the last, so a reduction ends.
+//!
+//! Tokens come first. Among shaders of one length the plainest wins, so that two reductions of one bug tend to
+//! end in the same shape.
+
+use hlslsmith_hlsl::syntax::{BinaryOp, ExprKind, Literal, Modifier, Step, StmtKind, TypeName, UnaryOp};
+use hlslsmith_hlsl::{Case, Scalar, count_tokens};
+
+use crate::tree::{Node, nodes};
+
+/// Compared field by field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Cost {
+    pub tokens: usize,
+    /// How far statements, types and operators are from the plainest of their kind.
+    oddity: usize,
+    constants: u64,
+    input_sets: usize,
+    input_words: u64,
+}
+
+impl Cost {
+    pub(crate) fn of(case: &Case, text: &str) -> Self {
+        Self {
+            tokens: count_tokens(text),
+            oddity: nodes(&case.unit).map(oddity).sum(),
+            constants: nodes(&case.unit).map(magnitude).sum(),
+            input_sets: case.inputs.len(),
+            input_words: case.inputs.iter().flatten().map(|&word| u64::from(word) + 1).sum(),
+        }
+    }
+}
+
+/// Plainest first.
+pub(crate) const SCALARS: [Scalar; 5] =
+    [Scalar::Int, Scalar::Uint, Scalar::Float, Scalar::Bool, Scalar::Half];
+
+fn oddity(node: Node) -> usize {
+    let scalar_rank = |scalar| SCALARS.iter().take_while(|&other| other != scalar).count();
+    match node {
+        Node::Type(TypeName::Scalar(scalar)) => scalar_rank(scalar),
+        Node::Type(TypeName::Vector(scalar, width)) => {
+            scalar_rank(scalar) + SCALARS.len() * usize::from(*width)
+        }
+        Node::Type(TypeName::Named(_)) => SCALARS.len() * 5,
+        Node::Parameter(parameter) => usize::from(parameter.modifiers.contains(&Modifier::InOut)),
+        Node::Stmt(stmt) => match stmt.kind {
+            StmtKind::Continue | StmtKind::While { .. } => 1,
+            StmtKind::Return(_) | StmtKind::For { .. } => 2,
+            StmtKind::Discard | StmtKind::Do { .. } => 3,
+            _ => 0,
+        },
+        Node::Expr(expr) => match &expr.kind {
+            ExprKind::Literal(Literal::Int { hex, .. }) => usize::from(*hex),
+            ExprKind::Literal(_) | ExprKind::Name(_) => 2,
+            ExprKind::Unary(op, _) => usize::from(*op != UnaryOp::Not),
+            ExprKind::Step(step, _) => {
+                usize::from(!step.is_postfix())
+                    + usize::from(matches!(step, Step::PreDecrement | Step::PostDecrement))
+            }
+            ExprKind::Binary(op, ..) => operator_rank(*op),
+            ExprKind::Assign(Some(op), ..) => 1 + operator_rank(*op),
+            ExprKind::Member(_, name) => name.len() + usize::from(name != "x"),
+            _ => 0,
+        },
+        _ => 0,
+    }
+}
+
+fn operator_rank(op: BinaryOp) -> usize {
+    match op {
+        BinaryOp::Add => 0,
+        BinaryOp::Less => 1,
+        BinaryOp::Equal | BinaryOp::And => 2,
+        _ => 3,
+    }
+}
+
+fn magnitude(node: Node) -> u64 {
+    let Node::Expr(expr) = node else { return 0 };
+    match expr.kind {
+        ExprKind::Literal(Literal::Bool(value)) => value.into(),
+        ExprKind::Literal(Literal::Int { value, .. } | Literal::Uint(value)) => value.into(),
+        ExprKind::Literal(Literal::Half(value) | Literal::Float(value)) => value.to_bits().into(),
+        _ => 0,
+    }
+}

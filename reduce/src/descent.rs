@@ -1,0 +1,155 @@
+//! Chooses what to try next: always the untried edit with the greatest expected gain.
+//!
+//! A round ends when every edit of the best shader has been tried once, in this shader or in a larger one.
+//! Rounds repeat while they remove tokens, since one removal can allow another.
+
+use hlslsmith_hlsl::{Case, Error};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Settings;
+use crate::cost::Cost;
+use crate::edits::{self, Edit, Key};
+use crate::health::Examiner;
+use crate::rename::rename;
+use crate::search::Search;
+use crate::shader::Shader;
+use crate::tree::{Label, Labeller, labels, remove_labels};
+
+pub(crate) struct Descent {
+    best: Shader,
+    examiner: Examiner,
+    labeller: Labeller,
+    odds: Odds,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Manner {
+    /// Skips candidates that lack everything that a failed one lacked.
+    Hasty,
+    /// Tries every edit.
+    Patient,
+    /// Leaves in what an edit makes idle, in case the failure needs just that.
+    Untidy,
+}
+
+struct Round {
+    manner: Manner,
+    tried: FxHashSet<Key>,
+    /// The nodes that each failed candidate lacked. The failure probably needs one of every set.
+    needed: Vec<Vec<Label>>,
+}
+
+struct Candidate {
+    case: Case,
+    text: String,
+    labels: FxHashSet<Label>,
+}
+
+impl Descent {
+    pub(crate) fn new(case: &Case, settings: &Settings) -> Result<Self, Error> {
+        let mut case = case.clone();
+        let examiner = Examiner::new(&mut case, settings)?;
+        let mut labeller = Labeller::default();
+        remove_labels(&mut case.unit);
+        labeller.complete(&mut case.unit);
+        Ok(Self { best: Shader::observe(case, &examiner), examiner, labeller, odds: Odds::default() })
+    }
+
+    pub(crate) fn run(mut self, search: &mut Search) {
+        self.round(Manner::Hasty, search);
+        while self.round(Manner::Patient, search) || self.round(Manner::Untidy, search) {}
+        let mut renamed = self.best.case;
+        rename(&mut renamed.unit);
+        let text = renamed.to_string();
+        if !search.stopped() && self.examiner.admits(&text) && search.passes(&text) {
+            search.accept(text);
+        }
+    }
+
+    /// Says whether the round removed tokens.
+    fn round(&mut self, manner: Manner, search: &mut Search) -> bool {
+        let before = self.best.cost.tokens;
+        let mut round = Round { manner, tried: FxHashSet::default(), needed: Vec::new() };
+        while let Some(Candidate { mut case, text, labels }) = self.step(&mut round, search) {
+            // A set that is now gone altogether was not needed after all.
+            round.needed.retain(|set| set.iter().any(|label| labels.contains(label)));
+            self.labeller.complete(&mut case.unit);
+            self.best = Shader::observe(case, &self.examiner);
+            search.accept(text);
+        }
+        self.best.cost.tokens < before
+    }
+
+    /// Finds the most promising untried edit that keeps the shader interesting.
+    fn step(&mut self, round: &mut Round, search: &mut Search) -> Option<Candidate> {
+        let mut edits = edits::propose(&self.best);
+        edits.retain(|edit| !round.tried.contains(&edit.key));
+        edits.sort_by(|a, b| self.odds.expected_gain(b).total_cmp(&self.odds.expected_gain(a)));
+        let mut edits = edits.iter();
+        loop {
+            let prepared = edits.by_ref().map(|edit| (edit.key, self.prepare(edit, round)));
+            let batch = search.next_batch(prepared, |(_, candidate)| Some(&candidate.as_ref()?.text));
+            if batch.is_empty() {
+                return None;
+            }
+            for (key, candidate) in batch {
+                round.tried.insert(key);
+                // Earlier members of the batch may have cast doubt on this one since it was prepared.
+                let Some(candidate) = candidate.filter(|each| !round.doubts(&each.labels)) else { continue };
+                let passes = search.passes(&candidate.text);
+                self.odds.record(key.kind, passes);
+                if passes {
+                    return Some(candidate);
+                }
+                round.learn_from_failure(&self.best, &candidate);
+            }
+        }
+    }
+
+    /// Applies an edit, unless the result is not worth a test run.
+    fn prepare(&self, edit: &Edit, round: &Round) -> Option<Candidate> {
+        let mut case = self.best.case.clone();
+        (edit.apply)(&mut case);
+        if round.manner != Manner::Untidy {
+            self.best.tidy.apply(&mut case.unit);
+        }
+        let labels = labels(&case.unit).collect();
+        if round.doubts(&labels) {
+            return None;
+        }
+        let text = case.to_string();
+        let is_worth_testing = Cost::of(&case, &text) < self.best.cost && self.examiner.admits(&text);
+        is_worth_testing.then_some(Candidate { case, text, labels })
+    }
+}
+
+impl Round {
+    fn doubts(&self, kept: &FxHashSet<Label>) -> bool {
+        self.needed.iter().any(|set| !set.iter().any(|label| kept.contains(label)))
+    }
+
+    fn learn_from_failure(&mut self, best: &Shader, failed: &Candidate) {
+        let lacked: Vec<Label> =
+            labels(&best.case.unit).filter(|each| !failed.labels.contains(each)).collect();
+        if self.manner == Manner::Hasty && !lacked.is_empty() {
+            self.needed.push(lacked);
+        }
+    }
+}
+
+/// How often each kind of edit has passed the test, and how often it was tested.
+#[derive(Default)]
+struct Odds(FxHashMap<&'static str, (u32, u32)>);
+
+impl Odds {
+    fn record(&mut self, kind: &'static str, passed: bool) {
+        let (passes, tests) = self.0.entry(kind).or_default();
+        *passes += u32::from(passed);
+        *tests += 1;
+    }
+
+    fn expected_gain(&self, edit: &Edit) -> f64 {
+        let (passes, tests) = self.0.get(edit.key.kind).copied().unwrap_or_default();
+        edit.gain as f64 * f64::from(passes + 1) / f64::from(tests + 2)
+    }
+}

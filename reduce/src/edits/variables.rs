@@ -1,0 +1,137 @@
+//! Edits of a variable together with all its uses, and of the decorations on declarations.
+
+use hlslsmith_hlsl::syntax::{Declarator, Expr, ExprKind, Item, Modifier};
+
+use super::Edits;
+use super::places::{Variable, remove_declarator, remove_uses, target, variables};
+use crate::tree::{Node, NodeMut, nodes, rewrite};
+
+/// How many of its neighbours may take a variable's place. All pairs would be quadratic.
+const NEIGHBOURS: usize = 3;
+
+pub(super) fn propose(edits: &mut Edits) {
+    let unit = edits.shader.unit();
+    let variables = variables(unit);
+    for (index, &variable) in variables.iter().enumerate() {
+        let uses = variable.uses(unit);
+        propagate(edits, variable, &uses);
+        let function = |variable: &Variable| variable.function.map(|function| function.span);
+        let is_visible =
+            |other: &&Variable| other.function.is_none() || function(other) == function(&variable);
+        let earlier = variables[..index].iter().rev().filter(is_visible).take(NEIGHBOURS);
+        for &other in earlier {
+            merge(edits, variable, other);
+        }
+        remove(edits, variable, uses);
+    }
+    nodes(unit).for_each(|node| undecorate(edits, node));
+    for (index, item) in unit.items.iter().enumerate() {
+        let (label, gain) = match item {
+            Item::Declaration(each) => (each.span, edits.shader.weight(each)),
+            Item::ConstantBuffer(each) => (each.span, edits.shader.weight(each)),
+            Item::Function(each) => (each.span, edits.shader.weight(each)),
+        };
+        edits.unit("drop item", label, gain, move |unit| drop(unit.items.remove(index)));
+    }
+}
+
+fn remove<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, uses: Vec<&'a Expr>) {
+    let shader = edits.shader;
+    let gain =
+        shader.weight(variable.declarator) + uses.iter().map(|&each| shader.weight(each)).sum::<usize>();
+    edits.unit("remove variable", variable.label(), gain / 2, move |unit| {
+        remove_uses(shader, &uses, unit);
+        remove_declarator(unit, variable.label());
+    });
+}
+
+/// Proposes to use the initialiser, or the only value assigned, in place of the variable.
+fn propagate<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, uses: &[&'a Expr]) {
+    let writes: Vec<&Expr> = uses.iter().copied().filter(|each| target(each).is_some()).collect();
+    let (value, write) = match (&variable.declarator.initializer, &writes[..]) {
+        (Some(value), []) => (value, None),
+        (_, [write @ Expr { kind: ExprKind::Assign(_, _, value), .. }]) => (&**value, Some(write.span)),
+        _ => return,
+    };
+    edits.unit("propagate variable", variable.label(), 4, move |unit| {
+        variable.rewrite_scope(unit, |expr| {
+            if Some(expr.span) == write {
+                *expr = crate::shader::integer(0);
+            } else if variable.is_named_by(expr) {
+                expr.clone_from(value);
+            }
+        });
+        remove_declarator(unit, variable.label());
+    });
+}
+
+fn merge<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, other: Variable<'a>) {
+    edits.unit("merge variables", variable.label(), 2, move |unit| {
+        variable.rewrite_scope(unit, |expr| {
+            if variable.is_named_by(expr) {
+                expr.kind = ExprKind::Name(other.name().clone());
+            }
+        });
+    });
+}
+
+/// Proposes to drop each modifier, binding, semantic and initialiser of a node.
+fn undecorate(edits: &mut Edits, node: Node) {
+    let changes: &[fn(NodeMut)] = match node {
+        Node::Buffer(_) => &[|node| {
+            if let NodeMut::Buffer(buffer) = node {
+                buffer.register = None;
+            }
+        }],
+        Node::Declarator(_) => &[
+            |node| change_declarator(node, |each| each.initializer = None),
+            |node| change_declarator(node, |each| (each.register, each.pack_offset) = (None, None)),
+            |node| change_declarator(node, |each| each.semantic = None),
+        ],
+        _ => &[],
+    };
+    if let Some(&label) = node.label() {
+        for change in changes {
+            edits.unit("undecorate", label, 2, move |unit| {
+                rewrite(unit, &mut |mut node| {
+                    if node.reborrow().label().is_some_and(|other| *other == label) {
+                        change(node);
+                    }
+                });
+            });
+        }
+    }
+    drop_modifiers(edits, node);
+}
+
+fn change_declarator(node: NodeMut, change: fn(&mut Declarator)) {
+    if let NodeMut::Declarator(declarator) = node {
+        change(declarator);
+    }
+}
+
+fn drop_modifiers(edits: &mut Edits, node: Node) {
+    let (label, modifiers) = match node {
+        Node::Function(each) => (each.span, &each.modifiers),
+        Node::Declaration(each) => (each.span, &each.modifiers),
+        Node::Parameter(each) => (each.declarator.span, &each.modifiers),
+        _ => return,
+    };
+    for (index, &modifier) in modifiers.iter().enumerate() {
+        for replacement in
+            [None].into_iter().chain((modifier == Modifier::InOut).then_some(Some(Modifier::Out)))
+        {
+            edits.unit("drop modifier", label, 1, move |unit| {
+                rewrite(unit, &mut |node| {
+                    let modifiers = match node {
+                        NodeMut::Function(each) if each.span == label => &mut each.modifiers,
+                        NodeMut::Declaration(each) if each.span == label => &mut each.modifiers,
+                        NodeMut::Parameter(each) if each.declarator.span == label => &mut each.modifiers,
+                        _ => return,
+                    };
+                    modifiers.splice(index..=index, replacement);
+                });
+            });
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The free filter: a candidate must be valid, defined and finished, or at least no worse than the original.
+//!
+//! It judges the printed text, since that is what a compiler will see.
+
+use hlslsmith_hlsl::typed::{Expr, Program, Stmt};
+use hlslsmith_hlsl::{Case, Dialect, Error, Sources, check};
+use hlslsmith_reference::{
+    self as reference, Lane, Lanes, Observer, Run, Value, default_inputs, run_observed,
+};
+
+use crate::Settings;
+
+/// An edit may lengthen a loop, but most that do so by far have made it endless, and waiting for those is slow.
+const EXTRA_FUEL: u64 = 300;
+
+pub(crate) struct Examiner {
+    dialect: Dialect,
+    settings: reference::Settings,
+    refusals: Vec<String>,
+    allowed: Flaws,
+}
+
+/// Counts of lanes in one input set.
+#[derive(Clone, Copy, Default)]
+struct Flaws {
+    undefined: usize,
+    unfinished: usize,
+    reading_unset: usize,
+}
+
+impl Examiner {
+    /// Takes `original` as the standard, and spells out its input sets so that edits cannot change them.
+    pub(crate) fn new(original: &mut Case, settings: &Settings) -> Result<Self, Error> {
+        let program = check(&original.unit, settings.dialect)?;
+        if original.inputs.is_empty() && program.constant_words > 0 {
+            original.inputs = default_inputs(&program);
+        }
+        let mut examiner = Self {
+            dialect: settings.dialect,
+            settings: reference::Settings { zero_init: settings.zero_init, ..Default::default() },
+            refusals: program.refusals.iter().map(|refusal| refusal.message.clone()).collect(),
+            allowed: Flaws::default(),
+        };
+        let mut trips = 0;
+        for inputs in input_sets(original) {
+            let (run, flaws) = examiner.examine(&program, inputs);
+            examiner.allowed = examiner.allowed.or(flaws);
+            trips = trips.max(run.trips);
+        }
+        examiner.settings.fuel = examiner.settings.fuel.min(2 * trips + EXTRA_FUEL);
+        Ok(examiner)
+    }
+
+    pub(crate) fn admits(&self, text: &str) -> bool {
+        let Ok(case) = Case::parse(&mut Sources::new("candidate", text)) else { return false };
+        let Ok(program) = check(&case.unit, self.dialect) else { return false };
+        program.refusals.iter().all(|refusal| self.refusals.contains(&refusal.message))
+            && (program.constant_words == 0 || !case.inputs.is_empty())
+            && input_sets(&case).all(|inputs| self.examine(&program, inputs).1.is_within(self.allowed))
+    }
+
+    /// Shows every run of `case` to `observer`, and gives the checked shader.
+    pub(crate) fn observe(&self, case: &Case, observer: &mut dyn Observer<Lanes>) -> Option<Program> {
+        let program = check(&case.unit, self.dialect).ok()?;
+        for inputs in input_sets(case) {
+            run_observed(&program, inputs, self.settings, observer);
+        }
+        Some(program)
+    }
+
+    fn examine(&self, program: &Program, inputs: &[u32]) -> (Run, Flaws) {
+        let mut unset_reads = UnsetReads(0);
+        let run = run_observed(program, inputs, self.settings, &mut unset_reads);
+        let flaws = Flaws {
+            undefined: run.lanes.iter().filter(|lane| matches!(lane, Lane::Undefined)).count(),
+            unfinished: run.lanes.iter().filter(|lane| matches!(lane, Lane::Unfinished)).count(),
+            reading_unset: unset_reads.0.count_ones() as usize,
+        };
+        (run, flaws)
+    }
+}
+
+/// A shader without inputs runs once.
+fn input_sets(case: &Case) -> impl Iterator<Item = &[u32]> {
+    case.inputs.iter().map(Vec::as_slice).chain(case.inputs.is_empty().then_some(&[][..]))
+}
+
+impl Flaws {
+    fn or(self, other: Self) -> Self {
+        Self {
+            undefined: self.undefined.max(other.undefined),
+            unfinished: self.unfinished.max(other.unfinished),
+            reading_unset: self.reading_unset.max(other.reading_unset),
+        }
+    }
+
+    fn is_within(self, limit: Self) -> bool {
+        self.undefined <= limit.undefined
+            && self.unfinished <= limit.unfinished
+            && self.reading_unset <= limit.reading_unset
+    }
+}
+
+/// The lanes that read an unset value. The reference lets that pass if the value reaches no output, but a
+/// compiler's maintainers would not.
+struct UnsetReads(u64);
+
+impl Observer<Lanes> for UnsetReads {
+    fn statement(&mut self, _: &Stmt, _: u64) {}
+
+    fn value(&mut self, _: &Expr, value: &[Value<Lanes>], lanes: u64) {
+        self.0 |= value.iter().fold(0, |unset, component| unset | component.unset) & lanes;
+    }
+}

@@ -1,0 +1,42 @@
+//! The reducer through its public interface, with predicates that stand for compiler bugs.
+
+mod contract;
+mod shapes;
+mod text;
+
+use std::ops::ControlFlow;
+
+use hlslsmith_hlsl::{Case, Dialect, Sources, check};
+use hlslsmith_reduce::{Reduced, Settings, reduce};
+use hlslsmith_reference::{Lane, default_inputs, run};
+
+const LONG: &str = include_str!("long.hlsl");
+
+fn parse(text: &str) -> Case {
+    Case::parse(&mut Sources::new("test.hlsl", text)).unwrap()
+}
+
+fn reduce_with(text: &str, jobs: usize, test: impl Fn(&str) -> bool + Sync) -> Reduced {
+    let settings = Settings { jobs, ..Settings::default() };
+    reduce(&parse(text), &settings, &test, &mut |_| ControlFlow::Continue(())).unwrap()
+}
+
+/// Every lane of every input set.
+fn lanes(text: &str, dialect: Dialect) -> Vec<Lane> {
+    let case = parse(text);
+    let program = check(&case.unit, dialect).unwrap();
+    let sets = if case.inputs.is_empty() { default_inputs(&program) } else { case.inputs };
+    sets.iter().flat_map(|inputs| run(&program, inputs, Default::default()).lanes).collect()
+}
+
+/// A wrong result: a compiler that skips the side effects of `&&`, `||` and `?:` gives other values.
+fn depends_on_short_circuits(text: &str) -> bool {
+    let mut pairs = lanes(text, Dialect::Fxc).into_iter().zip(lanes(text, Dialect::Slang));
+    pairs.any(
+        |pair| matches!(pair, (Lane::Value(a), Lane::Value(b)) if a != b && a[0].is_some() && b[0].is_some()),
+    )
+}
+
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
