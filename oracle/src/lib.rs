@@ -5,6 +5,9 @@
 
 pub mod interp;
 pub mod smt;
+mod spirv;
+
+pub use spirv::read_spirv;
 
 /// Why compiled code could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

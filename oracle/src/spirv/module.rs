@@ -1,0 +1,243 @@
+//! A module's instructions, sorted into declarations, functions and blocks.
+
+use rspirv::grammar::reflect::is_block_terminator;
+use rspirv::spirv::{AddressingModel, Capability, Decoration, GlslStd450Op, Op};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Result;
+use super::binary::{Binary, Id, Instruction, enumerant, string};
+use super::operations::Operation;
+use super::types::Types;
+
+/// Indexes [`Function::blocks`]. Block 0 is the first to run.
+pub(super) type BlockIndex = usize;
+
+pub(super) struct Module<'a> {
+    definitions: &'a FxHashMap<Id, Instruction<'a>>,
+    /// Each decoration's first operand, or zero, by its target and the member of that which it is on.
+    decorations: FxHashMap<(Id, Option<u32>, Decoration), u32>,
+    pub(super) entry_points: Vec<Instruction<'a>>,
+    pub(super) execution_modes: Vec<Instruction<'a>>,
+    pub(super) types: Types<'a>,
+    /// Constants and variables, in order.
+    pub(super) globals: Vec<Instruction<'a>>,
+    pub(super) functions: Vec<Function<'a>>,
+}
+
+pub(super) struct Function<'a> {
+    pub(super) header: Instruction<'a>,
+    pub(super) parameters: &'a [Instruction<'a>],
+    pub(super) blocks: Vec<Block<'a>>,
+}
+
+pub(super) struct Block<'a> {
+    pub(super) label: Instruction<'a>,
+    pub(super) phis: &'a [Instruction<'a>],
+    pub(super) body: &'a [Instruction<'a>],
+    pub(super) header: Option<Header>,
+    pub(super) terminator: Instruction<'a>,
+    /// The terminator's labels in its own order, so a switch's default is the first. They may repeat.
+    pub(super) targets: SmallVec<[BlockIndex; 2]>,
+}
+
+/// What a block's merge instruction declares.
+#[derive(Clone, Copy)]
+pub(super) struct Header {
+    pub(super) merge: BlockIndex,
+    /// Only loops have one.
+    pub(super) continue_target: Option<BlockIndex>,
+}
+
+impl<'a> Module<'a> {
+    pub(super) fn new(binary: &'a Binary<'a>) -> Result<Self> {
+        let mut module = Self {
+            definitions: &binary.definitions,
+            decorations: FxHashMap::default(),
+            entry_points: Vec::new(),
+            execution_modes: Vec::new(),
+            types: Types::default(),
+            globals: Vec::new(),
+            functions: Vec::new(),
+        };
+        let (declarations, functions) = split_while(&binary.code, |op| op != Op::Function);
+        for &declaration in declarations {
+            module.declare(declaration)?;
+        }
+        for code in functions.split_inclusive(|instruction| instruction.op == Op::FunctionEnd) {
+            module.functions.push(Function::new(code)?);
+        }
+        Ok(module)
+    }
+
+    fn declare(&mut self, instruction: Instruction<'a>) -> Result {
+        let operands = instruction.operands;
+        match instruction.op {
+            Op::Capability => {
+                if enumerant(operands[0], Capability::from_u32, "capability")? == Capability::Kernel {
+                    unsupported!("kernels");
+                }
+            }
+            Op::MemoryModel if operands[0] != AddressingModel::Logical as u32 => {
+                unsupported!("physical addresses")
+            }
+            Op::MemoryModel | Op::Extension | Op::DecorateString | Op::MemberDecorateString => {}
+            Op::EntryPoint => self.entry_points.push(instruction),
+            Op::ExecutionMode | Op::ExecutionModeId => self.execution_modes.push(instruction),
+            Op::Decorate | Op::DecorateId => self.decorate(operands[0], None, &operands[1..])?,
+            Op::MemberDecorate => self.decorate(operands[0], Some(operands[1]), &operands[2..])?,
+            op if op.is_type() => {
+                let length = operands.get(1).and_then(|&id| self.constant(id));
+                self.types.declare(instruction, length)?;
+            }
+            op if op.is_constant() || op == Op::Variable || op == Op::Undef => self.globals.push(instruction),
+            op => unsupported!("Op{op:?} outside a function"),
+        }
+        Ok(())
+    }
+
+    fn decorate(&mut self, target: Id, member: Option<u32>, words: &[u32]) -> Result {
+        self.definition(target)?;
+        let decoration = enumerant(words[0], Decoration::from_u32, "decoration")?;
+        self.decorations.insert((target, member, decoration), words.get(1).copied().unwrap_or(0));
+        Ok(())
+    }
+
+    /// The first operand of a decoration on `target` or on a member of it; zero if it takes none.
+    pub(super) fn decoration(&self, target: Id, member: Option<u32>, decoration: Decoration) -> Option<u32> {
+        self.decorations.get(&(target, member, decoration)).copied()
+    }
+
+    pub(super) fn definition(&self, id: Id) -> Result<Instruction<'a>> {
+        let Some(&definition) = self.definitions.get(&id) else { invalid!("%{id} is never defined") };
+        Ok(definition)
+    }
+
+    /// The word of a plain scalar constant. Nothing is specialised, so a specialisation constant has its default.
+    pub(super) fn constant(&self, id: Id) -> Option<u32> {
+        let definition = self.definitions.get(&id)?;
+        match definition.op {
+            Op::Constant | Op::SpecConstant => Some(definition.operands[0]),
+            Op::ConstantNull => Some(0),
+            _ => None,
+        }
+    }
+
+    /// Where in [`Self::functions`] that one is.
+    pub(super) fn function_index(&self, id: Id) -> Result<usize> {
+        let position = self.definition(id)?.position;
+        let found = self.functions.binary_search_by_key(&position, |function| function.header.position);
+        let Ok(index) = found else { invalid!("%{id} is used as a function but is not one") };
+        Ok(index)
+    }
+
+    /// The arithmetic that a core or extended instruction does, and the operands it does it on.
+    pub(super) fn operation(&self, instruction: Instruction<'a>) -> Result<(Operation, &'a [Id])> {
+        let Instruction { op, operands, .. } = instruction;
+        if op != Op::ExtInst {
+            let Some(operation) = Operation::core(op) else { unsupported!("Op{op:?}") };
+            return Ok((operation, operands));
+        }
+        let set = self.definition(operands[0])?;
+        require!(set.op == Op::ExtInstImport, "{instruction} names no imported instruction set");
+        let name = string(set.operands);
+        if name != "GLSL.std.450" {
+            unsupported!("the instruction set {name:?}");
+        }
+        let op = enumerant(operands[1], GlslStd450Op::from_u32, "GLSL.std.450 instruction")?;
+        let Some(operation) = Operation::glsl(op) else { unsupported!("GLSL.std.450 {op:?}") };
+        Ok((operation, &operands[2..]))
+    }
+}
+
+impl<'a> Function<'a> {
+    fn new(code: &'a [Instruction<'a>]) -> Result<Self> {
+        let &[
+            header @ Instruction { op: Op::Function, .. },
+            ref inside @ ..,
+            Instruction { op: Op::FunctionEnd, .. },
+        ] = code
+        else {
+            invalid!("there is code that is not between OpFunction and OpFunctionEnd")
+        };
+        let (parameters, code) = split_while(inside, |op| op == Op::FunctionParameter);
+        if code.is_empty() {
+            unsupported!("a function without a body");
+        }
+        let blocks = code.split_inclusive(|instruction| is_block_terminator(instruction.op));
+        let labels = blocks.clone().enumerate().map(|(index, block)| (block[0].result, index)).collect();
+        let blocks = blocks.map(|code| Block::new(code, &labels)).collect::<Result<_>>()?;
+        Ok(Self { header, parameters, blocks })
+    }
+
+    /// The block that holds `position`, or the last one before it.
+    pub(super) fn block_at(&self, position: usize) -> Option<BlockIndex> {
+        self.blocks.partition_point(|block| block.label.position <= position).checked_sub(1)
+    }
+
+    /// The id of a block, for messages.
+    pub(super) fn label(&self, block: BlockIndex) -> Id {
+        self.blocks[block].label.result
+    }
+}
+
+impl<'a> Block<'a> {
+    fn new(code: &'a [Instruction<'a>], labels: &FxHashMap<Id, BlockIndex>) -> Result<Self> {
+        let [label, ref inside @ .., terminator] = *code else { invalid!("{} is not in a block", code[0]) };
+        require!(label.op == Op::Label, "{label} is not in a block");
+        let is_one_block = is_block_terminator(terminator.op) && inside.iter().all(|it| it.op != Op::Label);
+        require!(is_one_block, "block %{} has no terminator", label.result);
+
+        let block = |id: &Id| {
+            let Some(&index) = labels.get(id) else { invalid!("%{id} is not a block of this function") };
+            Ok(index)
+        };
+        let (phis, rest) = split_while(inside, |op| op == Op::Phi);
+        let (body, header) = match (rest, terminator.op) {
+            (
+                [body @ .., Instruction { op: Op::SelectionMerge, operands, .. }],
+                Op::BranchConditional | Op::Switch,
+            ) => (body, Some(Header { merge: block(&operands[0])?, continue_target: None })),
+            (
+                [body @ .., Instruction { op: Op::LoopMerge, operands, .. }],
+                Op::BranchConditional | Op::Branch,
+            ) => {
+                let continue_target = Some(block(&operands[1])?);
+                (body, Some(Header { merge: block(&operands[0])?, continue_target }))
+            }
+            _ => (rest, None),
+        };
+        let targets = match terminator.op {
+            Op::Branch => terminator.operands.iter().map(block).collect(),
+            Op::BranchConditional => terminator.operands[1..3].iter().map(block).collect(),
+            Op::Switch => terminator.operands[1..].iter().step_by(2).map(block).collect(),
+            _ => Ok(SmallVec::new()),
+        }?;
+        Ok(Self { label, phis, body, header, terminator, targets })
+    }
+
+    pub(super) fn merge(&self) -> Option<BlockIndex> {
+        self.header.map(|header| header.merge)
+    }
+
+    pub(super) fn continue_target(&self) -> Option<BlockIndex> {
+        self.header?.continue_target
+    }
+
+    pub(super) fn is_switch(&self) -> bool {
+        self.terminator.op == Op::Switch
+    }
+
+    /// The literals of a switch. They go with the targets after the first.
+    pub(super) fn case_values(&self) -> impl Iterator<Item = u32> {
+        self.terminator.operands[2..].iter().step_by(2).copied()
+    }
+}
+
+/// The instructions at the start of `code` that pass `test`, and the rest.
+fn split_while<'a>(
+    code: &'a [Instruction<'a>],
+    test: impl Fn(Op) -> bool,
+) -> (&'a [Instruction<'a>], &'a [Instruction<'a>]) {
+    code.split_at(code.iter().take_while(|instruction| test(instruction.op)).count())
+}

@@ -1,0 +1,213 @@
+//! The arithmetic instructions: for each, its types and its meaning as a formula of IR operations.
+//!
+//! A Boolean is all ones or zero. The IR already leaves a wide shift or a division by zero unset, as SPIR-V does.
+
+use hlslsmith_ir as ir;
+use rspirv::spirv::{GlslStd450Op, Op};
+
+use super::types::Kind;
+
+pub(super) struct Operation {
+    pub(super) operands: &'static [Form],
+    pub(super) result: Form,
+    /// Two give the members of a struct, each of the result's form.
+    pub(super) formulas: &'static [Formula],
+}
+
+/// The types that an operand or a result may have.
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    /// A scalar or a vector. All in one instruction are equally wide.
+    Each(Kind),
+    /// A scalar.
+    One(Kind),
+}
+
+pub(super) enum Formula {
+    Operand(usize),
+    Word(u32),
+    /// What the specification calls undefined.
+    Unset,
+    /// Works on each component, and repeats a scalar to match a vector.
+    Apply(ir::Op, &'static [Formula]),
+    /// Combines the components into one.
+    Fold(ir::Op, &'static Formula),
+}
+
+const BOOL: Form = Form::Each(Kind::Bool);
+const INT: Form = Form::Each(Kind::Int);
+const FLOAT: Form = Form::Each(Kind::Float);
+const ONE_BOOL: Form = Form::One(Kind::Bool);
+const ONE_INT: Form = Form::One(Kind::Int);
+const ONE_FLOAT: Form = Form::One(Kind::Float);
+
+const A: Formula = Formula::Operand(0);
+const B: Formula = Formula::Operand(1);
+const C: Formula = Formula::Operand(2);
+const D: Formula = Formula::Operand(3);
+const UNSET: Formula = Formula::Unset;
+const ONES: Formula = Formula::Word(u32::MAX);
+
+/// A formula in prefix form. Integers are bare and floats are in brackets: `(FAdd (UToF 1) [0.5])`.
+macro_rules! formula {
+    ((fold $op:ident $vector:tt)) => { Formula::Fold(ir::Op::$op, &formula!($vector)) };
+    (($op:ident $($operand:tt)*)) => { Formula::Apply(ir::Op::$op, &[$(formula!($operand)),*]) };
+    ([$float:expr]) => { Formula::Word(f32::to_bits($float)) };
+    ($word:literal) => { Formula::Word($word) };
+    ($name:ident) => { $name };
+}
+
+/// Looks `$op` up in rows of the form `Name(OPERANDS) -> RESULT = formula;`.
+macro_rules! table {
+    ($op:ident: $set:ident; $($($name:ident)|+ ($($operand:ident),*) -> $result:ident = $($formula:tt),+;)*) => {
+        match $op {
+            $($($set::$name)|+ => Some(const {
+                Operation { operands: &[$($operand),*], result: $result, formulas: &[$(formula!($formula)),+] }
+            }),)*
+            _ => None,
+        }
+    };
+}
+
+const DIFFERENCE: Formula = formula!((FAdd A (FNeg B)));
+const LESS_OR_GREATER: Formula = formula!((Or (FLt A B) (FLt B A)));
+const LENGTH: Formula = formula!((Sqrt (fold FAdd (FMul A A))));
+const RAMP: Formula = formula!((FMin (FMax (FDiv (FAdd C (FNeg A)) (FAdd B (FNeg A))) [0.0]) [1.0]));
+/// The `C` bits of `A` from bit `B` up, moved to the top.
+const FIELD_AT_TOP: Formula = formula!((Shl A (Sub (Sub 32 C) B)));
+/// `D` ones from bit `C` up.
+const FIELD_MASK: Formula = formula!((Shl (UShr ONES (Sub 32 D)) C));
+/// Bit fields must end within the word. The shifts above see to that when extracting.
+const INSERTED: Formula =
+    formula!((Select (ULt 32 (Add C D)) UNSET (Or (And A (Not FIELD_MASK)) (And (Shl B C) FIELD_MASK))));
+
+impl Operation {
+    pub(super) fn core(op: Op) -> Option<Self> {
+        table! { op: Op;
+            SNegate(INT) -> INT = (Neg A);
+            IAdd(INT, INT) -> INT = (Add A B);
+            ISub(INT, INT) -> INT = (Sub A B);
+            IMul(INT, INT) -> INT = (Mul A B);
+            UDiv(INT, INT) -> INT = (UDiv A B);
+            SDiv(INT, INT) -> INT = (SDiv A B);
+            UMod(INT, INT) -> INT = (URem A B);
+            SRem(INT, INT) -> INT = (SRem A B);
+            SMod(INT, INT) -> INT = (SMod A B);
+            IAddCarry(INT, INT) -> INT = (Add A B), (And (ULt (Not A) B) 1);
+            ISubBorrow(INT, INT) -> INT = (Sub A B), (And (ULt A B) 1);
+            UMulExtended(INT, INT) -> INT = (Mul A B), (UMulHigh A B);
+            SMulExtended(INT, INT) -> INT = (Mul A B), (SMulHigh A B);
+
+            Not(INT) -> INT = (Not A);
+            BitwiseAnd(INT, INT) -> INT = (And A B);
+            BitwiseOr(INT, INT) -> INT = (Or A B);
+            BitwiseXor(INT, INT) -> INT = (Xor A B);
+            ShiftLeftLogical(INT, INT) -> INT = (Shl A B);
+            ShiftRightLogical(INT, INT) -> INT = (UShr A B);
+            ShiftRightArithmetic(INT, INT) -> INT = (SShr A B);
+            BitCount(INT) -> INT = (CountBits A);
+            BitReverse(INT) -> INT = (ReverseBits A);
+            BitFieldUExtract(INT, ONE_INT, ONE_INT) -> INT = (Select C (UShr FIELD_AT_TOP (Sub 32 C)) 0);
+            BitFieldSExtract(INT, ONE_INT, ONE_INT) -> INT = (Select C (SShr FIELD_AT_TOP (Sub 32 C)) 0);
+            BitFieldInsert(INT, INT, ONE_INT, ONE_INT) -> INT = (Select D INSERTED A);
+
+            LogicalNot(BOOL) -> BOOL = (Not A);
+            LogicalAnd(BOOL, BOOL) -> BOOL = (And A B);
+            LogicalOr(BOOL, BOOL) -> BOOL = (Or A B);
+            LogicalEqual(BOOL, BOOL) -> BOOL = (Eq A B);
+            LogicalNotEqual(BOOL, BOOL) -> BOOL = (Ne A B);
+            Any(BOOL) -> ONE_BOOL = (fold Or A);
+            All(BOOL) -> ONE_BOOL = (fold And A);
+
+            IEqual(INT, INT) -> BOOL = (Eq A B);
+            INotEqual(INT, INT) -> BOOL = (Ne A B);
+            ULessThan(INT, INT) -> BOOL = (ULt A B);
+            UGreaterThan(INT, INT) -> BOOL = (ULt B A);
+            ULessThanEqual(INT, INT) -> BOOL = (UGe B A);
+            UGreaterThanEqual(INT, INT) -> BOOL = (UGe A B);
+            SLessThan(INT, INT) -> BOOL = (SLt A B);
+            SGreaterThan(INT, INT) -> BOOL = (SLt B A);
+            SLessThanEqual(INT, INT) -> BOOL = (SGe B A);
+            SGreaterThanEqual(INT, INT) -> BOOL = (SGe A B);
+
+            FOrdEqual(FLOAT, FLOAT) -> BOOL = (FEq A B);
+            FOrdNotEqual(FLOAT, FLOAT) -> BOOL = LESS_OR_GREATER;
+            FOrdLessThan(FLOAT, FLOAT) -> BOOL = (FLt A B);
+            FOrdGreaterThan(FLOAT, FLOAT) -> BOOL = (FLt B A);
+            FOrdLessThanEqual(FLOAT, FLOAT) -> BOOL = (FGe B A);
+            FOrdGreaterThanEqual(FLOAT, FLOAT) -> BOOL = (FGe A B);
+            FUnordEqual(FLOAT, FLOAT) -> BOOL = (Not LESS_OR_GREATER);
+            FUnordNotEqual(FLOAT, FLOAT) -> BOOL = (FNe A B);
+            FUnordLessThan(FLOAT, FLOAT) -> BOOL = (Not (FGe A B));
+            FUnordGreaterThan(FLOAT, FLOAT) -> BOOL = (Not (FGe B A));
+            FUnordLessThanEqual(FLOAT, FLOAT) -> BOOL = (Not (FLt B A));
+            FUnordGreaterThanEqual(FLOAT, FLOAT) -> BOOL = (Not (FLt A B));
+            IsNan(FLOAT) -> BOOL = (FNe A A);
+            IsInf(FLOAT) -> BOOL = (FEq (FAbs A) [f32::INFINITY]);
+
+            ConvertSToF(INT) -> FLOAT = (SToF A);
+            ConvertUToF(INT) -> FLOAT = (UToF A);
+            ConvertFToS(FLOAT) -> INT = (FToS A);
+            ConvertFToU(FLOAT) -> INT = (FToU A);
+
+            FNegate(FLOAT) -> FLOAT = (FNeg A);
+            FAdd(FLOAT, FLOAT) -> FLOAT = (FAdd A B);
+            FSub(FLOAT, FLOAT) -> FLOAT = DIFFERENCE;
+            FMul(FLOAT, FLOAT) -> FLOAT = (FMul A B);
+            FDiv(FLOAT, FLOAT) -> FLOAT = (FDiv A B);
+            FRem(FLOAT, FLOAT) -> FLOAT = (FAdd A (FNeg (FMul B (Trunc (FDiv A B)))));
+            FMod(FLOAT, FLOAT) -> FLOAT = (FAdd A (FNeg (FMul B (Floor (FDiv A B)))));
+            VectorTimesScalar(FLOAT, ONE_FLOAT) -> FLOAT = (FMul A B);
+            Dot(FLOAT, FLOAT) -> ONE_FLOAT = (fold FAdd (FMul A B));
+        }
+    }
+
+    pub(super) fn glsl(op: GlslStd450Op) -> Option<Self> {
+        use std::f32::consts::{LN_2, LOG2_E, PI};
+        table! { op: GlslStd450Op;
+            SAbs(INT) -> INT = (SMax A (Neg A));
+            SSign(INT) -> INT = (SMin (SMax A ONES) 1);
+            UMin(INT, INT) -> INT = (UMin A B);
+            UMax(INT, INT) -> INT = (UMax A B);
+            SMin(INT, INT) -> INT = (SMin A B);
+            SMax(INT, INT) -> INT = (SMax A B);
+            UClamp(INT, INT, INT) -> INT = (Select (ULt C B) UNSET (UMin (UMax A B) C));
+            SClamp(INT, INT, INT) -> INT = (Select (SLt C B) UNSET (SMin (SMax A B) C));
+            FindILsb(INT) -> INT = (LowestBit A);
+            FindUMsb(INT) -> INT = (HighestBit A);
+            FindSMsb(INT) -> INT = (HighestBit (Xor A (SShr A 31)));
+
+            FAbs(FLOAT) -> FLOAT = (FAbs A);
+            FSign(FLOAT) -> FLOAT = (Select (FLt A [0.0]) [-1.0] (And (FLt [0.0] A) [1.0]));
+            Floor(FLOAT) -> FLOAT = (Floor A);
+            Ceil(FLOAT) -> FLOAT = (Ceil A);
+            Trunc(FLOAT) -> FLOAT = (Trunc A);
+            Round | RoundEven(FLOAT) -> FLOAT = (Round A);
+            Fract(FLOAT) -> FLOAT = (Frac A);
+            ModfStruct(FLOAT) -> FLOAT = (FAdd A (FNeg (Trunc A))), (Trunc A);
+            FMin | NMin(FLOAT, FLOAT) -> FLOAT = (FMin A B);
+            FMax | NMax(FLOAT, FLOAT) -> FLOAT = (FMax A B);
+            FClamp | NClamp(FLOAT, FLOAT, FLOAT) -> FLOAT = (Select (FLt C B) UNSET (FMin (FMax A B) C));
+            Fma(FLOAT, FLOAT, FLOAT) -> FLOAT = (FAdd (FMul A B) C);
+            FMix(FLOAT, FLOAT, FLOAT) -> FLOAT = (FAdd (FMul A (FAdd [1.0] (FNeg C))) (FMul B C));
+            Step(FLOAT, FLOAT) -> FLOAT = (Select (FLt B A) [0.0] [1.0]);
+            SmoothStep(FLOAT, FLOAT, FLOAT) -> FLOAT = (FMul (FMul RAMP RAMP) (FAdd [3.0] (FMul [-2.0] RAMP)));
+
+            Sqrt(FLOAT) -> FLOAT = (Sqrt A);
+            InverseSqrt(FLOAT) -> FLOAT = (FDiv [1.0] (Sqrt A));
+            Exp2(FLOAT) -> FLOAT = (Exp2 A);
+            Log2(FLOAT) -> FLOAT = (Log2 A);
+            Exp(FLOAT) -> FLOAT = (Exp2 (FMul A [LOG2_E]));
+            Log(FLOAT) -> FLOAT = (FMul (Log2 A) [LN_2]);
+            Pow(FLOAT, FLOAT) -> FLOAT = (Exp2 (FMul B (Log2 A)));
+            Sin(FLOAT) -> FLOAT = (Sin A);
+            Cos(FLOAT) -> FLOAT = (Cos A);
+            Tan(FLOAT) -> FLOAT = (FDiv (Sin A) (Cos A));
+            Radians(FLOAT) -> FLOAT = (FMul A [PI / 180.0]);
+            Degrees(FLOAT) -> FLOAT = (FMul A [180.0 / PI]);
+            Length(FLOAT) -> ONE_FLOAT = LENGTH;
+            Distance(FLOAT, FLOAT) -> ONE_FLOAT = (Sqrt (fold FAdd (FMul DIFFERENCE DIFFERENCE)));
+            Normalize(FLOAT) -> FLOAT = (FDiv A LENGTH);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Constants, composites and arithmetic: the instructions that only make values out of values.
+
+use hlslsmith_ir as ir;
+use rspirv::spirv::Op;
+use smallvec::{SmallVec, smallvec};
+
+use super::Translator;
+use super::builder::{Builder, Scalar, Scalars};
+use crate::spirv::Result;
+use crate::spirv::binary::{Id, Instruction};
+use crate::spirv::operations::Formula;
+
+impl<'a> Translator<'a> {
+    pub(super) fn computation(&mut self, instruction: Instruction<'a>) -> Result<Scalars> {
+        let Instruction { op, ty, operands, .. } = instruction;
+        let (types, values, builder) = (&self.module.types, &self.values, &mut self.builder);
+        let count = types.size(ty)?.scalars;
+        let all_data =
+            |ids: &[Id]| ids.iter().map(|&id| values.data(id)).collect::<Result<SmallVec<[_; 4]>>>();
+        Ok(match op {
+            Op::Undef => smallvec![Scalar::Unset; count],
+            Op::ConstantNull | Op::ConstantFalse | Op::SpecConstantFalse => {
+                smallvec![Scalar::Constant(0); count]
+            }
+            Op::ConstantTrue | Op::SpecConstantTrue => smallvec![Scalar::Constant(u32::MAX)],
+            Op::Constant | Op::SpecConstant => smallvec![Scalar::Constant(operands[0])],
+            Op::Bitcast
+            | Op::CopyLogical
+            | Op::CompositeConstruct
+            | Op::ConstantComposite
+            | Op::SpecConstantComposite => all_data(operands)?.into_iter().flatten().copied().collect(),
+            Op::CompositeExtract => {
+                let (_, first) = types.descend(self.module.definition(operands[0])?.ty, &operands[1..])?;
+                values.data(operands[0])?[first..][..count].into()
+            }
+            Op::CompositeInsert => {
+                let (_, first) = types.descend(ty, &operands[2..])?;
+                let (part, mut whole) = (values.data(operands[0])?, Scalars::from(values.data(operands[1])?));
+                whole[first..][..part.len()].copy_from_slice(part);
+                whole
+            }
+            Op::VectorShuffle => {
+                let both = all_data(&operands[..2])?.concat();
+                operands[2..]
+                    .iter()
+                    .map(|&pick| both.get(pick as usize).copied().unwrap_or(Scalar::Unset))
+                    .collect()
+            }
+            Op::VectorExtractDynamic => {
+                smallvec![builder.pick(values.data(operands[0])?, values.scalar(operands[1])?)]
+            }
+            Op::VectorInsertDynamic => insert_dynamic(builder, &all_data(operands)?),
+            Op::Select if count == 0 => Scalars::new(),
+            Op::Select => builder.compute(ir::Op::Select, &all_data(operands)?),
+            _ => {
+                let (operation, operands) = self.module.operation(instruction)?;
+                let operands = all_data(operands)?;
+                operation.formulas.iter().flat_map(|formula| evaluate(builder, formula, &operands)).collect()
+            }
+        })
+    }
+}
+
+/// Takes the vector, the component and the index. An index out of range leaves the whole result undefined.
+fn insert_dynamic(builder: &mut Builder, operands: &[&[Scalar]]) -> Scalars {
+    let (vector, component, index) = (operands[0], operands[1], operands[2]);
+    let width = vector.len() as u32;
+    let numbers: Scalars = (0..width).map(Scalar::Constant).collect();
+    let is_picked = builder.compute(ir::Op::Eq, &[index, &numbers]);
+    let inserted = builder.compute(ir::Op::Select, &[&is_picked, component, vector]);
+    let is_outside = builder.compute(ir::Op::UGe, &[index, &[Scalar::Constant(width)]]);
+    builder.compute(ir::Op::Select, &[&is_outside, &[Scalar::Unset], &inserted])
+}
+
+fn evaluate(builder: &mut Builder, formula: &Formula, operands: &[&[Scalar]]) -> Scalars {
+    match *formula {
+        Formula::Operand(index) => operands[index].into(),
+        Formula::Word(word) => smallvec![Scalar::Constant(word)],
+        Formula::Unset => smallvec![Scalar::Unset],
+        Formula::Apply(op, formulas) => {
+            let values: SmallVec<[_; 3]> =
+                formulas.iter().map(|inner| evaluate(builder, inner, operands)).collect();
+            builder.compute(op, &values.iter().map(Scalars::as_slice).collect::<SmallVec<[_; 3]>>())
+        }
+        Formula::Fold(op, vector) => {
+            let components = evaluate(builder, vector, operands).into_iter();
+            components.reduce(|a, b| builder.compute_scalar(op, [a, b])).into_iter().collect()
+        }
+    }
+}
