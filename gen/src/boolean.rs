@@ -5,7 +5,7 @@
 
 use hlslsmith_hlsl::Scalar;
 use hlslsmith_hlsl::syntax::BinaryOp::{
-    self, Add, And, BitAnd, Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual, Or, Remainder,
+    self, Add, And, BitAnd, BitOr, BitXor, Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual, Or, Remainder,
 };
 use hlslsmith_hlsl::syntax::{Expr, UnaryOp};
 
@@ -90,10 +90,10 @@ impl Generator<'_> {
             Scalar::Float => self.exact_floats(operand),
             Scalar::Bool if self.budget.operators > 0 => {
                 self.budget.operators -= 1;
-                let op = self.choices.pick(&[Equal, NotEqual]);
-                return binary(op, self.expression(operand), self.expression(operand));
+                let op = if self.has(Feature::BoolArithmetic) { op } else { self.choices.pick(&[Equal, NotEqual]) };
+return binary(op, self.expression(operand), self.expression(operand));
             }
-            Scalar::Int | Scalar::Uint if self.choices.chance(35) => self.operands(operand),
+            Scalar::Int | Scalar::Uint if self.choices.chance(35) => self.operands(op, operand),
             _ => {
                 let operand = ty.with_scalar(self.integer_scalar());
                 let value = self.variable(operand);
@@ -132,7 +132,17 @@ impl Generator<'_> {
         binary(op, left, right)
     }
 
-    pub(crate) fn not(&mut self, ty: Ty) -> Expr {
+    /// `&`, `|` or `^` on `bool`s, also as an assignment. Unlike `&&` and `||`, they run both operands everywhere.
+pub(crate) fn bool_bitwise(&mut self, ty: Ty) -> Expr {
+let op = self.choices.pick(&[BitAnd, BitOr, BitXor]);
+if self.choices.chance(50) && self.can_store(ty) {
+let slot = self.writable_holder(ty);
+return self.store_within(slot, ty, |generator, place| tree::compound(op, place, generator.expression(ty)));
+}
+tree::cast(self.types.name(ty), binary(op, self.expression(ty), self.expression(ty)))
+}
+
+pub(crate) fn not(&mut self, ty: Ty) -> Expr {
         tree::unary(UnaryOp::Not, if ty == BOOL { self.condition() } else { self.expression(ty) })
     }
 

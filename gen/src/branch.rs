@@ -76,7 +76,8 @@ impl Generator<'_> {
         let arms = arms.collect();
         (self.frame.can_break, self.frame.can_continue) = outer;
 
-        let attributes = self.branch_attribute(0, &["branch", "forcecase", "call", "flatten"]);
+        let names = ["branch", "forcecase", "call", "flatten"];
+let attributes = self.branch_attribute(0, &names[..3 + usize::from(self.has(Feature::FlattenedSwitch))]);
         block.push(Stmt { attributes, ..StmtKind::Switch { selector, arms }.into() });
     }
 

@@ -150,6 +150,7 @@ features! {
     Comparison "comparison" 100% => expression!(10, BOOL, comparison), "the six comparisons";
     Logic "logic" 75% => expression!(8, BOOL, logic if can_combine), "`&&` and `||`";
     Not "not" 60% => expression!(3, BOOL, not), "`!`";
+    BoolBitwise "bool-bitwise" 20% => expression!(4, BOOL, bool_bitwise), "`&`, `|` and `^` on `bool`s";
     AnyAll "any-all" 40% => expression!(4, BOOL, any_all if is_scalar), "`any` and `all`";
     FloatArithmetic "float-arithmetic" 100% => expression!(24, FLOAT, float_arithmetic), "exact operators and intrinsics, in cases with floats";
     Assignment "assignment" 60% => expression!(3, ANY, assignment if can_store), "`=` as an operand";
@@ -183,7 +184,7 @@ features! {
     ScalarAnyAll "scalar-any-all" 40% [Glslang, Portable] => Variation, "`any` and `all` of a scalar";
     ImplicitConversions "implicit-conversions" 60% => Variation, "mixed operands, broadcasts and converting assignments";
     Truncation "truncation" 15% [Slang, Portable] => Variation, "vectors that lose components without a cast";
-    BoolArithmetic "bool-arithmetic" 20% [Vkd3d, Vkd3d1, Portable] => Variation, "a `bool` beside an integer in arithmetic, without a cast";
+    BoolArithmetic "bool-arithmetic" 15% => Variation, "a `bool` beside an integer in arithmetic, without a cast";
     EdgeValues "edge-values" 50% => Variation, "large literals, and those at the ends of a range";
     WideShifts "wide-shifts" 40% => Variation, "shift counts from 32 up, where the dialect masks them";
     SkippableEffects "skippable-effects" 85% => Variation, "side effects under `&&`, `||` and `?:`, where the dialect defines them";
@@ -205,6 +206,7 @@ features! {
     FastOpt "fastopt" 30% [Vkd3d, Vkd3d1, Portable] => Variation, "`[fastopt]` among the loop attributes";
     UnmarkedLoops "unmarked-loops" 100% [Vkd3d, Vkd3d1] => Variation, "long or run-time loops without `[loop]`, which some compilers take seconds to give up unrolling";
     BranchAttributes "branch-attributes" 35% => Variation, "`[branch]`, `[flatten]`, `[forcecase]` and `[call]`";
+    FlattenedSwitch "flattened-switch" 100% [Slang] => Variation, "`[flatten]` among the attributes of `switch`";
     FallThrough "fall-through" 60% => Variation, "a `case` that runs into the next, where the dialect allows it";
     ConstantConditions "constant-conditions" 20% => Variation, "conditions that are always true or always false";
     DeadCode "dead-code" 15% => Variation, "statements after a jump";

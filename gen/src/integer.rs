@@ -14,35 +14,40 @@ use crate::types::Ty;
 
 impl Generator<'_> {
     /// Two operands whose common type is `ty`.
-    pub(crate) fn operands(&mut self, ty: Ty) -> (Expr, Expr) {
+    pub(crate) fn operands(&mut self, op: BinaryOp, ty: Ty) -> (Expr, Expr) {
         let exact = self.expression(ty);
-        let other = self.lesser_type(ty);
+        let other = self.operand_type(op, ty);
         let other = self.expression(other);
         let exact = if tree::is_bare(&other) { typed(exact) } else { exact };
         if self.choices.chance(35) { (other, exact) } else { (exact, other) }
     }
 
-    /// A type that the usual conversions raise to `ty`.
+    /// A type for one operand of `op`, when the other has `ty`. Some compilers cannot subtract a `bool`.
+pub(crate) fn operand_type(&mut self, op: BinaryOp, ty: Ty) -> Ty {
+if self.uses(Feature::BoolArithmetic, 20) && op != Subtract { ty.with_scalar(Scalar::Bool) } else { self.lesser_type(ty) }
+}
+
+/// An integer type that the usual conversions raise to `ty`.
     pub(crate) fn lesser_type(&mut self, ty: Ty) -> Ty {
         if !self.uses(Feature::ImplicitConversions, 30) {
             return ty;
         }
         match self.choices.below(3) {
-            0 if ty.scalar() == Scalar::Uint => ty.with_scalar(Scalar::Int),
-            1 if self.has(Feature::BoolArithmetic) => ty.with_scalar(Scalar::Bool),
-            _ => ty.with_width(1),
-        }
+0 => ty.with_scalar(Scalar::Int),
+1 => ty.with_width(1),
+_ => Ty::Numeric(Scalar::Int, 1),
+}
     }
 
     pub(crate) fn arithmetic(&mut self, ty: Ty) -> Expr {
         let op = self.choices.pick(&[Add, Add, Subtract, Multiply]);
-        let (left, right) = self.operands(ty);
+        let (left, right) = self.operands(op, ty);
         binary(op, left, right)
     }
 
     pub(crate) fn bitwise(&mut self, ty: Ty) -> Expr {
         let op = self.choices.pick(&[BitXor, BitXor, BitOr, BitAnd]);
-        let (left, right) = self.operands(ty);
+        let (left, right) = self.operands(op, ty);
         binary(op, left, right)
     }
 

@@ -37,6 +37,7 @@ mod place;
 mod scope;
 mod shader;
 mod statement;
+mod stats;
 mod swarm;
 mod trace;
 mod tree;
@@ -47,6 +48,7 @@ use hlslsmith_hlsl::Case;
 
 pub use features::Feature;
 pub use options::{Features, Options, Size, Stage};
+pub use stats::{Share, Stats};
 
 /// Builds a case from the front of `bytes`. Any bytes will do, and so will none.
 pub fn generate(bytes: &mut Unstructured<'_>, options: &Options) -> Case {

@@ -161,7 +161,7 @@ impl Generator<'_> {
                 ShiftLeft | ShiftRight => generator.shift_count(ty),
                 Divide | Remainder => generator.divisor(op, divisor),
                 _ => {
-                    let operand = generator.lesser_type(ty);
+                    let operand = generator.operand_type(op, ty);
                     let is_mixed = operand == ty && divisor != ty;
                     generator.expression(if is_mixed { divisor } else { operand })
                 }
@@ -178,7 +178,7 @@ impl Generator<'_> {
     }
 
     /// The store comes after its own operands, so they may read the variable, though not write it.
-    fn store_within(&mut self, slot: Slot, ty: Ty, store: impl FnOnce(&mut Self, Expr) -> Expr) -> Expr {
+    pub(crate) fn store_within(&mut self, slot: Slot, ty: Ty, store: impl FnOnce(&mut Self, Expr) -> Expr) -> Expr {
         let place = self.place(slot, ty, Access::Write);
         let store = store(self, place);
         self.scope.note_write(slot);

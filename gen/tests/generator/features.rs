@@ -1,0 +1,66 @@
+//! Features can be forced on and off by name.
+
+use hlslsmith_gen::{Feature, Options};
+use hlslsmith_hlsl::Dialect;
+use hlslsmith_reference::Settings;
+
+use crate::{accepted, assert_sound, batch, is_defined};
+
+fn forcing(features: impl IntoIterator<Item = (Feature, bool)>) -> Options {
+    let mut options = Options::default();
+    features.into_iter().for_each(|(feature, on)| options.features.force(feature, on));
+    options
+}
+
+/// All but the one that gives up on being defined.
+fn sound_features() -> impl Iterator<Item = Feature> {
+    Feature::ALL.iter().copied().filter(|&feature| feature != Feature::UnsetReads)
+}
+
+#[test]
+fn names_parse_back() {
+    for &feature in Feature::ALL {
+        assert_eq!(feature.name().parse(), Ok(feature));
+    }
+    assert!("goto".parse::<Feature>().unwrap_err().starts_with("unknown feature `goto`; the features are trace, "));
+}
+
+#[test]
+fn any_subset_is_sound() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for (seed, &dialect) in (0..).zip(Dialect::ALL) {
+        for percent in [0, 10, 50, 90, 100] {
+            let options = forcing(sound_features().map(|feature| (feature, random.u32(..100) < percent)));
+            batch(seed, 6, &Options { dialect, ..options }).for_each(|case| assert_sound(&case));
+        }
+    }
+}
+
+#[test]
+fn forcing_adds_and_removes_a_construct() {
+    for (feature, text) in [
+        (Feature::Switch, "switch ("),
+        (Feature::Continue, "continue;"),
+        (Feature::Discard, "discard;"),
+        (Feature::Do, "} while"),
+        (Feature::Structs, "struct "),
+        (Feature::Typedefs, "typedef "),
+        (Feature::LoopAttributes, "[unroll"),
+        (Feature::FastOpt, "[fastopt]"),
+    ] {
+        let count = |on| batch(5, 100, &forcing([(feature, on)])).filter(|case| case.to_string().contains(text)).count();
+        assert_eq!(count(false), 0, "{feature}");
+        assert!(count(true) >= 5, "{feature}");
+    }
+}
+
+#[test]
+fn unset_reads_are_defined_only_by_zeroing() {
+    let mut undefined = 0;
+    for case in batch(6, 40, &forcing([(Feature::UnsetReads, true)])) {
+        let (program, inputs) = (accepted(&case), &case.inputs[0]);
+        assert!(is_defined(&program, inputs, Settings { zero_init: true, ..Settings::default() }), "{case}");
+        undefined += u32::from(!is_defined(&program, inputs, Settings::default()));
+    }
+    assert!(undefined >= 10, "{undefined}");
+}

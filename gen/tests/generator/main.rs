@@ -1,0 +1,45 @@
+//! The generator's promises, tested on seeded batches.
+
+mod features;
+mod guarantees;
+mod power;
+
+use hlslsmith_gen::{Options, from_seed};
+use hlslsmith_hlsl::typed::Program;
+use hlslsmith_hlsl::{Case, Sources, check};
+use hlslsmith_reference::{Lane, Settings, run};
+
+/// Far below the 65,535 trips after which lavapipe gives up on a shader.
+const MOST_TRIPS: u64 = 5000;
+
+fn batch(seed: u64, count: u64, options: &Options) -> impl Iterator<Item = Case> {
+    (0..count).map(move |index| from_seed(seed, index, options))
+}
+
+/// Reads a case back from its text, and checks it in its own dialect.
+fn accepted(case: &Case) -> Program {
+    let text = case.to_string();
+    let mut sources = Sources::new("case.hlsl", text.clone());
+    let parsed = Case::parse(&mut sources).unwrap_or_else(|error| panic!("{text}\n{}", sources.render(&error)));
+    assert_eq!(parsed.to_string(), text);
+    let dialect = parsed.dialect.expect("a case names its dialect");
+    let program = check(&parsed.unit, dialect).unwrap_or_else(|error| panic!("{text}\n{}", sources.render(&error)));
+    if let Some(refusal) = program.refusals.first() {
+        panic!("{text}\nline {}: {}", sources.line(refusal.span).0, refusal.message);
+    }
+    program
+}
+
+fn is_defined(program: &Program, inputs: &[u32], settings: Settings) -> bool {
+    let run = run(program, inputs, settings);
+    let is_whole = |lane: &Lane| matches!(lane, Lane::Value([Some(_), Some(_), Some(_), Some(_)]) | Lane::Discarded);
+    run.lanes.iter().all(is_whole) && run.trips <= MOST_TRIPS
+}
+
+fn assert_sound(case: &Case) {
+    let program = accepted(case);
+    assert!(case.inputs.len() >= 4);
+    for inputs in &case.inputs {
+        assert!(is_defined(&program, inputs, Settings::default()), "{case}\nnot defined for {inputs:?}");
+    }
+}
