@@ -5,7 +5,8 @@
 
 use hlslsmith_hlsl::Scalar;
 use hlslsmith_hlsl::syntax::BinaryOp::{
-    self, Add, And, BitAnd, BitOr, BitXor, Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual, Or, Remainder,
+    self, Add, And, BitAnd, BitOr, BitXor, Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual, Or,
+    Remainder,
 };
 use hlslsmith_hlsl::syntax::{Expr, UnaryOp};
 
@@ -90,8 +91,12 @@ impl Generator<'_> {
             Scalar::Float => self.exact_floats(operand),
             Scalar::Bool if self.budget.operators > 0 => {
                 self.budget.operators -= 1;
-                let op = if self.has(Feature::BoolArithmetic) { op } else { self.choices.pick(&[Equal, NotEqual]) };
-return binary(op, self.expression(operand), self.expression(operand));
+                let op = if self.has(Feature::BoolArithmetic) {
+                    op
+                } else {
+                    self.choices.pick(&[Equal, NotEqual])
+                };
+                return binary(op, self.expression(operand), self.expression(operand));
             }
             Scalar::Int | Scalar::Uint if self.choices.chance(35) => self.operands(op, operand),
             _ => {
@@ -133,16 +138,18 @@ return binary(op, self.expression(operand), self.expression(operand));
     }
 
     /// `&`, `|` or `^` on `bool`s, also as an assignment. Unlike `&&` and `||`, they run both operands everywhere.
-pub(crate) fn bool_bitwise(&mut self, ty: Ty) -> Expr {
-let op = self.choices.pick(&[BitAnd, BitOr, BitXor]);
-if self.choices.chance(50) && self.can_store(ty) {
-let slot = self.writable_holder(ty);
-return self.store_within(slot, ty, |generator, place| tree::compound(op, place, generator.expression(ty)));
-}
-tree::cast(self.types.name(ty), binary(op, self.expression(ty), self.expression(ty)))
-}
+    pub(crate) fn bool_bitwise(&mut self, ty: Ty) -> Expr {
+        let op = self.choices.pick(&[BitAnd, BitOr, BitXor]);
+        if self.choices.chance(50) && self.can_store(ty) {
+            let slot = self.writable_holder(ty);
+            return self.store_within(slot, ty, |generator, place| {
+                tree::compound(op, place, generator.expression(ty))
+            });
+        }
+        tree::cast(self.types.name(ty), binary(op, self.expression(ty), self.expression(ty)))
+    }
 
-pub(crate) fn not(&mut self, ty: Ty) -> Expr {
+    pub(crate) fn not(&mut self, ty: Ty) -> Expr {
         tree::unary(UnaryOp::Not, if ty == BOOL { self.condition() } else { self.expression(ty) })
     }
 

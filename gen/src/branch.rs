@@ -77,7 +77,8 @@ impl Generator<'_> {
         (self.frame.can_break, self.frame.can_continue) = outer;
 
         let names = ["branch", "forcecase", "call", "flatten"];
-let attributes = self.branch_attribute(0, &names[..3 + usize::from(self.has(Feature::FlattenedSwitch))]);
+        let attributes =
+            self.branch_attribute(0, &names[..3 + usize::from(self.has(Feature::FlattenedSwitch))]);
         block.push(Stmt { attributes, ..StmtKind::Switch { selector, arms }.into() });
     }
 

@@ -23,20 +23,24 @@ impl Generator<'_> {
     }
 
     /// A type for one operand of `op`, when the other has `ty`. Some compilers cannot subtract a `bool`.
-pub(crate) fn operand_type(&mut self, op: BinaryOp, ty: Ty) -> Ty {
-if self.uses(Feature::BoolArithmetic, 20) && op != Subtract { ty.with_scalar(Scalar::Bool) } else { self.lesser_type(ty) }
-}
+    pub(crate) fn operand_type(&mut self, op: BinaryOp, ty: Ty) -> Ty {
+        if self.uses(Feature::BoolArithmetic, 20) && op != Subtract {
+            ty.with_scalar(Scalar::Bool)
+        } else {
+            self.lesser_type(ty)
+        }
+    }
 
-/// An integer type that the usual conversions raise to `ty`.
+    /// An integer type that the usual conversions raise to `ty`.
     pub(crate) fn lesser_type(&mut self, ty: Ty) -> Ty {
         if !self.uses(Feature::ImplicitConversions, 30) {
             return ty;
         }
         match self.choices.below(3) {
-0 => ty.with_scalar(Scalar::Int),
-1 => ty.with_width(1),
-_ => Ty::Numeric(Scalar::Int, 1),
-}
+            0 => ty.with_scalar(Scalar::Int),
+            1 => ty.with_width(1),
+            _ => Ty::Numeric(Scalar::Int, 1),
+        }
     }
 
     pub(crate) fn arithmetic(&mut self, ty: Ty) -> Expr {

@@ -40,6 +40,7 @@ mod statement;
 mod stats;
 mod swarm;
 mod trace;
+mod traits;
 mod tree;
 mod types;
 
@@ -49,6 +50,7 @@ use hlslsmith_hlsl::Case;
 pub use features::Feature;
 pub use options::{Features, Options, Size, Stage};
 pub use stats::{Share, Stats};
+pub use traits::Traits;
 
 /// Builds a case from the front of `bytes`. Any bytes will do, and so will none.
 pub fn generate(bytes: &mut Unstructured<'_>, options: &Options) -> Case {

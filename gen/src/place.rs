@@ -178,7 +178,12 @@ impl Generator<'_> {
     }
 
     /// The store comes after its own operands, so they may read the variable, though not write it.
-    pub(crate) fn store_within(&mut self, slot: Slot, ty: Ty, store: impl FnOnce(&mut Self, Expr) -> Expr) -> Expr {
+    pub(crate) fn store_within(
+        &mut self,
+        slot: Slot,
+        ty: Ty,
+        store: impl FnOnce(&mut Self, Expr) -> Expr,
+    ) -> Expr {
         let place = self.place(slot, ty, Access::Write);
         let store = store(self, place);
         self.scope.note_write(slot);

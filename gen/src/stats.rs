@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::{fmt, ptr};
 
-use hlslsmith_hlsl::typed::{Direction, Expr, ExprKind, LoopHint, Program, Stmt, StmtKind};
-use hlslsmith_hlsl::{Case, Dialect, Error, Type, check};
-use hlslsmith_reference::{Lane, Lanes, Observer, Settings, Value, run_observed};
+use hlslsmith_hlsl::typed::{Stmt, StmtKind};
+use hlslsmith_hlsl::{Case, Dialect, Error, check};
+use hlslsmith_reference::{Lane, Lanes, Observer, Settings, run_observed};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+
+use crate::traits::survey;
 
 /// `part` out of `whole`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,7 +49,7 @@ pub struct Stats {
     pub runs: u64,
     pub trips: u64,
     pub most_trips: u64,
-    /// For each kind of construct, those that ran.
+    /// For each of the [`Traits`](crate::Traits), its occurrences in statements that ran.
     pub constructs: BTreeMap<String, Share>,
 }
 
@@ -73,19 +75,37 @@ impl Stats {
         }
         self.judged.count(judged);
         self.lines += case.unit.to_string().lines().count() as u64;
-        let mut census = Census { stats: self, program: &program, visits, deepest: 0 };
-        program.functions.iter().flat_map(|function| &function.body).for_each(|each| census.statement(each, 0));
-        let deepest = census.deepest;
-        self.deep_nests.count(deepest >= 3);
+        let statements = program.functions.iter().flat_map(|function| &function.body);
+        let deepest = statements.map(|statement| self.count_statement(statement, &visits)).max();
+        self.deep_nests.count(deepest >= Some(4));
+        survey(&program, &mut |found, statement| {
+            let ran = statement.is_none_or(|statement| visits.of(statement) > 0);
+            self.constructs.entry(found.name().to_owned()).or_default().count(ran);
+        });
         Ok(())
+    }
+
+    /// Returns one more than the loops around the deepest statement that ran here, or zero if none did.
+    fn count_statement(&mut self, statement: &Stmt, visits: &Visits) -> u32 {
+        let lanes = visits.of(statement);
+        self.statements.count(lanes > 0);
+        if let StmtKind::If { then, .. } = &statement.kind
+            && let Some(first) = then.first()
+        {
+            self.branches.count((1..lanes).contains(&visits.of(first)));
+        }
+        let children = statement.children().into_iter().map(|child| self.count_statement(child, visits));
+        match children.max() {
+            Some(depth @ 1..) => depth + u32::from(matches!(statement.kind, StmtKind::Loop(_))),
+            _ => u32::from(lanes > 0),
+        }
     }
 }
 
-/// How many lanes reached each node, over all runs. Built trees have no spans, so addresses tell nodes apart.
+/// How many lanes reached each statement, over all runs. Built trees have no spans, so addresses tell them apart.
 #[derive(Default)]
 struct Visits {
     statements: FxHashMap<*const Stmt, u64>,
-    expressions: FxHashMap<*const Expr, u64>,
 }
 
 impl Visits {
@@ -98,95 +118,6 @@ impl Observer<Lanes> for Visits {
     fn statement(&mut self, statement: &Stmt, lanes: u64) {
         *self.statements.entry(statement).or_default() += u64::from(lanes.count_ones());
     }
-
-    fn value(&mut self, expression: &Expr, _: &[Value<Lanes>], lanes: u64) {
-        *self.expressions.entry(expression).or_default() += u64::from(lanes.count_ones());
-    }
-}
-
-/// Counts the nodes of one program.
-struct Census<'a> {
-    stats: &'a mut Stats,
-    program: &'a Program,
-    visits: Visits,
-    deepest: u32,
-}
-
-impl Census<'_> {
-    fn count(&mut self, construct: &str, ran: bool) {
-        self.stats.constructs.entry(construct.to_owned()).or_default().count(ran);
-    }
-
-    fn statement(&mut self, statement: &Stmt, loops: u32) {
-        let visits = self.visits.of(statement);
-        self.stats.statements.count(visits > 0);
-        if visits > 0 {
-            self.deepest = self.deepest.max(loops);
-        }
-        if let StmtKind::If { then, .. } = &statement.kind
-            && let Some(first) = then.first()
-        {
-            self.stats.branches.count((1..visits).contains(&self.visits.of(first)));
-        }
-        for construct in statement_constructs(statement) {
-            self.count(construct, visits > 0);
-        }
-        for root in statement.expressions() {
-            root.walk(&mut |expression| {
-                if let Some(construct) = expression_construct(expression, self.program) {
-                    let visits = self.visits.expressions.get(&ptr::from_ref(expression));
-                    self.count(construct, visits.is_some_and(|&visits| visits > 0));
-                }
-            });
-        }
-        let loops = loops + u32::from(matches!(statement.kind, StmtKind::Loop(_)));
-        statement.children().into_iter().for_each(|child| self.statement(child, loops));
-    }
-}
-
-fn statement_constructs(statement: &Stmt) -> Vec<&'static str> {
-    match &statement.kind {
-        StmtKind::Expr(_) => vec![],
-        StmtKind::Declare(..) => vec!["declaration"],
-        StmtKind::If { .. } => vec!["if"],
-        StmtKind::Switch { .. } => vec!["switch"],
-        StmtKind::Break => vec!["break"],
-        StmtKind::Continue => vec!["continue"],
-        StmtKind::Discard => vec!["discard"],
-        StmtKind::Return(_) => vec!["return"],
-        StmtKind::Loop(looped) => {
-            let mut calls = false;
-            for header in statement.expressions() {
-                header.walk(&mut |expression| calls |= matches!(expression.kind, ExprKind::Call(..)));
-            }
-            let unrolled = matches!(looped.hint, Some(LoopHint::Unroll | LoopHint::UnrollCount(_)));
-            let kind = if looped.tests_first { "loop: for or while" } else { "loop: do" };
-            let traits = [(true, kind), (unrolled, "loop: unrolled"), (calls, "loop: call in its header")];
-            traits.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect()
-        }
-    }
-}
-
-fn expression_construct(expression: &Expr, program: &Program) -> Option<&'static str> {
-    Some(match &expression.kind {
-        ExprKind::Call(function, _) => {
-            let parameters = &program.functions[function.0].parameters;
-            let copies_out = parameters.iter().any(|parameter| parameter.direction != Direction::In);
-            if copies_out { "call: with out arguments" } else { "call: plain" }
-        }
-        ExprKind::Assign(..) if matches!(expression.ty, Type::Array(_) | Type::Struct(_)) => "store: aggregate",
-        ExprKind::Assign(..) => "store: plain",
-        ExprKind::Compound(..) => "store: compound",
-        ExprKind::Step(..) => "store: increment",
-        ExprKind::Unary(..) | ExprKind::Binary(..) if expression.ty.scalar()?.is_float() => "operator: float",
-        ExprKind::Unary(..) | ExprKind::Binary(..) => "operator: integer or bool",
-        ExprKind::ShortCircuit(..) => "operator: short-circuit",
-        ExprKind::Select(..) | ExprKind::Conditional(..) => "operator: conditional",
-        ExprKind::Comma(..) => "operator: comma",
-        ExprKind::Convert(_) => "conversion",
-        ExprKind::Intrinsic(..) => "intrinsic",
-        _ => return None,
-    })
 }
 
 impl fmt::Display for Share {
@@ -199,7 +130,11 @@ impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cases = self.judged.whole;
         let (lines, trips) = (self.lines / cases.max(1), self.trips / self.runs.max(1));
-        writeln!(f, "{cases} cases of {lines} lines on average; {trips} loop trips a run, {} at most\n", self.most_trips)?;
+        writeln!(
+            f,
+            "{cases} cases of {lines} lines on average; {trips} loop trips a run, {} at most\n",
+            self.most_trips
+        )?;
         for (name, share) in [
             ("cases judged in every lane", self.judged),
             ("cases that ran three loops deep", self.deep_nests),

@@ -22,7 +22,12 @@ fn names_parse_back() {
     for &feature in Feature::ALL {
         assert_eq!(feature.name().parse(), Ok(feature));
     }
-    assert!("goto".parse::<Feature>().unwrap_err().starts_with("unknown feature `goto`; the features are trace, "));
+    assert!(
+        "goto"
+            .parse::<Feature>()
+            .unwrap_err()
+            .starts_with("unknown feature `goto`; the features are trace, ")
+    );
 }
 
 #[test]
@@ -48,7 +53,9 @@ fn forcing_adds_and_removes_a_construct() {
         (Feature::LoopAttributes, "[unroll"),
         (Feature::FastOpt, "[fastopt]"),
     ] {
-        let count = |on| batch(5, 100, &forcing([(feature, on)])).filter(|case| case.to_string().contains(text)).count();
+        let count = |on| {
+            batch(5, 100, &forcing([(feature, on)])).filter(|case| case.to_string().contains(text)).count()
+        };
         assert_eq!(count(false), 0, "{feature}");
         assert!(count(true) >= 5, "{feature}");
     }

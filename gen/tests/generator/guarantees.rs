@@ -14,7 +14,9 @@ fn every_dialect_size_and_stage_is_sound() {
         for (size, count) in [(Size::Small, 25), (Size::Medium, 20), (Size::Large, 3)] {
             for &stage in Stage::ALL {
                 seed += 1;
-                for case in batch(seed, count, &Options { size, stage: Some(stage), dialect, ..Options::default() }) {
+                for case in
+                    batch(seed, count, &Options { size, stage: Some(stage), dialect, ..Options::default() })
+                {
                     assert_sound(&case);
                     assert_eq!(accepted(&case).entry.stage == typed::Stage::Pixel, stage == Stage::Pixel);
                 }
@@ -30,7 +32,10 @@ fn any_bytes_are_sound() {
     let noise = (0..150).map(|round| (0..round * 40).map(|_| random.u8(..)).collect());
     for (round, bytes) in repeated.chain(noise).enumerate() {
         let (dialect, size) = (Dialect::ALL[round % Dialect::ALL.len()], Size::ALL[round % Size::ALL.len()]);
-        assert_sound(&generate(&mut Unstructured::new(&bytes), &Options { dialect, size, ..Options::default() }));
+        assert_sound(&generate(
+            &mut Unstructured::new(&bytes),
+            &Options { dialect, size, ..Options::default() },
+        ));
     }
 }
 

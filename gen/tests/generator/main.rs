@@ -3,6 +3,7 @@
 mod features;
 mod guarantees;
 mod power;
+mod traits;
 
 use hlslsmith_gen::{Options, from_seed};
 use hlslsmith_hlsl::typed::Program;
@@ -20,10 +21,12 @@ fn batch(seed: u64, count: u64, options: &Options) -> impl Iterator<Item = Case>
 fn accepted(case: &Case) -> Program {
     let text = case.to_string();
     let mut sources = Sources::new("case.hlsl", text.clone());
-    let parsed = Case::parse(&mut sources).unwrap_or_else(|error| panic!("{text}\n{}", sources.render(&error)));
+    let parsed =
+        Case::parse(&mut sources).unwrap_or_else(|error| panic!("{text}\n{}", sources.render(&error)));
     assert_eq!(parsed.to_string(), text);
     let dialect = parsed.dialect.expect("a case names its dialect");
-    let program = check(&parsed.unit, dialect).unwrap_or_else(|error| panic!("{text}\n{}", sources.render(&error)));
+    let program =
+        check(&parsed.unit, dialect).unwrap_or_else(|error| panic!("{text}\n{}", sources.render(&error)));
     if let Some(refusal) = program.refusals.first() {
         panic!("{text}\nline {}: {}", sources.line(refusal.span).0, refusal.message);
     }
@@ -32,7 +35,8 @@ fn accepted(case: &Case) -> Program {
 
 fn is_defined(program: &Program, inputs: &[u32], settings: Settings) -> bool {
     let run = run(program, inputs, settings);
-    let is_whole = |lane: &Lane| matches!(lane, Lane::Value([Some(_), Some(_), Some(_), Some(_)]) | Lane::Discarded);
+    let is_whole =
+        |lane: &Lane| matches!(lane, Lane::Value([Some(_), Some(_), Some(_), Some(_)]) | Lane::Discarded);
     run.lanes.iter().all(is_whole) && run.trips <= MOST_TRIPS
 }
 

@@ -28,7 +28,9 @@ fn most_of_a_medium_shader_runs() {
 #[test]
 fn sizes_are_as_stated() {
     for (size, expected) in [(Size::Small, 17..=24), (Size::Medium, 54..=66), (Size::Large, 225..=275)] {
-        let texts: Vec<String> = batch(8, 100, &Options { size, ..Options::default() }).map(|case| case.unit.to_string()).collect();
+        let texts: Vec<String> = batch(8, 100, &Options { size, ..Options::default() })
+            .map(|case| case.unit.to_string())
+            .collect();
         let lines: Vec<&str> = texts.iter().flat_map(|text| text.lines()).collect();
         assert!(expected.contains(&(lines.len() / texts.len())), "{size}: {}", lines.len() / texts.len());
         assert!(lines.iter().filter(|line| line.len() > 140).count() * 50 < lines.len(), "{size}");
@@ -45,8 +47,14 @@ fn stats_tell_what_ran() {
             return 2;
         }";
     let stats = stats([Case::parse(&mut Sources::new("case.hlsl", text)).unwrap()]);
-    let shares = [stats.statements, stats.branches, stats.survivors, stats.constructs["return"], stats.deep_nests];
-    assert_eq!(shares.map(|share| (share.part, share.whole)), [(4, 5), (1, 2), (48, 64), (1, 2), (0, 1)]);
+    let shares = [
+        stats.statements,
+        stats.branches,
+        stats.survivors,
+        stats.constructs["early return"],
+        stats.deep_nests,
+    ];
+    assert_eq!(shares.map(|share| (share.part, share.whole)), [(4, 5), (1, 2), (48, 64), (0, 1), (0, 1)]);
 }
 
 #[test]
@@ -60,7 +68,8 @@ fn glslang_accepts_portable_shaders() {
             .current_dir(&folder)
             .output()
             .expect("glslangValidator is missing: run scripts/test");
-        refusals.extend((!output.status.success()).then(|| String::from_utf8_lossy(&output.stdout).into_owned()));
+        refusals
+            .extend((!output.status.success()).then(|| String::from_utf8_lossy(&output.stdout).into_owned()));
     }
     assert!(refusals.len() <= 1, "{refusals:#?}");
 }
