@@ -44,7 +44,7 @@ impl Generator<'_> {
         };
         self.items.push(Item::ConstantBuffer(buffer));
 
-        let mut sets = vec![Vec::with_capacity(words.len()); SETS];
+        let mut sets = vec![Vec::new(); SETS];
         for row in words.chunks(8) {
             self.choices.next_record();
             for &scalar in row {

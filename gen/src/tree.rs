@@ -22,7 +22,7 @@ pub(crate) fn uint(value: u32) -> Expr {
 pub(crate) fn int(value: i32) -> Expr {
     match value {
         i32::MIN => binary(BinaryOp::Subtract, int(-i32::MAX), int(1)),
-        ..0 => unary(UnaryOp::Negate, int(-value)),
+        _ if value < 0 => unary(UnaryOp::Negate, int(-value)),
         _ => ExprKind::Literal(Literal::Int { value: value as u32, hex: value > 0xffff }).into(),
     }
 }
