@@ -15,9 +15,11 @@ mod lower;
 mod options;
 mod passes;
 mod pipeline;
+mod spirv;
 
 pub use error::Error;
 pub use faults::Fault;
 pub use options::Options;
 pub use passes::Pass;
 pub use pipeline::{optimize, simplify};
+pub use spirv::{DiscardForm, LoopForm, SpirvShape, ValueForm, disassemble_spirv, emit_spirv};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Fault, Pass};
+use crate::{Fault, Pass, SpirvShape};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -11,13 +11,19 @@ pub struct Options {
     pub passes: Vec<Pass>,
     /// Sets what the source leaves unset to zero.
     pub zero_init: bool,
+    pub spirv: SpirvShape,
     /// The mistakes to make.
     pub faults: Vec<Fault>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { passes: Pass::STANDARD.to_vec(), zero_init: false, faults: Vec::new() }
+        Self {
+            passes: Pass::STANDARD.to_vec(),
+            zero_init: false,
+            spirv: SpirvShape::default(),
+            faults: Vec::new(),
+        }
     }
 }
 
@@ -25,7 +31,12 @@ impl Options {
     /// Draws every choice from `seed`, so that a campaign also meets each stage with unusual input.
     pub fn varied(seed: u64) -> Self {
         let mut rng = fastrand::Rng::with_seed(seed);
-        Self { passes: varied_passes(&mut rng), zero_init: rng.u8(..4) == 0, faults: Vec::new() }
+        Self {
+            passes: varied_passes(&mut rng),
+            zero_init: rng.u8(..4) == 0,
+            spirv: SpirvShape::random(&mut rng),
+            faults: Vec::new(),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 //! The readers turn the very bytes that a compiler emitted into the IR. The interpreter runs that IR on lanes
 //! and the prover runs it on terms, while the GPU oracle hands the bytes to a Vulkan driver.
 
+pub mod gpu;
 pub mod interp;
 pub mod smt;
 mod spirv;

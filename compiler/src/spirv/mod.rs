@@ -1,0 +1,40 @@
+//! The SPIR-V back end: a simple module becomes a Vulkan shader whose entry point is `main`.
+//!
+//! Constant buffer 0 is an array of `uint4` rows at set 0, binding 0, and the read-write buffer is a storage
+//! buffer at binding 1. The code computes what the IR does under Direct3D's rules, and uses only operations
+//! that Vulkan defines.
+//!
+//! [`legalize`] first reshapes the IR into what structured SPIR-V can say, and [`registers`] finds out which
+//! values cross control flow. Then [`flow`] writes the blocks in one walk.
+
+mod flow;
+mod interface;
+mod legalize;
+mod memory;
+mod ops;
+mod registers;
+mod shape;
+mod values;
+mod writer;
+
+use hlslsmith_ir::Module;
+use rspirv::binary::{Assemble, Disassemble};
+use rspirv::dr;
+
+pub use shape::{DiscardForm, LoopForm, SpirvShape, ValueForm};
+
+use crate::{Error, Options};
+
+/// Translates a simple module to a SPIR-V binary, in the shape that the options choose.
+pub fn emit_spirv(module: &Module, options: &Options) -> Result<Vec<u8>, Error> {
+    if !module.is_simple() {
+        return Err(Error::Invalid { stage: "spirv", message: "the module is not simple".into() });
+    }
+    let spirv = flow::translate(&legalize::legalize(module, options.spirv), options.spirv);
+    Ok(spirv.assemble().into_iter().flat_map(u32::to_le_bytes).collect())
+}
+
+/// The text form of a SPIR-V binary, or why it has none.
+pub fn disassemble_spirv(bytes: &[u8]) -> Result<String, String> {
+    Ok(dr::load_bytes(bytes).map_err(|error| error.to_string())?.disassemble() + "\n")
+}

@@ -1,0 +1,243 @@
+//! The IR's operations, as instructions that Vulkan defines for every operand.
+//!
+//! Direct3D defines the edge cases that Vulkan leaves open, so those get guards, except where a constant
+//! operand rules them out. A guard replaces the dangerous operand as well as the result.
+
+use hlslsmith_ir::Op;
+use rspirv::dr::Operand;
+use rspirv::spirv::{GlslStd450Op as Glsl, Op as Spv};
+use smallvec::SmallVec;
+
+use super::values::{Part, Parts, constant_words};
+use super::writer::Scalar::{self, Bool, Float, Uint};
+use super::writer::{Value, Writer, ids};
+
+type Args = SmallVec<[Value; 3]>;
+
+/// Whether the operands are booleans already, so that a logical instruction needs no conversion.
+fn are_bools(args: &[Parts]) -> bool {
+    let is_bool = |part: &Part| matches!(part, Part::Of(value, _) if value.ty.scalar == Bool);
+    let fits = |part: &Part| is_bool(part) || matches!(part, Part::Unset | Part::Constant(0 | u32::MAX));
+    args.iter().flatten().all(fits) && args.iter().flatten().any(is_bool)
+}
+
+/// Constants do not count: a driver need not keep the bits of a NaN or a denormal.
+fn are_floats(args: &[Parts]) -> bool {
+    args.iter().flatten().all(|part| matches!(part, Part::Of(value, _) if value.ty.scalar == Float))
+}
+
+fn is_constant_where(parts: &[Part], holds: impl Fn(u32) -> bool) -> bool {
+    parts.iter().all(|part| matches!(part, Part::Constant(word) if holds(*word)))
+}
+
+impl Writer {
+    /// `args` has as many operands as `op` takes, all of one width.
+    pub(super) fn compute(&mut self, op: Op, args: &[Parts]) -> Parts {
+        let value = match op {
+            Op::Copy => return args[0].clone(),
+            Op::Select => self.select(&args[0], &args[1..]),
+            Op::Not => self.logical_or_bitwise(Spv::LogicalNot, Spv::Not, args),
+            Op::And => self.and(args),
+            Op::Or => self.logical_or_bitwise(Spv::LogicalOr, Spv::BitwiseOr, args),
+            Op::Xor => self.logical_or_bitwise(Spv::LogicalNotEqual, Spv::BitwiseXor, args),
+            Op::Shl => self.shift(Spv::ShiftLeftLogical, args),
+            Op::UShr => self.shift(Spv::ShiftRightLogical, args),
+            Op::SShr => self.shift(Spv::ShiftRightArithmetic, args),
+            Op::Neg => self.core(Spv::SNegate, args, Uint, Uint),
+            Op::Add => self.core(Spv::IAdd, args, Uint, Uint),
+            Op::Sub => self.core(Spv::ISub, args, Uint, Uint),
+            Op::Mul => self.core(Spv::IMul, args, Uint, Uint),
+            Op::UMulHigh => self.multiply_high(Spv::UMulExtended, args),
+            Op::SMulHigh => self.multiply_high(Spv::SMulExtended, args),
+            Op::UDiv => self.divide(Spv::UDiv, &args[0], &args[1]),
+            Op::URem => self.divide(Spv::UMod, &args[0], &args[1]),
+            Op::SDiv => self.signed_quotient(args),
+            Op::SRem => self.signed_remainder(args),
+            Op::SMod => self.signed_modulus(args),
+            Op::UMin => self.glsl(Glsl::UMin, args, Uint),
+            Op::UMax => self.glsl(Glsl::UMax, args, Uint),
+            Op::SMin => self.glsl(Glsl::SMin, args, Uint),
+            Op::SMax => self.glsl(Glsl::SMax, args, Uint),
+            Op::Eq if are_bools(args) => self.core(Spv::LogicalEqual, args, Bool, Bool),
+            Op::Ne if are_bools(args) => self.core(Spv::LogicalNotEqual, args, Bool, Bool),
+            Op::Eq => self.core(Spv::IEqual, args, Uint, Bool),
+            Op::Ne => self.core(Spv::INotEqual, args, Uint, Bool),
+            Op::ULt => self.core(Spv::ULessThan, args, Uint, Bool),
+            Op::UGe => self.core(Spv::UGreaterThanEqual, args, Uint, Bool),
+            Op::SLt => self.core(Spv::SLessThan, args, Uint, Bool),
+            Op::SGe => self.core(Spv::SGreaterThanEqual, args, Uint, Bool),
+            Op::CountBits => self.core(Spv::BitCount, args, Uint, Uint),
+            Op::ReverseBits => self.core(Spv::BitReverse, args, Uint, Uint),
+            Op::HighestBit => self.glsl(Glsl::FindUMsb, args, Uint),
+            Op::LowestBit => self.glsl(Glsl::FindILsb, args, Uint),
+            Op::SToF => self.core(Spv::ConvertSToF, args, Uint, Float),
+            Op::UToF => self.core(Spv::ConvertUToF, args, Uint, Float),
+            Op::FToS => self.truncate(Spv::ConvertFToS, &args[0], i32::MIN.into(), i32::MAX.into()),
+            Op::FToU => self.truncate(Spv::ConvertFToU, &args[0], 0, u32::MAX.into()),
+            Op::FNeg => self.core(Spv::FNegate, args, Float, Float),
+            Op::FAbs => self.glsl(Glsl::FAbs, args, Float),
+            Op::FAdd => self.core(Spv::FAdd, args, Float, Float),
+            Op::FMul => self.core(Spv::FMul, args, Float, Float),
+            Op::FDiv => self.core(Spv::FDiv, args, Float, Float),
+            Op::FMin => self.glsl(Glsl::NMin, args, Float),
+            Op::FMax => self.glsl(Glsl::NMax, args, Float),
+            Op::FEq => self.core(Spv::FOrdEqual, args, Float, Bool),
+            Op::FNe => self.core(Spv::FUnordNotEqual, args, Float, Bool),
+            Op::FLt => self.core(Spv::FOrdLessThan, args, Float, Bool),
+            Op::FGe => self.core(Spv::FOrdGreaterThanEqual, args, Float, Bool),
+            Op::Floor => self.glsl(Glsl::Floor, args, Float),
+            Op::Ceil => self.glsl(Glsl::Ceil, args, Float),
+            Op::Trunc => self.glsl(Glsl::Trunc, args, Float),
+            Op::Round => self.glsl(Glsl::RoundEven, args, Float),
+            Op::Frac => self.glsl(Glsl::Fract, args, Float),
+            Op::Sqrt => self.glsl(Glsl::Sqrt, args, Float),
+            Op::Exp2 => self.glsl(Glsl::Exp2, args, Float),
+            Op::Log2 => self.glsl(Glsl::Log2, args, Float),
+            Op::Sin => self.glsl(Glsl::Sin, args, Float),
+            Op::Cos => self.glsl(Glsl::Cos, args, Float),
+        };
+        value.parts()
+    }
+
+    fn gather_all(&mut self, args: &[Parts], scalar: Scalar) -> Args {
+        args.iter().map(|arg| self.gather(arg, scalar)).collect()
+    }
+
+    fn core(&mut self, op: Spv, args: &[Parts], operands: Scalar, result: Scalar) -> Value {
+        let args = self.gather_all(args, operands);
+        self.apply_as(op, result, &args)
+    }
+
+    fn glsl(&mut self, function: Glsl, args: &[Parts], scalar: Scalar) -> Value {
+        let args = self.gather_all(args, scalar);
+        self.extended(function, &args)
+    }
+
+    fn logical_or_bitwise(&mut self, logical: Spv, bitwise: Spv, args: &[Parts]) -> Value {
+        if are_bools(args) {
+            self.core(logical, args, Bool, Bool)
+        } else {
+            self.core(bitwise, args, Uint, Uint)
+        }
+    }
+
+    fn and(&mut self, args: &[Parts]) -> Value {
+        // This is how a boolean becomes 1 or 1.0. A zero must not go this way: it absorbs an unset operand.
+        if are_bools(&args[..1]) && is_constant_where(&args[1], |word| !matches!(word, 0 | u32::MAX)) {
+            let zeros = Parts::from_elem(Part::Constant(0), args[1].len());
+            return self.select(&args[0], &[args[1].clone(), zeros]);
+        }
+        self.logical_or_bitwise(Spv::LogicalAnd, Spv::BitwiseAnd, args)
+    }
+
+    fn select(&mut self, condition: &[Part], choices: &[Parts]) -> Value {
+        let scalar = match choices {
+            _ if are_bools(choices) => Bool,
+            _ if are_floats(choices) => Float,
+            _ => Uint,
+        };
+        let condition = self.gather(condition, Bool);
+        let choices = self.gather_all(choices, scalar);
+        self.apply(Spv::Select, &[condition, choices[0], choices[1]])
+    }
+
+    /// `word` where `condition` holds, and `value` elsewhere.
+    pub(super) fn replace_where(&mut self, condition: Value, word: u32, value: Value) -> Value {
+        let replacement = self.splat(value.ty, word);
+        self.apply(Spv::Select, &[condition, replacement, value])
+    }
+
+    fn shift(&mut self, op: Spv, args: &[Parts]) -> Value {
+        let value = self.gather(&args[0], Uint);
+        let count = if let Some(mut counts) = constant_words(&args[1]) {
+            counts.iter_mut().for_each(|count| *count %= u32::BITS);
+            self.constant(Uint, &counts)
+        } else {
+            let (count, low_bits) = (self.gather(&args[1], Uint), self.splat(value.ty, u32::BITS - 1));
+            self.apply(Spv::BitwiseAnd, &[count, low_bits])
+        };
+        self.apply(op, &[value, count])
+    }
+
+    fn multiply_high(&mut self, op: Spv, args: &[Parts]) -> Value {
+        let args = self.gather_all(args, Uint);
+        let half = self.type_id(args[0].ty);
+        let halves = self.share(Spv::TypeStruct, None, ids([half, half]));
+        let product = self.result(op, halves, ids([args[0].id, args[1].id]));
+        self.value(Spv::CompositeExtract, args[0].ty, vec![Operand::IdRef(product), Operand::LiteralBit32(1)])
+    }
+
+    /// Unsigned division or remainder, which is all ones for a divisor of zero.
+    fn divide(&mut self, op: Spv, dividend: &[Part], divisor: &[Part]) -> Value {
+        let (a, b) = (self.gather(dividend, Uint), self.gather(divisor, Uint));
+        if is_constant_where(divisor, |word| word != 0) {
+            return self.apply(op, &[a, b]);
+        }
+        let by_zero = self.compare(Spv::IEqual, b, 0);
+        let safe = self.replace_where(by_zero, 1, b);
+        let result = self.apply(op, &[a, safe]);
+        self.replace_where(by_zero, u32::MAX, result)
+    }
+
+    fn divide_magnitudes(&mut self, op: Spv, args: &[Parts]) -> Value {
+        let [dividend, divisor] = [0, 1].map(|index| match constant_words(&args[index]) {
+            Some(words) => words.iter().map(|&word| Part::Constant((word as i32).unsigned_abs())).collect(),
+            None => self.glsl(Glsl::SAbs, &args[index..=index], Uint).parts(),
+        });
+        self.divide(op, &dividend, &divisor)
+    }
+
+    /// Negates `value` where `sign` is negative.
+    fn with_sign(&mut self, value: Value, sign: Value) -> Value {
+        let is_negative = self.compare(Spv::SLessThan, sign, 0);
+        let negated = self.apply(Spv::SNegate, &[value]);
+        self.apply(Spv::Select, &[is_negative, negated, value])
+    }
+
+    fn signed_quotient(&mut self, args: &[Parts]) -> Value {
+        if is_constant_where(&args[1], |word| !matches!(word as i32, 0 | -1)) {
+            return self.core(Spv::SDiv, args, Uint, Uint);
+        }
+        let quotient = self.divide_magnitudes(Spv::UDiv, args);
+        let sign = self.core(Spv::BitwiseXor, args, Uint, Uint);
+        self.with_sign(quotient, sign)
+    }
+
+    /// Vulkan leaves `OpSRem` and `OpSMod` undefined for negative operands.
+    fn signed_remainder(&mut self, args: &[Parts]) -> Value {
+        let remainder = self.divide_magnitudes(Spv::UMod, args);
+        let dividend = self.gather(&args[0], Uint);
+        self.with_sign(remainder, dividend)
+    }
+
+    fn signed_modulus(&mut self, args: &[Parts]) -> Value {
+        let remainder = self.signed_remainder(args);
+        let divisor = self.gather(&args[1], Uint);
+        let signs = self.apply(Spv::BitwiseXor, &[remainder, divisor]);
+        let signs_differ = self.compare(Spv::SLessThan, signs, 0);
+        let is_inexact = self.compare(Spv::INotEqual, remainder, 0);
+        let wraps = self.apply(Spv::LogicalAnd, &[signs_differ, is_inexact]);
+        let wrapped = self.apply(Spv::IAdd, &[remainder, divisor]);
+        self.apply(Spv::Select, &[wraps, wrapped, remainder])
+    }
+
+    /// Converts floats to the integers from `min` to `max`. Others are clamped, and NaN gives zero.
+    fn truncate(&mut self, op: Spv, floats: &[Part], min: i64, max: i64) -> Value {
+        // Both ends are powers of two or zero, so they are exact as floats.
+        let range = min as f32..(max + 1) as f32;
+        let value = self.gather(floats, Float);
+        if is_constant_where(floats, |word| range.contains(&f32::from_bits(word))) {
+            return self.apply_as(op, Uint, &[value]);
+        }
+        let too_high = self.compare(Spv::FOrdGreaterThanEqual, value, range.end.to_bits());
+        let too_low_or_nan = self.compare(Spv::FUnordLessThan, value, range.start.to_bits());
+        let is_outside = self.apply(Spv::LogicalOr, &[too_high, too_low_or_nan]);
+        let safe = self.replace_where(is_outside, 0, value);
+        let mut result = self.apply_as(op, Uint, &[safe]);
+        if min != 0 {
+            let too_low = self.compare(Spv::FOrdLessThan, value, range.start.to_bits());
+            result = self.replace_where(too_low, min as u32, result);
+        }
+        self.replace_where(too_high, max as u32, result)
+    }
+}

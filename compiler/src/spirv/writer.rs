@@ -1,0 +1,268 @@
+//! Appends instructions to an rspirv module with one function, and shares its types and constants.
+//!
+//! rspirv's own builder searches all declarations for each type that it is asked for, which is quadratic.
+
+use rspirv::dr::{self, Instruction, Operand};
+use rspirv::spirv::{
+    AddressingModel, Capability, Decoration, FunctionControl, GlslStd450Op, MemoryModel, Op, StorageClass,
+    Word,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Scalar {
+    Bool,
+    /// Serves signed operations too: in SPIR-V the opcode gives the signedness.
+    Uint,
+    /// Only for inputs and outputs.
+    Int,
+    Float,
+}
+
+/// A scalar or a vector.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Type {
+    pub(super) scalar: Scalar,
+    pub(super) width: u8,
+}
+
+impl Scalar {
+    pub(super) fn vector(self, width: u8) -> Type {
+        Type { scalar: self, width }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Value {
+    pub(super) id: Word,
+    pub(super) ty: Type,
+}
+
+pub(super) fn ids(ids: impl IntoIterator<Item = Word>) -> Vec<Operand> {
+    ids.into_iter().map(Operand::IdRef).collect()
+}
+
+pub(super) struct Writer {
+    pub(super) module: dr::Module,
+    /// The last is the current one.
+    pub(super) blocks: Vec<dr::Block>,
+    /// The function's variables, which must open its first block.
+    locals: Vec<Instruction>,
+    shared: FxHashMap<(Op, Option<Word>, Vec<Operand>), Word>,
+    /// The ids of scalar and vector types, by scalar and width: nearly every instruction asks for one.
+    types: [[Option<Word>; 4]; 4],
+    glsl: Option<Word>,
+    bound: Word,
+    /// Raised by instructions that SPIR-V 1.0 lacks.
+    pub(super) minor_version: u8,
+}
+
+impl Writer {
+    /// A writer that is in the function's first block.
+    pub(super) fn new() -> Self {
+        let mut writer = Self {
+            module: dr::Module::new(),
+            blocks: Vec::new(),
+            locals: Vec::new(),
+            shared: FxHashMap::default(),
+            types: Default::default(),
+            glsl: None,
+            bound: 1,
+            minor_version: 0,
+        };
+        writer.require(Capability::Shader, None);
+        let entry = writer.id();
+        writer.begin_block(entry);
+        writer
+    }
+
+    pub(super) fn id(&mut self) -> Word {
+        self.bound += 1;
+        self.bound - 1
+    }
+
+    pub(super) fn require(&mut self, capability: Capability, extension: Option<&str>) {
+        let declaration = Instruction::new(Op::Capability, None, None, vec![capability.into()]);
+        if !self.module.capabilities.contains(&declaration) {
+            self.module.capabilities.push(declaration);
+            let declare = |name: &str| Instruction::new(Op::Extension, None, None, vec![name.into()]);
+            self.module.extensions.extend(extension.map(declare));
+        }
+    }
+
+    /// Declares a type, constant or global variable that is distinct from all others.
+    pub(super) fn declare(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
+        let id = self.id();
+        self.module.types_global_values.push(Instruction::new(op, ty, Some(id), operands));
+        id
+    }
+
+    /// Declares a type or constant, unless there is an equal one.
+    pub(super) fn share(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
+        let key = (op, ty, operands);
+        if let Some(&id) = self.shared.get(&key) {
+            return id;
+        }
+        let id = self.declare(op, ty, key.2.clone());
+        self.shared.insert(key, id);
+        id
+    }
+
+    pub(super) fn type_id(&mut self, ty: Type) -> Word {
+        let (row, column) = (ty.scalar as usize, usize::from(ty.width) - 1);
+        if let Some(id) = self.types[row][column] {
+            return id;
+        }
+        let (op, operands) = match ty.scalar {
+            _ if ty.width > 1 => {
+                let component = self.type_id(ty.scalar.vector(1));
+                (Op::TypeVector, vec![Operand::IdRef(component), u32::from(ty.width).into()])
+            }
+            Scalar::Bool => (Op::TypeBool, Vec::new()),
+            Scalar::Uint => (Op::TypeInt, vec![32u32.into(), 0u32.into()]),
+            Scalar::Int => (Op::TypeInt, vec![32u32.into(), 1u32.into()]),
+            Scalar::Float => (Op::TypeFloat, vec![32u32.into()]),
+        };
+        let id = self.declare(op, None, operands);
+        self.types[row][column] = Some(id);
+        id
+    }
+
+    pub(super) fn pointer_type(&mut self, class: StorageClass, pointee: Word) -> Word {
+        self.share(Op::TypePointer, None, vec![class.into(), Operand::IdRef(pointee)])
+    }
+
+    /// A constant with these bits. A boolean is true if any is set.
+    pub(super) fn constant(&mut self, scalar: Scalar, words: &[u32]) -> Value {
+        let ty = scalar.vector(words.len() as u8);
+        let (op, operands) = match (scalar, words) {
+            (Scalar::Bool, [0]) => (Op::ConstantFalse, Vec::new()),
+            (Scalar::Bool, [_]) => (Op::ConstantTrue, Vec::new()),
+            (_, &[word]) => (Op::Constant, vec![word.into()]),
+            _ => (Op::ConstantComposite, ids(words.iter().map(|&word| self.constant(scalar, &[word]).id))),
+        };
+        let type_id = self.type_id(ty);
+        Value { id: self.share(op, Some(type_id), operands), ty }
+    }
+
+    pub(super) fn splat(&mut self, ty: Type, word: u32) -> Value {
+        self.constant(ty.scalar, &[word; 4][..ty.width.into()])
+    }
+
+    pub(super) fn uint(&mut self, word: u32) -> Value {
+        self.constant(Scalar::Uint, &[word])
+    }
+
+    pub(super) fn undefined(&mut self, ty: Type) -> Value {
+        let type_id = self.type_id(ty);
+        Value { id: self.share(Op::Undef, Some(type_id), Vec::new()), ty }
+    }
+
+    pub(super) fn variable(&mut self, class: StorageClass, pointee: Word) -> Word {
+        let pointer = self.pointer_type(class, pointee);
+        if class != StorageClass::Function {
+            return self.declare(Op::Variable, Some(pointer), vec![class.into()]);
+        }
+        let id = self.id();
+        self.locals.push(Instruction::new(Op::Variable, Some(pointer), Some(id), vec![class.into()]));
+        id
+    }
+
+    pub(super) fn decorate(&mut self, target: Word, decoration: Decoration, argument: Option<Operand>) {
+        let operands = [Operand::IdRef(target), decoration.into()].into_iter().chain(argument).collect();
+        self.module.annotations.push(Instruction::new(Op::Decorate, None, None, operands));
+    }
+
+    pub(super) fn begin_block(&mut self, label: Word) {
+        let label = Some(Instruction::new(Op::Label, None, Some(label), Vec::new()));
+        self.blocks.push(dr::Block { label, instructions: Vec::new() });
+    }
+
+    pub(super) fn current_label(&self) -> Word {
+        self.blocks.last().and_then(dr::Block::label_id).expect("there is always a labelled block")
+    }
+
+    /// Whether the current block still lacks its terminator.
+    pub(super) fn is_open(&self) -> bool {
+        let last = self.blocks.last().and_then(|block| block.instructions.last());
+        !last.is_some_and(|last| rspirv::grammar::reflect::is_block_terminator(last.class.opcode))
+    }
+
+    fn push(&mut self, instruction: Instruction) {
+        self.blocks.last_mut().expect("there is always a block").instructions.push(instruction);
+    }
+
+    /// Appends an instruction with no result.
+    pub(super) fn effect(&mut self, op: Op, operands: Vec<Operand>) {
+        self.push(Instruction::new(op, None, None, operands));
+    }
+
+    /// Appends an instruction whose result may have any type.
+    pub(super) fn result(&mut self, op: Op, type_id: Word, operands: Vec<Operand>) -> Word {
+        let id = self.id();
+        self.push(Instruction::new(op, Some(type_id), Some(id), operands));
+        id
+    }
+
+    pub(super) fn value(&mut self, op: Op, ty: Type, operands: Vec<Operand>) -> Value {
+        let type_id = self.type_id(ty);
+        Value { id: self.result(op, type_id, operands), ty }
+    }
+
+    /// An operation whose result has the type of its last operand.
+    pub(super) fn apply(&mut self, op: Op, args: &[Value]) -> Value {
+        self.value(op, args[args.len() - 1].ty, ids(args.iter().map(|arg| arg.id)))
+    }
+
+    /// An operation whose result is as wide as its operands.
+    pub(super) fn apply_as(&mut self, op: Op, result: Scalar, args: &[Value]) -> Value {
+        self.value(op, result.vector(args[0].ty.width), ids(args.iter().map(|arg| arg.id)))
+    }
+
+    /// A function of GLSL.std.450 whose result has the type of its operands.
+    pub(super) fn extended(&mut self, function: GlslStd450Op, args: &[Value]) -> Value {
+        let set = self.glsl.unwrap_or_else(|| self.id());
+        self.glsl = Some(set);
+        let mut operands = vec![Operand::IdRef(set), Operand::LiteralExtInstInteger(function as u32)];
+        operands.extend(args.iter().map(|arg| Operand::IdRef(arg.id)));
+        self.value(Op::ExtInst, args[0].ty, operands)
+    }
+
+    pub(super) fn load(&mut self, ty: Type, pointer: Word) -> Value {
+        self.value(Op::Load, ty, ids([pointer]))
+    }
+
+    pub(super) fn store(&mut self, pointer: Word, value: Value) {
+        self.effect(Op::Store, ids([pointer, value.id]));
+    }
+
+    /// A pointer to the part of a variable that `indices` select.
+    pub(super) fn access(&mut self, class: StorageClass, ty: Type, path: SmallVec<[Word; 4]>) -> Word {
+        let pointee = self.type_id(ty);
+        let pointer = self.pointer_type(class, pointee);
+        self.result(Op::AccessChain, pointer, ids(path))
+    }
+
+    /// Wraps the blocks in a function whose id is `main`.
+    pub(super) fn finish(mut self, main: Word) -> dr::Module {
+        let void = self.share(Op::TypeVoid, None, Vec::new());
+        let signature = self.share(Op::TypeFunction, None, ids([void]));
+        let operands = vec![FunctionControl::NONE.into(), Operand::IdRef(signature)];
+        self.blocks[0].instructions.splice(..0, self.locals);
+
+        let mut module = self.module;
+        module.functions.push(dr::Function {
+            def: Some(Instruction::new(Op::Function, Some(void), Some(main), operands)),
+            end: Some(Instruction::new(Op::FunctionEnd, None, None, Vec::new())),
+            parameters: Vec::new(),
+            blocks: self.blocks,
+        });
+        let import = |id| Instruction::new(Op::ExtInstImport, None, Some(id), vec!["GLSL.std.450".into()]);
+        module.ext_inst_imports.extend(self.glsl.map(import));
+        let model = vec![AddressingModel::Logical.into(), MemoryModel::GLSL450.into()];
+        module.memory_model = Some(Instruction::new(Op::MemoryModel, None, None, model));
+        module.header.insert(dr::ModuleHeader::new(self.bound)).set_version(1, self.minor_version);
+        module
+    }
+}
