@@ -1,26 +1,44 @@
 //! Proves that compiled code computes what its source does, for every input.
+//!
+//! The reference and the interpreter run on terms instead of lanes. Asking a solver whether the two results can
+//! differ is hopeless even for tiny loops, so nearly all the work is done before it:
+//!
+//! - `term` keeps values in a normal form and path conditions as decision diagrams, which makes most
+//!   differences between the two sides vanish. It also evaluates every term at sample points.
+//! - `merge` replaces a value by an older one that is shown to equal it, so a difference does not spread.
+//! - `search` settles a question by diagrams, then by samples, and only then by queries of rising detail.
+//! - `induction` covers every trip count where loops correspond, and `bounded` unwinds them elsewhere.
+//! - `replay` confirms each counterexample on concrete lanes.
+
+#[cfg(feature = "smt")]
+mod prover;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "smt")]
+pub use prover::prove;
+
 /// How hard to try, and what the source means.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Settings {
     /// The most trips of each source loop to unwind. Unset, it unwinds as far as the time allows.
     pub unwind: Option<u32>,
-    /// For the whole proof.
+    /// The processor time for the whole proof, so that a verdict does not depend on the machine's load.
     pub timeout: Duration,
     /// The source's variables start as zero instead of unset.
     pub zero_init: bool,
+    /// Runs some input sets before any proof, which is the quickest way to most counterexamples.
+    pub test_first: bool,
     /// A folder that gets each query to the solver as an SMT-LIB file.
     pub dump: Option<PathBuf>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { unwind: None, timeout: Duration::from_secs(5), zero_init: false, dump: None }
+        Self { unwind: None, timeout: Duration::from_secs(5), zero_init: false, test_first: true, dump: None }
     }
 }
 

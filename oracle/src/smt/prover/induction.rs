@@ -1,0 +1,182 @@
+//! Proofs for every trip count, where the loops of the two sides correspond.
+//!
+//! Paired loops are shown to run in step: the same lanes enter, the same lanes go round again, and variables
+//! that are equal at the head are equal at the next. The guesses start as strong as can be. Each round runs
+//! both sides on them and weakens those that do not hold again; a round that changes none is the proof.
+//!
+//! Only a round's checks are trusted. A poor choice of pairs, or of loops to unwind, only makes them fail.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cut::{Cut, Cutter};
+use super::invariant::{Checker, Guesses};
+use super::miter::{Method, Miter, Pair};
+use super::search::Search;
+use super::symbolic::Unwinding;
+use super::term::{Mask, Stop};
+
+/// For the loops that the compiler seems to have unrolled.
+const UNROLLING: Unwinding = Unwinding { trips: 18, spare: 0, free: 256 };
+/// How many sets of source loops are tried as the ones that the compiler removed.
+const MOST_CHOICES: usize = 64;
+
+pub(super) fn proves(pair: &Pair<'_>, search: &mut Search<'_>) -> Result<bool, Stop> {
+    let mut induction = Induction { pair, search, guesses: Guesses::default() };
+    induction.find_variables()?;
+    let sites = sites(&induction.guesses.sides[0]);
+    if sites.is_empty() && looping(&induction.guesses.sides[1]).is_empty() {
+        return Ok(false);
+    }
+    let mut endless = FxHashSet::default();
+    for removed in subsets(&sites).take(MOST_CHOICES) {
+        if induction.without(&removed, &mut endless)? && induction.settle()? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+struct Induction<'i, 'p, 'd> {
+    pair: &'i Pair<'p>,
+    search: &'i mut Search<'d>,
+    guesses: Guesses,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Round {
+    Weakened,
+    /// No sample contradicts the guesses, but only the solver can tell.
+    Plausible,
+    Proved,
+    Failed,
+}
+
+impl Induction<'_, '_, '_> {
+    fn run(&mut self, merges: bool) -> Result<Miter, Stop> {
+        self.guesses.sides.iter_mut().for_each(Cutter::forget_run);
+        let method = Method { unwinding: [UNROLLING; 2], cutters: Some(&mut self.guesses.sides), merges };
+        self.pair.miter(self.search, method)
+    }
+
+    /// Runs until it is known which values change in each loop, or until an unwound loop does not end.
+    fn find_variables(&mut self) -> Result<Miter, Stop> {
+        loop {
+            let miter = self.run(false)?;
+            if !self.guesses.widen(&mut self.search.terms) || self.guesses.sides[0].overran.is_some() {
+                return Ok(miter);
+            }
+        }
+    }
+
+    /// Supposes that the compiler removed these loops of the source, and pairs the rest in order, if it can.
+    ///
+    /// A removed loop is unwound. If it is `endless` that way, then it had no effect that matters.
+    fn without(&mut self, removed: &[usize], endless: &mut FxHashSet<usize>) -> Result<bool, Stop> {
+        let miter = loop {
+            let (ignored, unwound) = removed.iter().partition(|site| endless.contains(site));
+            self.guesses.restart(unwound, ignored);
+            let miter = self.find_variables()?;
+            match self.guesses.sides[0].overran {
+                Some(site) => endless.insert(site),
+                None => break miter,
+            };
+        };
+        let places = self.guesses.sides.each_ref().map(looping);
+        if places[0].len() != places[1].len() {
+            return Ok(false);
+        }
+        for (side, places) in self.guesses.sides.iter_mut().zip(places) {
+            for (pairing, place) in places.into_iter().enumerate() {
+                side.places[place].pairing = Some(pairing);
+            }
+        }
+        self.guesses.equate(&mut self.search.terms, &miter);
+        Ok(true)
+    }
+
+    /// Weakens the guesses until they prove the pair, or cannot.
+    fn settle(&mut self) -> Result<bool, Stop> {
+        let mut solves = false;
+        loop {
+            let round = self.round(solves)?;
+            self.search.check()?;
+            match round {
+                Round::Weakened => {}
+                Round::Plausible => solves = true,
+                Round::Proved => return Ok(true),
+                Round::Failed => return Ok(false),
+            }
+        }
+    }
+
+    fn round(&mut self, solves: bool) -> Result<Round, Stop> {
+        let miter = self.run(solves)?;
+        if self.guesses.widen(&mut self.search.terms) {
+            return Ok(Round::Weakened);
+        }
+        // The source is known to end, so a loop that has no counterpart is seen on its last trip.
+        let ignored = self.guesses.sides[0].cuts.iter().filter(|cut| cut.is_ignored);
+        let care = ignored.fold(miter.defined, |care, cut| self.search.terms.masks.and(care, !cut.back));
+        let mut checker = Checker { search: self.search, care, solves, has_doubts: false };
+        if self.guesses.split(&mut checker) {
+            return Ok(Round::Weakened);
+        }
+        let holds = self.guesses.sides[0].overran.is_none()
+            && run_in_step(&mut checker, &self.guesses.sides)
+            && checker.never(Mask::ALL, miter.strayed)
+            && miter.faults.iter().all(|&fault| checker.never(miter.judged, fault));
+        Ok(match (holds, checker.has_doubts) {
+            (false, _) => Round::Failed,
+            (true, true) => Round::Plausible,
+            (true, false) => Round::Proved,
+        })
+    }
+}
+
+/// Whether paired loops come in the same order and take the same lanes, and no other compiled loop goes round.
+fn run_in_step(checker: &mut Checker<'_, '_>, sides: &[Cutter; 2]) -> bool {
+    let mut paired: FxHashMap<usize, [[Mask; 2]; 2]> = FxHashMap::default();
+    for (index, side) in sides.iter().enumerate() {
+        let mut last = None;
+        for cut in side.cuts.iter().filter(|cut| !cut.is_ignored) {
+            match side.places[cut.place].pairing {
+                None if checker.never(checker.care, cut.back) => {}
+                Some(pairing) if last.replace(pairing) < Some(pairing) => {
+                    paired.entry(pairing).or_insert([[Mask::NONE; 2]; 2])[index] = [cut.entering, cut.back];
+                }
+                _ => return false,
+            }
+        }
+    }
+    paired.into_values().flat_map(|[source, compiled]| source.into_iter().zip(compiled)).all(|(a, b)| {
+        let differ = checker.search.terms.masks.xor(a, b);
+        checker.never(checker.care, differ)
+    })
+}
+
+fn needs_counterpart(cut: &&Cut) -> bool {
+    cut.back != Mask::NONE && !cut.is_ignored
+}
+
+fn looping(side: &Cutter) -> Vec<usize> {
+    side.cuts.iter().filter(needs_counterpart).map(|cut| cut.place).collect()
+}
+
+/// The sites of the loops that go round, in the order that they are first reached.
+fn sites(side: &Cutter) -> Vec<usize> {
+    let mut seen = FxHashSet::default();
+    side.cuts.iter().filter(needs_counterpart).map(|cut| cut.site).filter(|&site| seen.insert(site)).collect()
+}
+
+/// The subsets of `sites`, smallest first.
+fn subsets(sites: &[usize]) -> impl Iterator<Item = Vec<usize>> {
+    let grow = |subsets: &Vec<Vec<usize>>| {
+        let extensions = subsets.iter().flat_map(|subset| {
+            let next = subset.last().map_or(0, |last| last + 1);
+            (next..sites.len()).map(|index| [&subset[..], &[index]].concat())
+        });
+        Some(extensions.take(MOST_CHOICES).collect::<Vec<_>>()).filter(|larger| !larger.is_empty())
+    };
+    let indices = std::iter::successors(Some(vec![Vec::new()]), grow).flatten();
+    indices.map(|subset| subset.into_iter().map(|index| sites[index]).collect())
+}

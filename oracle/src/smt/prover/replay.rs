@@ -1,0 +1,79 @@
+//! Runs both sides on concrete lanes. No counterexample is reported on the solver's word alone.
+
+use hlslsmith_reference::{self as reference, Lane};
+
+use super::miter::Pair;
+use super::term::{Point, Unknown, edgy_word};
+use crate::interp;
+
+const RANDOM_TRIALS: usize = 20;
+/// The source's trips on a trial, which should cost little.
+const TRIAL_FUEL: u64 = 2_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Replay {
+    Differs,
+    Agrees,
+    /// No lane of the source ends with a defined and exact result.
+    Unjudged,
+}
+
+impl Pair<'_> {
+    /// The input sets that are worth a try before any proof.
+    pub(super) fn trials(&self) -> Vec<Vec<u32>> {
+        let (mut random, words) = (fastrand::Rng::with_seed(0), self.words());
+        let mut sets = reference::default_inputs(self.program);
+        if words > 0 {
+            sets.extend((0..RANDOM_TRIALS).map(|_| (0..words).map(|_| edgy_word(&mut random)).collect()));
+        }
+        sets
+    }
+
+    /// The size of the constant buffer that either side sees.
+    pub(super) fn words(&self) -> usize {
+        self.program.constant_words.max(self.module.constant_rows as usize * 4)
+    }
+
+    pub(super) fn inputs_at(&self, point: &Point) -> Vec<u32> {
+        let value = |word| point.iter().find(|(unknown, _)| *unknown == Unknown::Uniform(word));
+        (0..self.words() as u32).map(|word| value(word).map_or(0, |&(_, bits)| bits)).collect()
+    }
+
+    pub(super) fn trial(&self, inputs: &[u32]) -> Replay {
+        self.compare(inputs, reference::Settings { fuel: TRIAL_FUEL, ..self.settings() })
+    }
+
+    pub(super) fn replay(&self, inputs: &[u32]) -> Replay {
+        self.compare(inputs, self.settings())
+    }
+
+    fn compare(&self, inputs: &[u32], settings: reference::Settings) -> Replay {
+        let expected = reference::run(self.program, inputs, settings);
+        // Compiled code hangs only once it has taken far more trips than the source.
+        let actual = interp::run_lanes(self.module, inputs, 10_000 + 16 * expected.trips, expected.judged());
+        let lanes =
+            || expected.lanes.iter().zip(&actual.lanes).map(|(&expected, &actual)| judge(expected, actual));
+        [Replay::Differs, Replay::Agrees]
+            .into_iter()
+            .find(|it| lanes().any(|lane| lane == *it))
+            .unwrap_or(Replay::Unjudged)
+    }
+}
+
+fn judge(expected: Lane, actual: Lane) -> Replay {
+    match (expected, actual) {
+        (Lane::Undefined | Lane::Unfinished, _) | (Lane::Value([None, None, None, None]), Lane::Value(_)) => {
+            Replay::Unjudged
+        }
+        (Lane::Discarded, Lane::Discarded) => Replay::Agrees,
+        (Lane::Value(expected), Lane::Value(actual))
+            if expected
+                .iter()
+                .zip(actual)
+                .all(|(expected, actual)| expected.is_none() || *expected == actual) =>
+        {
+            Replay::Agrees
+        }
+        _ => Replay::Differs,
+    }
+}

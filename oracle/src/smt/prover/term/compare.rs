@@ -1,0 +1,104 @@
+//! Turns comparisons into masks.
+//!
+//! Masks treat different atoms as unrelated, so relations are built in where they are cheap. A comparison that
+//! depends on the lane alone is a mask over the bits of its number. One with a constant is a combination of
+//! unsigned thresholds, each of which implies the next higher one: `x <= 3` is then `x < 4`, and the cases of
+//! a switch exclude each other.
+
+use hlslsmith_reference::ops::Compare;
+
+use super::{LANE_BITS, Mask, Node, Term, Terms};
+
+const SIGN: u32 = 1 << 31;
+
+impl Terms {
+    pub(crate) fn compare(&mut self, op: Compare, a: Term, b: Term) -> Mask {
+        if let Some(pairs) = self.known_pairs(a, b) {
+            return pairs.into_iter().fold(Mask::NONE, |holds, (mask, a, b)| {
+                let lanes = self.compare_known(op, a, b, 0, 0);
+                let here = self.masks.and(mask, lanes);
+                self.masks.or(holds, here)
+            });
+        }
+        let (least, most) = if op == Compare::SLt { (SIGN, SIGN - 1) } else { (0, u32::MAX) };
+        match (op, self.as_constant(a), self.as_constant(b)) {
+            (Compare::FEq, ..) => self.atom(op, a.min(b), a.max(b)),
+            (Compare::FLt | Compare::FLe, ..) => self.atom(op, a, b),
+            (Compare::Eq, Some(constant), _) => self.within(b, constant, constant),
+            (Compare::Eq, _, Some(constant)) => self.within(a, constant, constant),
+            (_, Some(constant), _) => !self.within(b, least, constant),
+            (_, _, Some(constant)) => !self.within(a, constant, most),
+            (Compare::Eq, ..) => self.equal(a, b),
+            _ => self.less(op, a, b),
+        }
+    }
+
+    pub(crate) fn is_set(&mut self, term: Term) -> Mask {
+        let zero = self.constant(0);
+        !self.compare(Compare::Eq, term, zero)
+    }
+
+    /// Compares known terms in the lanes whose number ends in the low `bits` of `lane`.
+    fn compare_known(&mut self, op: Compare, a: Term, b: Term, bits: u32, lane: usize) -> Mask {
+        if bits == LANE_BITS || self.as_constant(a).and(self.as_constant(b)).is_some() {
+            return op.apply(self.known(a, lane), self.known(b, lane)).into();
+        }
+        let [then, otherwise] =
+            [lane | 1 << bits, lane].map(|lane| self.compare_known(op, a, b, bits + 1, lane));
+        self.masks.decide(Term(bits), then, otherwise)
+    }
+
+    fn equal(&mut self, a: Term, b: Term) -> Mask {
+        let (left, right) = (self.range(a), self.range(b));
+        if a == b || left.most < right.least || right.most < left.least {
+            return (a == b).into();
+        }
+        self.atom(Compare::Eq, a.min(b), a.max(b))
+    }
+
+    fn less(&mut self, op: Compare, a: Term, b: Term) -> Mask {
+        let (left, right) = (self.range(a), self.range(b));
+        let is_unsigned = op == Compare::ULt || left.is_non_negative() && right.is_non_negative();
+        if a == b || is_unsigned && left.least >= right.most {
+            Mask::NONE
+        } else if is_unsigned && left.most < right.least {
+            Mask::ALL
+        } else {
+            self.atom(if is_unsigned { Compare::ULt } else { op }, a, b)
+        }
+    }
+
+    /// Where `term` is among the words met counting up from `first` to `last`, past the largest if need be.
+    fn within(&mut self, term: Term, first: u32, last: u32) -> Mask {
+        if let Node::Sum(parts, offset @ 1..) = self.node(term).clone() {
+            let rest = self.sum_of_parts(&parts, 0);
+            return self.within(rest, first.wrapping_sub(offset), last.wrapping_sub(offset));
+        }
+        let from_first = !self.below(term, first);
+        let to_last = last.checked_add(1).map_or(Mask::ALL, |end| self.below(term, end));
+        if first <= last { self.masks.and(from_first, to_last) } else { self.masks.or(from_first, to_last) }
+    }
+
+    fn below(&mut self, term: Term, threshold: u32) -> Mask {
+        let range = self.range(term);
+        if threshold <= range.least || threshold > range.most {
+            return (threshold > range.most).into();
+        }
+        let known = self.thresholds.entry(term).or_default();
+        if let Some(&mask) = known.get(&threshold) {
+            return mask;
+        }
+        let lower = known.range(..threshold).next_back().map_or(Mask::NONE, |(_, &mask)| mask);
+        let higher = known.range(threshold..).next().map_or(Mask::ALL, |(_, &mask)| mask);
+        let constant = self.constant(threshold);
+        let atom = self.atom(Compare::ULt, term, constant);
+        let mask = self.masks.select(atom, higher, lower);
+        self.thresholds.entry(term).or_default().insert(threshold, mask);
+        mask
+    }
+
+    fn atom(&mut self, op: Compare, a: Term, b: Term) -> Mask {
+        let atom = self.intern(Node::Atom(op, a, b));
+        self.masks.decide(atom, Mask::ALL, Mask::NONE)
+    }
+}

@@ -1,0 +1,86 @@
+//! Unsigned bounds on terms. They end loops such as `i < (n & 3)`, and settle most checks of an index, a
+//! divisor or a shift count, without the solver.
+
+use hlslsmith_reference::ops::{Binary, Unary};
+
+use super::{Node, Term, Terms, Unknown};
+
+/// Both ends are included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Range {
+    pub(crate) least: u32,
+    pub(crate) most: u32,
+}
+
+impl Range {
+    pub(crate) const FULL: Self = Self::new(0, u32::MAX);
+
+    const fn new(least: u32, most: u32) -> Self {
+        Self { least, most }
+    }
+
+    fn exactly(bits: u32) -> Self {
+        Self::new(bits, bits)
+    }
+
+    fn hull(ranges: impl Iterator<Item = Self>) -> Self {
+        ranges.reduce(|a, b| Self::new(a.least.min(b.least), a.most.max(b.most))).unwrap_or(Self::FULL)
+    }
+
+    /// The integers from `least` to `most`, wrapped.
+    fn wrapped(least: i128, most: i128) -> Self {
+        if least >> 32 == most >> 32 { Self::new(least as u32, most as u32) } else { Self::FULL }
+    }
+
+    /// The bits that may be set.
+    pub(super) fn bits(self) -> u32 {
+        u32::MAX.checked_shr(self.most.leading_zeros()).unwrap_or(0)
+    }
+
+    pub(super) fn is_non_negative(self) -> bool {
+        self.most as i32 >= 0
+    }
+}
+
+impl Terms {
+    pub(super) fn range_of(&self, node: &Node) -> Range {
+        match node {
+            Node::Constant(bits) => Range::exactly(*bits),
+            Node::Table(lanes) => Range::hull(lanes.iter().copied().map(Range::exactly)),
+            Node::Unknown(Unknown::LaneBit(_)) | Node::Atom(..) => Range::new(0, 1),
+            Node::Unary(Unary::CountBits, _) => Range::new(0, 32),
+            Node::Unknown(_) | Node::Unary(..) => Range::FULL,
+            Node::Sum(parts, constant) => self.range_of_sum(parts, *constant),
+            Node::Binary(op, a, b) => range_of_binary(*op, self.range(*a), self.range(*b)),
+            Node::Choice(cases) => Range::hull(cases.iter().map(|&(_, term)| self.range(term))),
+        }
+    }
+
+    fn range_of_sum(&self, parts: &[(Term, u32)], constant: u32) -> Range {
+        let (mut least, mut most) = (i128::from(constant), i128::from(constant));
+        for &(term, coefficient) in parts {
+            let range = self.range(term);
+            let [a, b] =
+                [range.least, range.most].map(|end| i128::from(end) * i128::from(coefficient as i32));
+            least += a.min(b);
+            most += a.max(b);
+        }
+        Range::wrapped(least, most)
+    }
+}
+
+fn range_of_binary(op: Binary, a: Range, b: Range) -> Range {
+    match op {
+        Binary::And => Range::new(0, a.most.min(b.most)),
+        Binary::Or => Range::new(a.least.max(b.least), a.bits() | b.bits()),
+        Binary::Xor => Range::new(0, a.bits() | b.bits()),
+        Binary::Mul => {
+            Range::wrapped(i128::from(a.least) * i128::from(b.least), i128::from(a.most) * i128::from(b.most))
+        }
+        Binary::UShr if b.most < 32 => Range::new(a.least >> b.most, a.most >> b.least),
+        Binary::UShr => Range::new(0, a.most),
+        Binary::UDiv if b.least > 0 => Range::new(a.least / b.most, a.most / b.least),
+        Binary::URem if b.least > 0 => Range::new(0, a.most.min(b.most - 1)),
+        _ => Range::FULL,
+    }
+}
