@@ -119,6 +119,8 @@ pub struct Function {
     pub name: Name,
     pub result: Type,
     pub parameters: Vec<Parameter>,
+    /// An intrinsic that is defined in terms of others, such as `clamp`. It touches no global.
+    pub is_intrinsic: bool,
     /// Running off the end gives an unset result.
     pub body: Vec<Stmt>,
     pub span: Span,

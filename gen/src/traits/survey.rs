@@ -16,7 +16,9 @@ pub(crate) fn survey<'a>(program: &'a Program, report: &mut dyn FnMut(Trait, Nod
     let mut survey = Survey { program, report };
     survey.note(None, [(matches!(program.entry.stage, Stage::Compute { .. }), Trait::Compute)]);
     survey.block(&program.statics, Around::default());
-    for (index, function) in program.functions.iter().enumerate() {
+    for (index, function) in
+        program.functions.iter().enumerate().filter(|(_, function)| !function.is_intrinsic)
+    {
         let in_callee = FunctionId(index) != program.entry.function;
         survey.block(&function.body, Around { in_callee, ..Around::default() });
     }
@@ -188,6 +190,13 @@ impl<'a> Survey<'a, '_> {
     }
 
     fn expression(&mut self, expression: &'a Expr, usage: Use, around: Around<'a>) {
+        if let ExprKind::Call(id, arguments) = &expression.kind
+            && self.program.functions[id.0].is_intrinsic
+        {
+            arguments.iter().for_each(|argument| self.expression(argument, Use::Read, around));
+            let inside = Around { in_callee: around.in_callee, ..Around::default() };
+            return self.block(&self.program.functions[id.0].body, inside);
+        }
         let node = around.node;
         self.form(node, expression, usage);
         let is_call = matches!(expression.kind, ExprKind::Call(..));

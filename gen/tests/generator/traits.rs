@@ -33,6 +33,7 @@ fn each_construct_adds_its_own_traits() {
             "while (x) switch (n) { default: x = 0; case 1: break; }",
             "switch, switch in loop, fall-through, default before a case, loop",
         ),
+        ("x = clamp(x, n, n);", "min, max"),
         ("x = countbits(n);", "countbits"),
     ] {
         let added: Vec<&str> = traits(body).notable().names().filter(|name| !base.contains(name)).collect();

@@ -160,7 +160,9 @@ impl Checker<'_> {
                 (Storage::Local, _) => local = Some(expr.span),
                 (_, facts) => depends_on_time |= !facts.is_read_only,
             },
-            ExprKind::Call(..) => depends_on_time = true,
+            ExprKind::Call(id, _) => {
+                depends_on_time |= !self.functions[id.0].is_intrinsic || expr.ty == Type::Void
+            }
             _ => {}
         });
         if let Some(span) = local {

@@ -30,7 +30,14 @@ impl<'a> Checker<'a> {
         self.scoped(|checker| {
             let parameters = source.parameters.iter().map(|each| checker.parameter(each, name == "main"));
             let parameters = parameters.collect::<Result<_>>()?;
-            let function = Function { name: name.clone(), result, parameters, body: Vec::new(), span: *span };
+            let function = Function {
+                name: name.clone(),
+                result,
+                parameters,
+                is_intrinsic: false,
+                body: Vec::new(),
+                span: *span,
+            };
             checker.context.result = function.result.clone();
             let id = checker.register(function, Signature { source, defaults })?;
             if let Some(statements) = &source.body {

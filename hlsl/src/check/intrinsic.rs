@@ -183,6 +183,7 @@ impl Checker<'_> {
         let caller = std::mem::replace(&mut self.context, context);
         let function = self.function(&row.function)?;
         self.context = caller;
+        self.functions[function.0].is_intrinsic = true;
         self.instances.insert(key, function);
         Ok(function)
     }
