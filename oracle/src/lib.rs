@@ -7,8 +7,10 @@ pub mod gpu;
 pub mod interp;
 pub mod smt;
 mod spirv;
+mod tpf;
 
 pub use spirv::read_spirv;
+pub use tpf::read_tpf;
 
 /// Why compiled code could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

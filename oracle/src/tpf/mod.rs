@@ -1,0 +1,125 @@
+//! Reads a DXBC file into the IR, and validates it on the way.
+//!
+//! Each instruction becomes a few IR statements that read all of its sources and then write its destinations.
+//! A file is called invalid only if it certainly breaks the format. Compilers are lax about much that drivers
+//! ignore, such as the order of declarations and the flags on them, and so is this reader.
+
+mod arithmetic;
+mod blocks;
+mod buffer;
+mod builder;
+mod declarations;
+mod interface;
+mod operands;
+mod subroutines;
+
+use hlslsmith_ir::{Edges, Module, Stage};
+use hlslsmith_tpf::{self as tpf, Instruction, Opcode, Program, Shader};
+
+use crate::ReadError;
+use blocks::Block;
+use builder::Builder;
+use declarations::Declarations;
+use subroutines::Subroutines;
+
+type Result<T = ()> = std::result::Result<T, ReadError>;
+
+/// Reads a pixel, vertex or compute shader of model 4.0 to 5.1.
+pub fn read_tpf(bytes: &[u8]) -> std::result::Result<Module, ReadError> {
+    let shader = Shader::read(bytes)?;
+    let instructions = &shader.program.instructions;
+    let mut reader = Reader {
+        shader: &shader,
+        code: Builder::new(Module::new(stage(&shader.program)?, Edges::Direct3d)),
+        declared: Declarations::default(),
+        blocks: Vec::new(),
+        subroutines: Subroutines::find(instructions)?,
+    };
+    reader.declare_signatures()?;
+    for declaration in instructions.iter().filter(|instruction| instruction.opcode.is_declaration()) {
+        reader.declare(declaration).map_err(|error| within(error, declaration))?;
+    }
+    for instruction in instructions.iter().filter(|instruction| !instruction.opcode.is_declaration()) {
+        reader.instruction(instruction).map_err(|error| within(error, instruction))?;
+    }
+    reader.end_function()?;
+    reader.subroutines.check_depth()?;
+    Ok(reader.code.module)
+}
+
+struct Reader<'a> {
+    shader: &'a Shader,
+    code: Builder,
+    declared: Declarations<'a>,
+    /// The blocks that are open, outermost first.
+    blocks: Vec<Block>,
+    subroutines: Subroutines,
+}
+
+impl Reader<'_> {
+    fn instruction(&mut self, instruction: &Instruction) -> Result {
+        use Opcode::*;
+        self.code.release_scratch();
+        if instruction.opcode != Nop && !matches!(instruction.opcode, Case | Default | EndSwitch) {
+            self.check_reachable()?;
+        }
+        match instruction.opcode {
+            // Lanes run in step, so they are always in sync.
+            Nop | Sync => Ok(()),
+            If | Loop | Switch => self.open(instruction),
+            Else => self.otherwise(),
+            Case | Default => self.case(instruction),
+            EndIf | EndLoop | EndSwitch => self.close(instruction.opcode),
+            Break | BreakC | Continue | ContinueC | Ret | RetC | Call | CallC | Discard => {
+                self.jump(instruction)
+            }
+            Label => self.end_function(),
+            LdRaw | LdStructured | LdUavTyped => self.load(instruction),
+            StoreRaw | StoreStructured | StoreUavTyped => self.store(instruction),
+            Unknown(_) => unsupported("the opcode"),
+            _ => self.arithmetic(instruction),
+        }
+    }
+}
+
+fn stage(program: &Program) -> Result<Stage> {
+    let (major, minor) = program.model;
+    if !matches!(program.model, (4 | 5, 0 | 1)) {
+        return unsupported(format!("shader model {major}.{minor}"));
+    }
+    match program.stage {
+        tpf::Stage::Pixel => Ok(Stage::Pixel),
+        tpf::Stage::Vertex => Ok(Stage::Vertex),
+        tpf::Stage::Compute => {
+            let group = program.instructions.iter().find(|found| found.opcode == Opcode::DclThreadGroup);
+            match group.and_then(|group| group.words.first_chunk()) {
+                Some(&threads) if !threads.contains(&0) => Ok(Stage::Compute { threads }),
+                _ => invalid("a compute shader declares no threads"),
+            }
+        }
+        other => unsupported(format!("the stage {other}")),
+    }
+}
+
+fn invalid<T>(message: impl Into<String>) -> Result<T> {
+    Err(ReadError::Invalid(message.into()))
+}
+
+fn unsupported<T>(what: impl Into<String>) -> Result<T> {
+    Err(ReadError::Unsupported(what.into()))
+}
+
+fn within(mut error: ReadError, instruction: &Instruction) -> ReadError {
+    let (ReadError::Invalid(message) | ReadError::Unsupported(message)) = &mut error;
+    *message = format!("{message}, in `{:.200}`", instruction.to_string());
+    error
+}
+
+impl From<tpf::Error> for ReadError {
+    fn from(error: tpf::Error) -> Self {
+        match error {
+            tpf::Error::Malformed(message) => Self::Invalid(message),
+            tpf::Error::Unsupported(what) => Self::Unsupported(what),
+        }
+    }
+}
