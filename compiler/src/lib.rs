@@ -16,6 +16,7 @@ mod options;
 mod passes;
 mod pipeline;
 mod spirv;
+mod tpf;
 
 pub use error::Error;
 pub use faults::Fault;
@@ -23,3 +24,4 @@ pub use options::Options;
 pub use passes::Pass;
 pub use pipeline::{optimize, simplify};
 pub use spirv::{DiscardForm, LoopForm, SpirvShape, ValueForm, disassemble_spirv, emit_spirv};
+pub use tpf::emit_tpf;
