@@ -1,0 +1,110 @@
+//! The constructs on which compilers differ. What a dialect leaves open is undefined in it.
+
+use hlslsmith_hlsl::Dialect::{self, Dxc2018, Dxc2021, Fxc, Glslang, Portable, Slang, Vkd3d, Vkd3d1};
+use hlslsmith_reference::Lane;
+
+use crate::{assert_gives, assert_pixels, value};
+
+/// Each row is a result and the dialects that give it. In all the others the shader is undefined.
+#[track_caller]
+fn assert_differs(text: &str, rows: &[(i32, &[Dialect])]) {
+    for &dialect in Dialect::ALL {
+        let row = rows.iter().find(|(_, dialects)| dialects.contains(&dialect));
+        assert_pixels(dialect, text, |_, _| row.map_or(Lane::Undefined, |&(result, _)| value([result; 4])));
+    }
+}
+
+#[test]
+fn short_circuits() {
+    let eager = &[Fxc, Vkd3d, Vkd3d1, Glslang, Dxc2018][..];
+    for text in ["s.z && n++", "u.x || n++", "u.x ? 5 : n++"] {
+        assert_differs(&format!("int n = 0; {text}; return n;"), &[(1, eager), (0, &[Slang, Dxc2021])]);
+    }
+    let text = "int n = 0, m = 0; int r = x & 1 ? ++n : (m += 2); return int4(n, m, r, y && x);";
+    assert_pixels(Slang, text, |x, y| value([x & 1, 2 - x % 2 * 2, 2 - x % 2, i32::from(x != 0 && y != 0)]));
+}
+
+#[test]
+fn a_guard_protects_only_where_operands_are_skipped() {
+    let text = "int a[2] = { 1, 2 }; return u.z < 2 && a[u.z];";
+    assert_differs(text, &[(0, &[Slang, Dxc2021])]);
+}
+
+#[test]
+fn scope_of_a_for_variable() {
+    let text = "int i = 7; { for (int i = 0; i < 3; i++); return i; }";
+    assert_differs(text, &[(3, &[Fxc, Vkd3d, Slang, Dxc2018]), (7, &[Vkd3d1, Glslang, Dxc2021])]);
+}
+
+#[test]
+fn unroll_with_a_count() {
+    for text in [
+        "int n = 0; [unroll(2)] for (int i = 0; i < 5; i++) n++; return n;",
+        "int n = 0; [unroll(2)] do n++; while (n < 5); return n;",
+    ] {
+        assert_differs(text, &[(2, &[Fxc, Vkd3d, Vkd3d1]), (5, &[Glslang, Slang])]);
+    }
+    let enough =
+        "int n = 0; for (int k = 0; k < 2; k++) [unroll(3)] for (int i = 0; i < 3; i++) n++; return n;";
+    assert_differs(enough, &[(6, Dialect::ALL)]);
+    let last_test_counts = "int n = 0; [unroll(2)] while (n++ < 2); return n;";
+    assert_differs(last_test_counts, &[(2, &[Fxc, Vkd3d, Vkd3d1]), (3, &[Glslang, Slang])]);
+}
+
+#[test]
+fn order_of_operands_and_arguments() {
+    let declarations =
+        "static int n = 0; int t(int k) { return n = n * 10 + k; } void f(int a, int b) {} ---";
+    assert_differs(
+        &format!("{declarations} t(1) + t(2); return n;"),
+        &[(12, &[Vkd3d, Vkd3d1, Glslang, Slang])],
+    );
+    assert_differs(&format!("{declarations} f(t(1), t(2)); return n;"), &[(12, &[Vkd3d, Vkd3d1, Slang])]);
+    assert_differs(&format!("{declarations} t(1), t(2); return n;"), &[(12, Dialect::ALL)]);
+    let store = format!("{declarations} int a[2]; a[t(1) & 1] = t(2); return n;");
+    assert_differs(&store, &[(21, &[Vkd3d, Vkd3d1])]);
+}
+
+#[test]
+fn side_effects_that_do_not_meet_are_defined_everywhere() {
+    assert_gives(Portable, "int2 v = int2(1, 5); int a = v.x++ + v.y--; return int4(v, a, 0);", [2, 4, 6, 0]);
+}
+
+#[test]
+fn aliased_arguments() {
+    let twice = "void f(inout int a, inout int b) { a += 1; b += 10; } --- int n = 0; f(n, n); return n;";
+    assert_differs(twice, &[(10, &[Vkd3d, Vkd3d1, Glslang])]);
+    let global = "static int g = 0; void f(inout int a) { a += 1; g += 10; } --- f(g); return g;";
+    assert_differs(global, &[(1, &[Fxc, Vkd3d, Vkd3d1, Glslang])]);
+}
+
+#[test]
+fn shifts_by_32_or_more() {
+    assert_differs("return 1 << (u.x + 32);", &[(2, &[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021])]);
+}
+
+#[test]
+fn division_by_zero_and_signed_remainder() {
+    let direct3d = &[Fxc, Vkd3d, Vkd3d1][..];
+    assert_differs("return u.x / (uint)s.z;", &[(-1, direct3d)]);
+    assert_differs("return -5 / s.z;", &[(1, direct3d)]);
+    assert_differs("return s.w / s.x;", &[(i32::MIN, direct3d)]);
+    assert_differs("return s.y % 3;", &[(-1, &[Fxc, Vkd3d, Vkd3d1, Slang, Dxc2018, Dxc2021])]);
+}
+
+#[test]
+fn statics_without_an_initialiser() {
+    assert_differs("static int z; --- return z;", &[(0, &[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021])]);
+}
+
+#[test]
+fn literals_that_do_not_fit_an_int() {
+    assert_differs("return 0xffffffff > 0;", &[(0, &[Vkd3d, Vkd3d1, Glslang])]);
+    assert_differs("return u.x & 0xffffffff;", &[(1, Dialect::ALL)]);
+}
+
+#[test]
+fn a_scalar_cast_to_a_struct() {
+    let text = "struct S { int a, b; }; --- return ((S)u.z).b;";
+    assert_differs(text, &[(3, &[Fxc, Vkd3d, Vkd3d1, Glslang, Dxc2018, Dxc2021])]);
+}
