@@ -4,8 +4,6 @@
 //! list. A back end then turns the result into bytes. Each stage gives a module that can be run, so that a wrong
 //! result can be blamed on one. A [`Fault`] makes a stage wrong on purpose.
 
-#![allow(dead_code)]
-
 mod arithmetic;
 mod component;
 mod error;

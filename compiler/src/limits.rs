@@ -7,4 +7,4 @@ pub(crate) const STATEMENTS: usize = 1 << 19;
 /// Levels of statements after inlining, where each call counts as one.
 pub(crate) const NESTING: usize = 4096;
 /// Arrivals at the head of a loop marked `[unroll]`, including one that only finds the condition false.
-pub(crate) const UNROLLED_TRIPS: u32 = 1024;
+pub(crate) const UNROLLED_TRIPS: usize = 1024;

@@ -5,6 +5,7 @@ use hlslsmith_hlsl::typed::Program;
 use hlslsmith_ir::{Module, verify};
 
 use crate::passes::inline;
+use crate::passes::unroll::{self, Obstacle};
 use crate::{Error, Fault, Options, Pass, faults, limits, lower};
 
 pub(crate) const LOWER: &str = "lower";
@@ -26,8 +27,26 @@ pub fn optimize(
     check_extent(&lowered.module, program.functions[program.entry.function.0].span)?;
     let mut pipeline = Pipeline { module: lowered.module, faults: &options.faults, observe };
     pipeline.stage(LOWER, |_| ())?;
-    pipeline.stage(INLINE, inline::run)?;
+    let labels = pipeline.stage(INLINE, inline::run)?;
+    // A planted fault may have spoilt a counter, and must show as wrong code instead of a refusal.
+    if !program.dialect.rules().allows_run_time_unroll
+        && options.faults.is_empty()
+        && let Some((label, obstacle)) = unroll::first_obstacle(&pipeline.module)
+    {
+        return Err(not_unrolled(obstacle, lowered.loop_spans[&labels.origin(label)]));
+    }
     pipeline.finish(&options.passes)
+}
+
+fn not_unrolled(obstacle: Obstacle, span: Span) -> Error {
+    let trips = limits::UNROLLED_TRIPS;
+    match obstacle {
+        Obstacle::Trips => Error::refusal(
+            &format!("cannot unroll this loop: it is not sure to end in under {trips} trips"),
+            span,
+        ),
+        Obstacle::Size => Error::limit(limits::STATEMENTS, "instructions after unrolling", span),
+    }
 }
 
 /// Makes a module simple, so that a back end takes it, and changes nothing else.

@@ -5,6 +5,8 @@
 
 use hlslsmith_ir::{Function, Label, Module, Stmt};
 
+use super::labels::Labels;
+
 /// The size of a function with its calls expanded.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Extent {
@@ -48,17 +50,16 @@ fn extent(body: &[Stmt], extents: &[Option<Extent>], pending: &mut Vec<usize>) -
     total
 }
 
-/// Returns, for each label of the result, the label that it is a copy of.
-pub(crate) fn run(module: &mut Module) -> Vec<Label> {
-    let mut origins: Vec<Label> = (0..module.labels).map(Label).collect();
+/// Returns the labels of the result, which know what they are copies of.
+pub(crate) fn run(module: &mut Module) -> Labels {
     let callees = module.functions.split_off(1);
+    let mut inliner = Inliner { callees: &callees, labels: Labels::new(module) };
     if !callees.is_empty() {
-        let mut inliner = Inliner { callees: &callees, copies: origins.clone(), origins: &mut origins };
         let entry = &mut module.functions[0].body;
         *entry = inliner.expand(std::mem::take(entry), &mut Exit::Entry);
-        module.labels = origins.len() as u32;
+        module.labels = inliner.labels.count();
     }
-    origins
+    inliner.labels
 }
 
 /// What `return` means in the code being expanded.
@@ -71,9 +72,7 @@ enum Exit {
 struct Inliner<'a> {
     /// All functions but the entry point.
     callees: &'a [Function],
-    /// The newest copy of each original label.
-    copies: Vec<Label>,
-    origins: &'a mut Vec<Label>,
+    labels: Labels,
 }
 
 impl Inliner<'_> {
@@ -83,11 +82,11 @@ impl Inliner<'_> {
             match (&stmt, &mut *exit) {
                 (Stmt::Call(callee), _) => self.call(callee.0 as usize, &mut expanded),
                 (Stmt::Return, Exit::Block(label)) => {
-                    expanded.push(Stmt::Break(*label.get_or_insert_with(|| self.new_label(None))));
+                    expanded.push(Stmt::Break(*label.get_or_insert_with(|| self.labels.add())));
                 }
                 (_, kind) => {
                     if matches!(kind, Exit::Block(_)) {
-                        self.relabel(&mut stmt);
+                        self.labels.renew(&mut stmt);
                     }
                     stmt.bodies_mut().for_each(|inner| *inner = self.expand(std::mem::take(inner), exit));
                     expanded.push(stmt);
@@ -104,20 +103,5 @@ impl Inliner<'_> {
             Exit::Block(Some(label)) => code.push(Stmt::Block { label, body }),
             _ => code.extend(body),
         }
-    }
-
-    fn relabel(&mut self, stmt: &mut Stmt) {
-        if let Some(original) = stmt.label() {
-            self.copies[original.0 as usize] = self.new_label(Some(original));
-        }
-        if let Some(label) = stmt.label_mut() {
-            *label = self.copies[label.0 as usize];
-        }
-    }
-
-    fn new_label(&mut self, origin: Option<Label>) -> Label {
-        let label = Label(self.origins.len() as u32);
-        self.origins.push(origin.unwrap_or(label));
-        label
     }
 }

@@ -1,12 +1,24 @@
 //! The passes that may run in any order between inlining and a back end.
+//!
+//! Each has a file of its name. Three of them share the walk in [`forward`], and its facts in [`known`].
 
+mod dead_branches;
+mod dead_code;
+mod flatten;
+mod fold_constants;
+mod forward;
+mod identities;
 pub(crate) mod inline;
+mod known;
+mod labels;
 mod lower_exits;
+mod propagate_copies;
+pub(crate) mod unroll;
 
 use std::fmt;
 use std::str::FromStr;
 
-use hlslsmith_ir::Module;
+use hlslsmith_ir::{Module, Stmt, walk};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -51,8 +63,14 @@ impl Pass {
 
     /// The module has one function.
     pub(crate) fn run(self, module: &mut Module) {
-        if self == Self::LowerExits {
-            lower_exits::run(module);
+        match self {
+            Self::FoldConstants => fold_constants::run(module),
+            Self::PropagateCopies => propagate_copies::run(module),
+            Self::DeadBranches => dead_branches::run(module),
+            Self::DeadCode => dead_code::run(module),
+            Self::Unroll => unroll::run(module),
+            Self::Flatten => flatten::run(module),
+            Self::LowerExits => lower_exits::run(module),
         }
     }
 
@@ -67,6 +85,13 @@ impl Pass {
             Self::LowerExits => "lower-exits",
         }
     }
+}
+
+/// The number of statements at any depth.
+fn size(body: &[Stmt]) -> usize {
+    let mut count = 0;
+    walk(body, &mut |_| count += 1);
+    count
 }
 
 impl fmt::Display for Pass {

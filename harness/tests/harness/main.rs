@@ -1,0 +1,3 @@
+//! Tests that need both the compiler and its judges.
+
+mod stages;
