@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use super::Result;
 use super::binary::{Id, Instruction};
 use super::module::Module;
+use super::types::Type;
 use super::validate::Structure;
 use builder::{Builder, Scalar, Scalars};
 use memory::{Leaf, Pointer};
@@ -87,6 +88,8 @@ impl<'a> Translator<'a> {
         let Instruction { op, ty, result, operands, .. } = instruction;
         let value = match op {
             Op::Variable => return self.variable(instruction),
+            // Optimisers leave these behind for debug information. Only a use of one is beyond us.
+            Op::Undef if matches!(self.module.types.get(ty)?, Type::Pointer { .. }) => return Ok(()),
             Op::AccessChain | Op::InBoundsAccessChain => {
                 Value::Pointer(self.access_chain(operands[0], &operands[1..])?)
             }

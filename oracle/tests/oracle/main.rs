@@ -1,0 +1,4 @@
+//! The oracle's tests, in one binary.
+
+mod interp;
+mod spirv;
