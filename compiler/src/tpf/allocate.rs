@@ -21,8 +21,7 @@ struct Home {
 
 /// Returns the number of registers used.
 pub(super) fn allocate(code: &mut Vec<Instruction>, ranges: &[Range]) -> u32 {
-    let mut order: Vec<usize> =
-        (0..ranges.len()).filter(|&value| !ranges[value].components.is_empty()).collect();
+    let mut order: Vec<usize> = (0..ranges.len()).collect();
     order.sort_by_key(|&value| ranges[value].start);
     let (mut homes, mut file) = (vec![Home::default(); ranges.len()], RegisterFile::default());
     let mut live: BinaryHeap<Reverse<(usize, u32, u8)>> = BinaryHeap::new();

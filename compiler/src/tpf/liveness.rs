@@ -1,56 +1,73 @@
-//! The stretch of code in which each value needs its register.
+//! The stretches of code in which each value needs a register.
 //!
-//! That is from its first use to its last, and more in loops. A read sees the nearest write that dominates it,
-//! or one that ran later. A loop that opened since that write may bring the value round its back edge, so the
-//! value lives through all of that loop. In structured code a write dominates the rest of its own block.
+//! A read sees the nearest write that dominates it, or one that ran later, so the value is live between the two.
+//! A loop that opened since that write may bring the value round its back edge, so it is also live to the end of
+//! that loop. In structured code a write dominates the rest of its own block. Stretches that do not touch share
+//! no data, and become separate values: inlining and unrolling use one IR register many times over.
 
 use hlslsmith_ir::Mask;
-use hlslsmith_tpf::{Instruction, Opcode};
+use hlslsmith_tpf::{Instruction, Opcode, Operand};
+use smallvec::SmallVec;
 
-use super::operands::{temps_read, written};
+use super::operands::{indices_mut, temp, temps_read, written};
 
 /// Instruction n reads at time 2n and writes at 2n + 1, so a result can take the place of a dying source.
 #[derive(Clone, Copy)]
 pub(super) struct Range {
     pub(super) start: usize,
     pub(super) end: usize,
-    /// Those that are used at all. Empty if the value never appears.
+    /// Those that are used at all.
     pub(super) components: Mask,
 }
 
-impl Range {
-    fn cover(&mut self, start: usize, end: usize) {
-        (self.start, self.end) = (self.start.min(start), self.end.max(end));
+/// The ranges of one value, in order and apart.
+type Stretches = SmallVec<[Range; 1]>;
+
+/// Renumbers the `r` registers so that each is live in one range, and returns those.
+pub(super) fn split(code: &mut [Instruction], values: usize) -> Vec<Range> {
+    let (mut ranges, mut current) = (Vec::with_capacity(values), Vec::with_capacity(values));
+    for stretches in stretches(code, values) {
+        current.push(ranges.len());
+        ranges.extend(stretches);
     }
+    let mut rename = |operand: &mut Operand, time: usize| {
+        let Some(value) = temp(operand) else { return };
+        while ranges[current[value]].end < time {
+            current[value] += 1;
+        }
+        operand.indices[0].offset = current[value] as u32;
+    };
+    for (position, instruction) in code.iter_mut().enumerate() {
+        indices_mut(instruction).for_each(|index| rename(index, 2 * position));
+        let (destinations, sources) =
+            instruction.operands.split_at_mut(instruction.opcode.form().destinations);
+        sources.iter_mut().for_each(|source| rename(source, 2 * position));
+        destinations.iter_mut().for_each(|destination| rename(destination, 2 * position + 1));
+    }
+    ranges
 }
 
-pub(super) fn ranges(code: &[Instruction], values: usize) -> Vec<Range> {
-    let mut ranges = vec![Range { start: usize::MAX, end: 0, components: Mask::NONE }; values];
+fn stretches(code: &[Instruction], values: usize) -> Vec<Stretches> {
+    let mut stretches = vec![Stretches::new(); values];
     let mut writes = Writes { dominating: vec![[None; 4]; values], replaced: Vec::new(), blocks: Vec::new() };
-    // For each value, the start of the outermost loop around its first write.
-    let mut earliest = vec![usize::MAX; values];
+    // For each value, the start of the outermost loop around its first use.
+    let mut earliest = vec![None; values];
     let loop_ends = loop_ends(code);
     // The start and end of the open loops, outermost first.
     let mut loops: Vec<(usize, usize)> = Vec::new();
     for (position, instruction) in code.iter().enumerate() {
         let time = 2 * position;
+        let outermost = loops.first().map_or(time, |(start, _)| *start);
         for (value, components) in temps_read(instruction) {
-            let range = &mut ranges[value];
-            range.components = range.components | components;
-            range.cover(time, time);
-            let write = components.components().map(|component| writes.dominating[value][component]).min();
-            if let Some(&(start, end)) = loops.iter().find(|(start, _)| Some(*start) > write.flatten()) {
-                range.cover(start, end);
-            }
-            // It may come from an earlier trip of a loop that has ended.
-            if write.flatten().is_none() {
-                range.cover(earliest[value], time);
-            }
+            let write = components.components().map(|own| writes.dominating[value][own]).min().flatten();
+            // With no such write it may come from anywhere, even an earlier trip of a loop that has ended.
+            let start = write.unwrap_or(*earliest[value].get_or_insert(outermost));
+            let end = loops.iter().find(|(start, _)| Some(*start) > write).map_or(time, |(_, end)| *end);
+            add(&mut stretches[value], Range { start, end, components });
         }
         if let Some((value, components)) = written(instruction) {
-            ranges[value].components = ranges[value].components | components;
-            ranges[value].cover(time + 1, time + 1);
-            earliest[value] = earliest[value].min(loops.first().map_or(time + 1, |(start, _)| *start));
+            earliest[value].get_or_insert(outermost);
+            add(&mut stretches[value], Range { start: time + 1, end: time + 1, components });
             components.components().for_each(|component| writes.note(value, component, time + 1));
         }
         writes.follow(instruction.opcode);
@@ -60,7 +77,18 @@ pub(super) fn ranges(code: &[Instruction], values: usize) -> Vec<Range> {
             _ => {}
         }
     }
-    ranges
+    stretches
+}
+
+/// No stretch so far starts after the end of `range`.
+fn add(stretches: &mut Stretches, mut range: Range) {
+    while let Some(&last) = stretches.last().filter(|last| last.end >= range.start) {
+        stretches.pop();
+        range.start = range.start.min(last.start);
+        range.end = range.end.max(last.end);
+        range.components = range.components | last.components;
+    }
+    stretches.push(range);
 }
 
 /// At the position of each `loop`, that of its `endloop`.

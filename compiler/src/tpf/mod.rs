@@ -33,8 +33,9 @@ pub fn emit_tpf(module: &Module, _options: &Options) -> Result<Vec<u8>, Error> {
     fall_through::lower(&mut module, &mut body);
 
     let select::Selected { mut code, values, arrays } = select::select(&module, &interface, &body)?;
+    let values = liveness::split(&mut code, values).len();
     fold::fold(&mut code, values);
-    let ranges = liveness::ranges(&code, values);
+    let ranges = liveness::split(&mut code, values);
     let temps = allocate::allocate(&mut code, &ranges);
     let rows: u64 = arrays.iter().copied().map(u64::from).sum();
     within(u64::from(temps) + rows, MAX_TEMPS, "temporary registers and array elements")?;
