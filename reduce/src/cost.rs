@@ -20,6 +20,11 @@ pub(crate) struct Cost {
 }
 
 impl Cost {
+    /// The part that does not depend on constants and inputs.
+    pub(crate) fn of_shape(self) -> (usize, usize) {
+        (self.tokens, self.oddity)
+    }
+
     pub(crate) fn of(case: &Case, text: &str) -> Self {
         Self {
             tokens: count_tokens(text),
@@ -43,6 +48,7 @@ fn oddity(node: Node) -> usize {
             scalar_rank(scalar) + SCALARS.len() * usize::from(*width)
         }
         Node::Type(TypeName::Named(_)) => SCALARS.len() * 5,
+        Node::Declaration(declaration) => declaration.modifiers.len(),
         Node::Parameter(parameter) => usize::from(parameter.modifiers.contains(&Modifier::InOut)),
         Node::Stmt(stmt) => match stmt.kind {
             StmtKind::Continue | StmtKind::While { .. } => 1,

@@ -1,7 +1,9 @@
 //! Chooses what to try next: always the untried edit with the greatest expected gain.
 //!
 //! A round ends when every edit of the best shader has been tried once, in this shader or in a larger one.
-//! Rounds repeat while they remove tokens, since one removal can allow another.
+//! Rounds repeat while they change the shader's shape, since one change can allow another.
+
+use std::cmp::Reverse;
 
 use hlslsmith_hlsl::{Case, Error};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -48,11 +50,11 @@ struct Candidate {
 impl Descent {
     pub(crate) fn new(case: &Case, settings: &Settings) -> Result<Self, Error> {
         let mut case = case.clone();
-        let examiner = Examiner::new(&mut case, settings)?;
+        let mut examiner = Examiner::new(&mut case, settings)?;
         let mut labeller = Labeller::default();
         remove_labels(&mut case.unit);
         labeller.complete(&mut case.unit);
-        Ok(Self { best: Shader::observe(case, &examiner), examiner, labeller, odds: Odds::default() })
+        Ok(Self { best: Shader::observe(case, &mut examiner), examiner, labeller, odds: Odds::default() })
     }
 
     pub(crate) fn run(mut self, search: &mut Search) {
@@ -66,25 +68,25 @@ impl Descent {
         }
     }
 
-    /// Says whether the round removed tokens.
+    /// Says whether the round changed more than numbers.
     fn round(&mut self, manner: Manner, search: &mut Search) -> bool {
-        let before = self.best.cost.tokens;
+        let before = self.best.cost.of_shape();
         let mut round = Round { manner, tried: FxHashSet::default(), needed: Vec::new() };
         while let Some(Candidate { mut case, text, labels }) = self.step(&mut round, search) {
             // A set that is now gone altogether was not needed after all.
             round.needed.retain(|set| set.iter().any(|label| labels.contains(label)));
             self.labeller.complete(&mut case.unit);
-            self.best = Shader::observe(case, &self.examiner);
+            self.best = Shader::observe(case, &mut self.examiner);
             search.accept(text);
         }
-        self.best.cost.tokens < before
+        self.best.cost.of_shape() < before
     }
 
     /// Finds the most promising untried edit that keeps the shader interesting.
     fn step(&mut self, round: &mut Round, search: &mut Search) -> Option<Candidate> {
         let mut edits = edits::propose(&self.best);
         edits.retain(|edit| !round.tried.contains(&edit.key));
-        edits.sort_by(|a, b| self.odds.expected_gain(b).total_cmp(&self.odds.expected_gain(a)));
+        edits.sort_by_cached_key(|edit| Reverse(self.odds.expected_gain(edit)));
         let mut edits = edits.iter();
         loop {
             let prepared = edits.by_ref().map(|edit| (edit.key, self.prepare(edit, round)));
@@ -148,8 +150,9 @@ impl Odds {
         *tests += 1;
     }
 
-    fn expected_gain(&self, edit: &Edit) -> f64 {
+    /// In thousandths.
+    fn expected_gain(&self, edit: &Edit) -> u64 {
         let (passes, tests) = self.0.get(edit.key.kind).copied().unwrap_or_default();
-        edit.gain as f64 * f64::from(passes + 1) / f64::from(tests + 2)
+        1000 * edit.gain as u64 * u64::from(passes + 1) / u64::from(tests + 2)
     }
 }

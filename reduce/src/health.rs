@@ -2,11 +2,9 @@
 //!
 //! It judges the printed text, since that is what a compiler will see.
 
-use hlslsmith_hlsl::typed::{Expr, Program, Stmt};
-use hlslsmith_hlsl::{Case, Dialect, Error, Sources, check};
-use hlslsmith_reference::{
-    self as reference, Lane, Lanes, Observer, Run, Value, default_inputs, run_observed,
-};
+use hlslsmith_hlsl::typed::{Expr, Program, Slot};
+use hlslsmith_hlsl::{Case, Dialect, Error, Scalar, Sources, check};
+use hlslsmith_reference::{self as reference, Lane, Lanes, Observer, Value, default_inputs, run_observed};
 
 use crate::Settings;
 
@@ -17,6 +15,7 @@ pub(crate) struct Examiner {
     dialect: Dialect,
     settings: reference::Settings,
     refusals: Vec<String>,
+    allows_integer_position: bool,
     allowed: Flaws,
 }
 
@@ -39,15 +38,12 @@ impl Examiner {
             dialect: settings.dialect,
             settings: reference::Settings { zero_init: settings.zero_init, ..Default::default() },
             refusals: program.refusals.iter().map(|refusal| refusal.message.clone()).collect(),
+            allows_integer_position: has_integer_position(&program),
             allowed: Flaws::default(),
         };
-        let mut trips = 0;
         for inputs in input_sets(original) {
-            let (run, flaws) = examiner.examine(&program, inputs);
-            examiner.allowed = examiner.allowed.or(flaws);
-            trips = trips.max(run.trips);
+            examiner.allowed = examiner.allowed.or(examiner.examine(&program, inputs));
         }
-        examiner.settings.fuel = examiner.settings.fuel.min(2 * trips + EXTRA_FUEL);
         Ok(examiner)
     }
 
@@ -55,29 +51,35 @@ impl Examiner {
         let Ok(case) = Case::parse(&mut Sources::new("candidate", text)) else { return false };
         let Ok(program) = check(&case.unit, self.dialect) else { return false };
         program.refusals.iter().all(|refusal| self.refusals.contains(&refusal.message))
+            && (self.allows_integer_position || !has_integer_position(&program))
             && (program.constant_words == 0 || !case.inputs.is_empty())
-            && input_sets(&case).all(|inputs| self.examine(&program, inputs).1.is_within(self.allowed))
+            && input_sets(&case).all(|inputs| self.examine(&program, inputs).is_within(self.allowed))
     }
 
-    /// Shows every run of `case` to `observer`, and gives the checked shader.
-    pub(crate) fn observe(&self, case: &Case, observer: &mut dyn Observer<Lanes>) -> Option<Program> {
+    /// Shows every run of the new best `case` to `observer`, and gives the checked shader. Candidates then get
+    /// fuel in proportion to what it needed.
+    pub(crate) fn observe(&mut self, case: &Case, observer: &mut dyn Observer<Lanes>) -> Option<Program> {
         let program = check(&case.unit, self.dialect).ok()?;
-        for inputs in input_sets(case) {
-            run_observed(&program, inputs, self.settings, observer);
-        }
+        let runs = input_sets(case).map(|inputs| run_observed(&program, inputs, self.settings, observer));
+        let trips = runs.map(|run| run.trips).max().unwrap_or(0);
+        self.settings.fuel = reference::Settings::default().fuel.min(2 * trips + EXTRA_FUEL);
         Some(program)
     }
 
-    fn examine(&self, program: &Program, inputs: &[u32]) -> (Run, Flaws) {
+    fn examine(&self, program: &Program, inputs: &[u32]) -> Flaws {
         let mut unset_reads = UnsetReads(0);
         let run = run_observed(program, inputs, self.settings, &mut unset_reads);
-        let flaws = Flaws {
+        Flaws {
             undefined: run.lanes.iter().filter(|lane| matches!(lane, Lane::Undefined)).count(),
             unfinished: run.lanes.iter().filter(|lane| matches!(lane, Lane::Unfinished)).count(),
             reading_unset: unset_reads.0.count_ones() as usize,
-        };
-        (run, flaws)
+        }
     }
+}
+
+/// The checker converts such an input, but compilers differ on it, so it would cloud a report.
+fn has_integer_position(program: &Program) -> bool {
+    program.entry.inputs.iter().any(|input| input.slot == Slot::Position && input.scalar != Scalar::Float)
 }
 
 /// A shader without inputs runs once.
@@ -106,8 +108,6 @@ impl Flaws {
 struct UnsetReads(u64);
 
 impl Observer<Lanes> for UnsetReads {
-    fn statement(&mut self, _: &Stmt, _: u64) {}
-
     fn value(&mut self, _: &Expr, value: &[Value<Lanes>], lanes: u64) {
         self.0 |= value.iter().fold(0, |unset, component| unset | component.unset) & lanes;
     }

@@ -3,12 +3,12 @@
 use hlslsmith_hlsl::syntax::{Expr, ExprKind, Literal, Name, TypeName, UnaryOp, Unit};
 use hlslsmith_hlsl::{Case, Scalar, Type, typed};
 use hlslsmith_reference::{Lanes, Observer, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cost::Cost;
 use crate::health::Examiner;
 use crate::tidy::Tidy;
-use crate::tree::{Label, Node, exprs, functions, labels, nodes};
+use crate::tree::{Label, Node, exprs, functions, labels, walk};
 
 pub(crate) struct Shader {
     pub case: Case,
@@ -35,11 +35,11 @@ pub(crate) struct Sample {
 struct History {
     lanes: FxHashMap<Label, u64>,
     samples: FxHashMap<Label, Sample>,
-    seen: rustc_hash::FxHashSet<*const typed::Expr>,
+    seen: FxHashSet<*const typed::Expr>,
 }
 
 impl Shader {
-    pub(crate) fn observe(case: Case, examiner: &Examiner) -> Self {
+    pub(crate) fn observe(case: Case, examiner: &mut Examiner) -> Self {
         let mut history = History::default();
         let program = examiner.observe(&case, &mut history);
         let mut shader = Self {
@@ -69,7 +69,9 @@ impl Shader {
             }
             _ => 1,
         };
-        nodes(root).map(weight).sum()
+        let mut total = 0;
+        walk(root, &mut |node| total += weight(node));
+        total
     }
 
     /// The lanes that ran some of `root`, in any input set.

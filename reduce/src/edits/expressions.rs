@@ -68,13 +68,26 @@ fn plainer_forms(kind: &ExprKind) -> Vec<ExprKind> {
                     vec![ExprKind::Binary(BinaryOp::Less, right.clone(), left.clone())]
                 }
                 BinaryOp::LessEqual | BinaryOp::NotEqual => vec![binary(BinaryOp::Less)],
+                BinaryOp::Subtract => {
+                    vec![ExprKind::Unary(UnaryOp::Negate, right.clone()), binary(BinaryOp::Add)]
+                }
                 BinaryOp::Or => vec![binary(BinaryOp::Add), binary(BinaryOp::And)],
                 _ => vec![binary(BinaryOp::Add)],
             }
         }
         ExprKind::Assign(op, place, value) => {
             let assign = |op| ExprKind::Assign(op, place.clone(), value.clone());
-            vec![increment(place), assign(None), assign(op.and(Some(BinaryOp::Add)))]
+            let mut forms = vec![increment(place), assign(None), assign(op.and(Some(BinaryOp::Add)))];
+            match (op, &value.kind) {
+                (Some(op), _) => forms.push(ExprKind::Binary(*op, place.clone(), value.clone())),
+                (None, ExprKind::Binary(op, left, right)) => {
+                    forms.extend(
+                        [right, left].map(|each| ExprKind::Assign(Some(*op), place.clone(), each.clone())),
+                    );
+                }
+                (None, _) => {}
+            }
+            forms
         }
         ExprKind::Conditional(condition, then, otherwise) => {
             [(condition, then), (condition, otherwise), (then, otherwise)]

@@ -29,9 +29,12 @@ pub(super) fn propose(edits: &mut Edits) {
             });
         }
         if (1..=MOST_CALLS_TO_INLINE).contains(&sites.len()) {
-            edits.unit("inline", function.span, 6 + 3 * function.parameters.len(), move |unit| {
-                sites.iter().rev().for_each(|site| inline(function, site, unit));
-            });
+            for inline in [inline, inline_in_place] {
+                let sites = sites.clone();
+                edits.unit("inline", function.span, 6 + 3 * function.parameters.len(), move |unit| {
+                    sites.iter().rev().for_each(|site| inline(function, site, unit));
+                });
+            }
         }
     }
 }
@@ -110,6 +113,25 @@ fn inline(callee: &Function, site: &Expr, unit: &mut Unit) {
     let holder = holder.span;
     replace_expr(unit, site.span, &result);
     change_stmt(unit, holder, |stmt| *stmt = sequence([&body[..], std::slice::from_ref(stmt)].concat()));
+}
+
+/// Puts the callee's expressions in the call's place, joined by commas, for a call that runs conditionally or
+/// in a loop's header. Its other statements go before the caller's body.
+fn inline_in_place(callee: &Function, site: &Expr, unit: &mut Unit) {
+    let is_site = |expr: &&Expr| expr.span == site.span;
+    let found = functions(unit).find_map(|caller| Some((caller.span, exprs(caller).find(is_site)?)));
+    let Some((caller, call)) = found else { return };
+    let (mut values, mut others) = (Vec::new(), Vec::new());
+    for stmt in bind(callee, call, unit) {
+        match stmt.kind {
+            StmtKind::Expr(value) | StmtKind::Return(Some(value)) => values.push(value),
+            _ => others.push(stmt),
+        }
+    }
+    let joined =
+        values.into_iter().reduce(|left, right| ExprKind::Comma(Box::new(left), Box::new(right)).into());
+    replace_expr(unit, site.span, &joined.unwrap_or_else(|| integer(0)));
+    change_function(unit, caller, |caller| drop(caller.body.get_or_insert_default().splice(..0, others)));
 }
 
 /// The callee's body with fresh names for its variables, and the call's arguments for its parameters.

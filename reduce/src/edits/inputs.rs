@@ -5,7 +5,7 @@ use hlslsmith_hlsl::{Case, Scalar};
 
 use super::expressions::smaller_words;
 use super::places::{Variable, remove_declarator, variables};
-use super::{Edits, WHOLE, replace_expr};
+use super::{Edits, WHOLE, change_function, replace_expr};
 use crate::shader::Shader;
 use crate::tidy::ENTRY_POINT;
 use crate::tree::Label;
@@ -16,6 +16,7 @@ const MOST_WORDS_TO_SHRINK: usize = 16;
 pub(super) fn propose(edits: &mut Edits) {
     let shader = edits.shader;
     let (sets, words) = (&shader.case.inputs, shader.input_words);
+    flatten(edits);
     if words == 0 {
         return edits.case("drop inputs", WHOLE, 0, |case| case.inputs.clear());
     }
@@ -25,7 +26,6 @@ pub(super) fn propose(edits: &mut Edits) {
             case.inputs = vec![set.clone()]
         });
     }
-    flatten(edits);
     edits.case("trim inputs", WHOLE, 0, move |case| {
         case.inputs.iter_mut().for_each(|set| set.truncate(words))
     });
@@ -49,7 +49,7 @@ fn flatten(edits: &mut Edits) {
         each.function.is_some_and(|function| function.name == ENTRY_POINT)
             && each.declarator.semantic.is_some()
     };
-    for (with_varyings, most_uniforms) in [(true, 1), (false, 1), (false, usize::MAX)] {
+    for (with_varyings, most_uniforms) in [(true, 1), (false, 1), (true, usize::MAX), (false, usize::MAX)] {
         let mut sources = variables(shader.unit());
         sources.retain(|each| each.is_uniform() || (with_varyings && is_varying(each)));
         let reads: usize = sources.iter().map(|each| each.uses(shader.unit()).len()).sum();
@@ -71,7 +71,14 @@ fn replace_by_scalars(shader: &Shader, sources: &[Variable], most_uniforms: usiz
         let index = uniforms.iter().position(|&other| other == value).unwrap_or(uniforms.len() - 1);
         replace_expr(&mut case.unit, read.span, &ExprKind::Name(name(index)).into());
     }
-    sources.iter().for_each(|source| remove_declarator(&mut case.unit, source.label()));
+    for source in sources {
+        remove_declarator(&mut case.unit, source.label());
+        if let Some(entry) = source.function {
+            change_function(&mut case.unit, entry.span, |entry| {
+                entry.parameters.retain(|parameter| parameter.declarator.span != source.label());
+            });
+        }
+    }
     let declarations = uniforms.iter().enumerate().map(|(index, &(scalar, _))| {
         let declarators = vec![Declarator { name: name(index), ..Default::default() }];
         let (ty, span) = (TypeName::Scalar(scalar), Label::default());

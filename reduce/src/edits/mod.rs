@@ -10,6 +10,7 @@ mod guesses;
 mod inputs;
 mod loops;
 mod places;
+mod polish;
 mod statements;
 mod types;
 mod variables;
@@ -48,6 +49,7 @@ pub(crate) fn propose(shader: &Shader) -> Vec<Edit<'_>> {
         types::propose,
         expressions::propose,
         inputs::propose,
+        polish::propose,
     ] {
         family(&mut edits);
     }

@@ -22,6 +22,9 @@ pub(super) fn propose(edits: &mut Edits) {
         unwrap(edits, stmt);
         for index in 0..stmt.attributes.len() {
             edits.change_stmt("drop hint", stmt, 3, move |stmt| drop(stmt.attributes.remove(index)));
+            edits.change_stmt("drop hint count", stmt, 3, move |stmt| {
+                stmt.attributes[index].arguments.clear()
+            });
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Edits of a variable together with all its uses, and of the decorations on declarations.
 
-use hlslsmith_hlsl::syntax::{Declarator, Expr, ExprKind, Item, Modifier};
+use hlslsmith_hlsl::syntax::{Declaration, Declarator, Expr, ExprKind, Function, Item, Modifier, StmtKind};
 
-use super::Edits;
 use super::places::{Variable, remove_declarator, remove_uses, target, variables};
-use crate::tree::{Node, NodeMut, nodes, rewrite};
+use super::{Edits, change_function};
+use crate::shader::integer;
+use crate::tree::{Node, NodeMut, functions, labels, nodes, rewrite};
 
 /// How many of its neighbours may take a variable's place. All pairs would be quadratic.
 const NEIGHBOURS: usize = 3;
@@ -21,7 +22,9 @@ pub(super) fn propose(edits: &mut Edits) {
         let earlier = variables[..index].iter().rev().filter(is_visible).take(NEIGHBOURS);
         for &other in earlier {
             merge(edits, variable, other);
+            declare_beside(edits, variable, other);
         }
+        make_local(edits, variable, &uses);
         remove(edits, variable, uses);
     }
     nodes(unit).for_each(|node| undecorate(edits, node));
@@ -56,7 +59,7 @@ fn propagate<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, uses: &[&'a Expr
     edits.unit("propagate variable", variable.label(), 4, move |unit| {
         variable.rewrite_scope(unit, |expr| {
             if Some(expr.span) == write {
-                *expr = crate::shader::integer(0);
+                *expr = integer(0);
             } else if variable.is_named_by(expr) {
                 expr.clone_from(value);
             }
@@ -73,6 +76,48 @@ fn merge<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, other: Variable<'a>)
             }
         });
     });
+}
+
+/// Proposes to declare a variable in the declaration of another, whose type and storage it then has.
+fn declare_beside<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, other: Variable<'a>) {
+    if variable.owner == other.owner || variable.function.is_some() != other.function.is_some() {
+        return;
+    }
+    edits.unit("join declarations", variable.label(), 1, move |unit| {
+        remove_declarator(unit, variable.label());
+        rewrite(unit, &mut |node| match node {
+            NodeMut::Declaration(each) if each.span == other.owner => {
+                each.declarators.push(variable.declarator.clone());
+            }
+            _ => {}
+        });
+    });
+}
+
+/// Proposes to move a static variable into the function that uses it first.
+fn make_local<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, uses: &[&Expr]) {
+    let Some(first) = uses.first().filter(|_| variable.modifiers.contains(&Modifier::Static)) else { return };
+    let uses_it = |function: &&Function| labels(*function).any(|label| label == first.span);
+    let Some(user) = functions(edits.shader.unit()).find(uses_it) else { return };
+    let mut declarator = variable.declarator.clone();
+    declarator.initializer.get_or_insert_with(|| integer(0));
+    for joins in [false, true] {
+        let declarators = vec![declarator.clone()];
+        let local =
+            Declaration { modifiers: Vec::new(), ty: variable.ty.clone(), declarators, span: variable.owner };
+        edits.unit("make local", variable.label(), 1, move |unit| {
+            remove_declarator(unit, variable.label());
+            change_function(unit, user.span, |user| {
+                let body = user.body.get_or_insert_default();
+                match body.first_mut().map(|first| &mut first.kind) {
+                    Some(StmtKind::Declaration(first)) if joins => {
+                        first.declarators.splice(..0, local.declarators.clone());
+                    }
+                    _ => body.insert(0, StmtKind::Declaration(local.clone()).into()),
+                }
+            });
+        });
+    }
 }
 
 /// Proposes to drop each modifier, binding, semantic and initialiser of a node.

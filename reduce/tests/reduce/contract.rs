@@ -8,7 +8,7 @@ use hlslsmith_hlsl::{Dialect, check, count_tokens};
 use hlslsmith_reduce::{Error, Progress, Settings, reduce};
 use hlslsmith_reference::Lane;
 
-use crate::{LONG, depends_on_short_circuits, lanes, parse, reduce_with};
+use crate::{LONG, differs_in_slang, lanes, parse, reduce_with};
 
 /// Accepts about one text in four for no reason, which leads the reducer through shapes that no bug would.
 fn capricious(seed: usize) -> impl Fn(&str) -> bool + Sync {
@@ -47,8 +47,8 @@ fn the_number_of_jobs_does_not_change_the_result() {
 
 #[test]
 fn a_wrong_result_takes_few_tests() {
-    let reduced = reduce_with(LONG, 1, depends_on_short_circuits);
-    assert!(depends_on_short_circuits(&reduced.text));
+    let reduced = reduce_with(LONG, 1, differs_in_slang);
+    assert!(differs_in_slang(&reduced.text));
     assert!(reduced.tokens <= 30 && reduced.tests <= 200, "{reduced:?}");
     assert!(!reduced.empty_is_interesting && !reduced.stopped);
 }
@@ -80,8 +80,7 @@ fn stopping_gives_the_best_text_so_far() {
         }
         if improvements.len() < 4 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
-    let reduced =
-        reduce(&parse(LONG), &Settings::default(), &depends_on_short_circuits, &mut progress).unwrap();
+    let reduced = reduce(&parse(LONG), &Settings::default(), &differs_in_slang, &mut progress).unwrap();
     assert!(reduced.stopped);
     assert_eq!(improvements.len(), 4);
     assert_eq!(reduced.text, improvements[3]);
@@ -106,4 +105,18 @@ fn an_original_with_undefined_lanes_is_still_reduced() {
     let reduced = reduce_with(shader, 1, |text| undefined(text) > 0);
     assert!(reduced.tokens < count_tokens(shader) - 10, "{}", reduced.text);
     assert!(undefined(&reduced.text) <= undefined(shader));
+}
+
+#[test]
+fn an_unset_variable_is_never_passed_as_inout() {
+    let shader = "void f(inout int a) {} void main() { int b = 1; f(b); }";
+    let reduced = reduce_with(shader, 1, |text| text.contains("inout") && text.contains("f(b)"));
+    assert!(reduced.text.contains("int b = 0"), "{}", reduced.text);
+}
+
+#[test]
+fn the_position_stays_a_float() {
+    let shader = "uint main(float4 p : SV_Position) : SV_Target { return p.x; }";
+    let reduced = reduce_with(shader, 1, |text| text.contains("SV_Position"));
+    assert!(reduced.text.contains("(float a : SV_Position)"), "{}", reduced.text);
 }

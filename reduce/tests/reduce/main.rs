@@ -21,16 +21,18 @@ fn reduce_with(text: &str, jobs: usize, test: impl Fn(&str) -> bool + Sync) -> R
     reduce(&parse(text), &settings, &test, &mut |_| ControlFlow::Continue(())).unwrap()
 }
 
-/// Every lane of every input set.
+/// Every lane of every input set, or none if the shader is not valid.
 fn lanes(text: &str, dialect: Dialect) -> Vec<Lane> {
     let case = parse(text);
-    let program = check(&case.unit, dialect).unwrap();
+    let Ok(program) = check(&case.unit, dialect) else { return Vec::new() };
     let sets = if case.inputs.is_empty() { default_inputs(&program) } else { case.inputs };
-    sets.iter().flat_map(|inputs| run(&program, inputs, Default::default()).lanes).collect()
+    let settings = hlslsmith_reference::Settings { fuel: 5000, ..Default::default() };
+    sets.iter().flat_map(|inputs| run(&program, inputs, settings).lanes).collect()
 }
 
-/// A wrong result: a compiler that skips the side effects of `&&`, `||` and `?:` gives other values.
-fn depends_on_short_circuits(text: &str) -> bool {
+/// A wrong result: a compiler that skips the side effects of `&&`, `||` and `?:`, and takes `[unroll(n)]` as a
+/// hint, gives other values.
+fn differs_in_slang(text: &str) -> bool {
     let mut pairs = lanes(text, Dialect::Fxc).into_iter().zip(lanes(text, Dialect::Slang));
     pairs.any(
         |pair| matches!(pair, (Lane::Value(a), Lane::Value(b)) if a != b && a[0].is_some() && b[0].is_some()),

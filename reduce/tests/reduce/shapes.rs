@@ -1,6 +1,9 @@
 //! What shaders shrink to.
 
-use crate::{LONG, on_one_line, reduce_with};
+use hlslsmith_gen::{Options, from_seed};
+use hlslsmith_hlsl::Dialect;
+
+use crate::{LONG, differs_in_slang, on_one_line, reduce_with};
 
 #[test]
 fn a_construct_is_left_with_only_what_it_needs() {
@@ -17,4 +20,27 @@ fn a_construct_is_left_with_only_what_it_needs() {
         assert_eq!(on_one_line(&reduced.text), format!("// dialect: fxc {smallest}"));
         assert!(reduced.tests <= 80, "{reduced:?}");
     }
+}
+
+#[test]
+fn generated_shaders_shrink_to_a_few_lines_in_few_tests() {
+    let options = Options { dialect: Dialect::Fxc, ..Options::default() };
+    let shaders = (0..).map(|index| from_seed(1, index, &options).to_string());
+    let (mut tokens, mut tests) = (0, 0);
+    for shader in shaders.filter(|shader| differs_in_slang(shader)).take(8) {
+        let reduced = reduce_with(&shader, 1, differs_in_slang);
+        assert!(differs_in_slang(&reduced.text));
+        tokens += reduced.tokens;
+        tests += reduced.tests;
+    }
+    assert!(tokens <= 8 * 40 && tests <= 8 * 200, "{tokens} tokens after {tests} tests");
+}
+
+#[test]
+fn a_thread_index_becomes_a_uniform_and_the_shader_a_pixel_shader() {
+    let shader = "[numthreads(64, 1, 1)] void main(uint3 id : SV_GroupThreadID) { while (id.x > 70) break; }";
+    let tests_a_variable =
+        |text: &str| text.contains("while") && !text.contains("(0") && !text.contains("(1)");
+    let reduced = reduce_with(shader, 1, tests_a_variable);
+    assert_eq!(on_one_line(&reduced.text), "// inputs: 0 int a; void main() { while (a) ; }");
 }

@@ -20,7 +20,11 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             }
             let place = self.place(argument, site.mask);
             if parameter.direction == Direction::InOut {
-                copied_in.push((home, self.read(&place, site.mask)));
+                let start = self.read(&place, site.mask);
+                if let Some(observer) = &mut self.context.observer {
+                    observer.value(argument, &self.context.stack[start..], site.mask);
+                }
+                copied_in.push((home, start));
                 self.convert_top(site, &argument.ty, ty);
             }
             copied_back.push((home, ty, place, argument));
