@@ -10,6 +10,8 @@ use crate::{Error, Fault, Options, Pass, faults, limits, lower};
 
 pub(crate) const LOWER: &str = "lower";
 pub(crate) const INLINE: &str = "inline";
+pub(crate) const TPF: &str = "tpf";
+pub(crate) const SPIRV: &str = "spirv";
 
 /// Compiles a shader to a simple module.
 ///

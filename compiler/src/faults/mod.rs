@@ -2,6 +2,11 @@
 //!
 //! Each is a wrong rewrite that runs as part of one stage. The correct stages know nothing of them.
 
+mod back_end;
+mod control;
+mod data;
+mod edit;
+mod rare;
 mod source;
 mod table;
 
@@ -11,10 +16,12 @@ use std::str::FromStr;
 
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_ir::Module;
+use hlslsmith_tpf::Instruction;
+use rspirv::dr;
 use serde::{Deserialize, Serialize};
 
 use self::table::TABLE;
-use crate::pipeline::LOWER;
+use crate::pipeline::{LOWER, SPIRV, TPF};
 
 /// One of [`Fault::ALL`]. It is written and read by its name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,6 +42,10 @@ enum Strike {
     Source(fn(&mut Program)),
     /// The named stage starts with this rewrite.
     Before(&'static str, fn(&mut Module)),
+    /// The TPF back end ends with this rewrite.
+    Tpf(fn(&mut [Instruction])),
+    /// The SPIR-V back end ends with this rewrite.
+    Spirv(fn(&mut dr::Module)),
 }
 
 impl Fault {
@@ -66,6 +77,8 @@ impl Fault {
         match TABLE[self.0].strike {
             Strike::Source(_) => LOWER,
             Strike::Before(stage, _) => stage,
+            Strike::Tpf(_) => TPF,
+            Strike::Spirv(_) => SPIRV,
         }
     }
 }
@@ -91,6 +104,31 @@ pub(crate) fn before(stage: &str, module: &mut Module, faults: &[Fault]) {
         match strike {
             Strike::Before(own, rewrite) if own == stage => rewrite(module),
             _ => {}
+        }
+    }
+}
+
+/// As [`before`], for a stage that only borrows its module.
+pub(crate) fn copy_before<'a>(stage: &str, module: &'a Module, faults: &[Fault]) -> Cow<'a, Module> {
+    let mut module = Cow::Borrowed(module);
+    if !faults.is_empty() {
+        before(stage, module.to_mut(), faults);
+    }
+    module
+}
+
+pub(crate) fn in_tpf(code: &mut [Instruction], faults: &[Fault]) {
+    for strike in strikes(faults) {
+        if let Strike::Tpf(rewrite) = strike {
+            rewrite(code);
+        }
+    }
+}
+
+pub(crate) fn in_spirv(module: &mut dr::Module, faults: &[Fault]) {
+    for strike in strikes(faults) {
+        if let Strike::Spirv(rewrite) = strike {
+            rewrite(module);
         }
     }
 }

@@ -1,29 +1,251 @@
 //! Every fault, with the stage in which it strikes.
 
-use super::{Row, Strike, source};
-use crate::pipeline::INLINE;
+use super::Strike::{self, Before, Source, Spirv, Tpf};
+use super::{Row, back_end, control, data, rare, source};
+use crate::Pass;
+use crate::pipeline::{INLINE, LOWER, SPIRV, TPF};
+
+const FOLD: &str = Pass::FoldConstants.name();
+const PROPAGATE: &str = Pass::PropagateCopies.name();
+const DEAD_BRANCHES: &str = Pass::DeadBranches.name();
+const DEAD_CODE: &str = Pass::DeadCode.name();
+const UNROLL: &str = Pass::Unroll.name();
+const FLATTEN: &str = Pass::Flatten.name();
+const LOWER_EXITS: &str = Pass::LowerExits.name();
 
 const fn row(name: &'static str, strike: Strike, description: &'static str) -> Row {
     Row { name, description, is_rare: false, strike }
 }
 
+const fn rare(name: &'static str, strike: Strike, description: &'static str) -> Row {
+    Row { is_rare: true, ..row(name, strike, description) }
+}
+
 pub(super) const TABLE: &[Row] = &[
+    row("do-while-continue", Source(source::do_while_continue), "`continue` skips a do-while's condition"),
+    row("skipped-iterator", Source(source::skipped_iterator), "`continue` skips a for loop's iterator"),
+    row("iterator-twice", Source(source::iterator_twice), "`continue` runs a for loop's iterator twice"),
     row(
-        "do-while-continue",
-        Strike::Source(source::do_while_continue),
-        "`continue` skips a do-while's condition",
+        "do-while-tests-first",
+        Source(source::do_while_tests_first),
+        "a do-while tests before its first trip",
+    ),
+    row(
+        "continue-leaves-switch",
+        Source(source::continue_leaves_switch),
+        "`continue` in a switch acts as `break`",
+    ),
+    row(
+        "unroll-count-ignored",
+        Source(source::unroll_count_ignored),
+        "`[unroll(n)]` does not stop after n trips",
+    ),
+    row(
+        "wrong-short-circuit",
+        Source(source::wrong_short_circuit),
+        "`&&` and `||` follow another dialect's rule",
+    ),
+    row("lost-copy-out", Source(source::lost_copy_out), "a converted `inout` argument is not copied back"),
+    row(
+        "target-evaluated-twice",
+        Source(source::target_evaluated_twice),
+        "`a[i++] += b` runs its index twice",
+    ),
+    row("postfix-gives-new", Source(source::postfix_gives_new), "`x--` gives the new value"),
+    row("sorted-swizzle-store", Source(source::sorted_swizzle_store), "`v.zx = a` stores as `v.xz = a`"),
+    row(
+        "true-is-minus-one",
+        Source(source::true_is_minus_one),
+        "a `bool` vector converts to masks, not ones",
+    ),
+    row("static-not-zeroed", Source(source::static_not_zeroed), "a static with no initialiser is left unset"),
+    row(
+        "initialiser-runs-once",
+        Source(source::initialiser_runs_once),
+        "a constant initialiser in a loop runs once",
+    ),
+    row(
+        "return-leaves-loop",
+        Before(INLINE, control::return_leaves_loop),
+        "an inlined `return` only leaves its loop",
+    ),
+    row(
+        "return-leaves-switch",
+        Before(INLINE, control::return_leaves_switch),
+        "an inlined `return` only leaves its switch",
     ),
     row(
         "dropped-discard",
-        Strike::Before(INLINE, dropped_discard),
-        "a `discard` in a called function is lost",
+        Before(INLINE, control::dropped_discard),
+        "`discard` in a called function is lost",
     ),
+    row(
+        "continue-in-iterator-call",
+        Before(INLINE, control::continue_in_iterator_call),
+        "`continue` acts as `break` in a function that an iterator calls",
+    ),
+    row(
+        "division-by-shift",
+        Before(FOLD, data::division_by_shift),
+        "signed division by a power of two rounds down",
+    ),
+    row(
+        "unsigned-comparison",
+        Before(FOLD, data::unsigned_comparison),
+        "signed constants are compared as unsigned",
+    ),
+    row("zero-minus", Before(FOLD, data::zero_minus), "`0 - x` folds to `x`"),
+    row(
+        "first-component",
+        Before(FOLD, data::first_component),
+        "a vector is folded from its first component",
+    ),
+    row(
+        "stale-after-partial-store",
+        Before(PROPAGATE, data::stale_after_partial_store),
+        "a copy outlives a store to part of it",
+    ),
+    row(
+        "stale-after-indexed-store",
+        Before(PROPAGATE, data::stale_after_indexed_store),
+        "a known element outlives a store at a run-time index",
+    ),
+    row(
+        "stale-after-switch-in-loop",
+        Before(PROPAGATE, data::stale_after_switch_in_loop),
+        "a copy outlives a write in a switch in a loop",
+    ),
+    row(
+        "stale-source",
+        Before(PROPAGATE, data::stale_source),
+        "a copy is read from a source that has changed",
+    ),
+    row(
+        "one-body-switch-deleted",
+        Before(DEAD_BRANCHES, control::one_body_switch_deleted),
+        "a switch with one body is deleted",
+    ),
+    row(
+        "single-trip-ignores-continue",
+        Before(DEAD_BRANCHES, control::single_trip_ignores_continue),
+        "a body that ends in `break` runs once, despite its `continue`",
+    ),
+    row(
+        "final-break-dropped",
+        Before(DEAD_BRANCHES, control::final_break_dropped),
+        "`break` at the end of a loop's body is dropped as if it were `continue`",
+    ),
+    row(
+        "endless-loop-ends-code",
+        Before(DEAD_BRANCHES, control::endless_loop_ends_code),
+        "the rest of a branch is dropped after a loop with no condition",
+    ),
+    row(
+        "partial-store-kills",
+        Before(DEAD_CODE, data::partial_store_kills),
+        "a store to part of a vector kills the store to all of it",
+    ),
+    row(
+        "overwritten-past-jump",
+        Before(DEAD_CODE, data::overwritten_past_jump),
+        "a store dies although a jump may skip the next one",
+    ),
+    row(
+        "indexed-store-kills",
+        Before(DEAD_CODE, data::indexed_store_kills),
+        "a store at a run-time index kills the store before it",
+    ),
+    row(
+        "no-back-edge",
+        Before(DEAD_CODE, data::no_back_edge),
+        "a store that only the next trip reads is dropped",
+    ),
+    row(
+        "unroll-drops-last-test",
+        Before(UNROLL, control::unroll_drops_last_test),
+        "the effects of an unrolled loop's last test are lost",
+    ),
+    row(
+        "unroll-one-trip-short",
+        Before(UNROLL, control::unroll_one_trip_short),
+        "trips are counted as if `<=` were `<`",
+    ),
+    row(
+        "unroll-continue-leaves",
+        Before(UNROLL, control::unroll_continue_leaves),
+        "`continue` leaves all the copies",
+    ),
+    row(
+        "unroll-break-continues",
+        Before(UNROLL, control::unroll_break_continues),
+        "`break` leaves only its own copy",
+    ),
+    row(
+        "flatten-speculates-store",
+        Before(FLATTEN, control::flatten_speculates_store),
+        "an arm that ends in an array store always runs",
+    ),
+    row(
+        "flatten-arms-interfere",
+        Before(FLATTEN, control::flatten_arms_interfere),
+        "the second arm sees what the first wrote",
+    ),
+    row(
+        "flatten-forgets-outer-condition",
+        Before(FLATTEN, control::flatten_forgets_outer_condition),
+        "nested ifs keep only the inner condition",
+    ),
+    row(
+        "exit-flag-not-reset",
+        Before(LOWER_EXITS, control::exit_flag_not_reset),
+        "an exit's flag stays set on later trips",
+    ),
+    row(
+        "exit-leaves-one-level",
+        Before(LOWER_EXITS, control::exit_leaves_one_level),
+        "a jump out of several loops leaves only one",
+    ),
+    row(
+        "exit-guards-one-level",
+        Before(LOWER_EXITS, control::exit_guards_one_level),
+        "a jump out of two ifs is lost",
+    ),
+    row(
+        "register-reused-in-loop",
+        Before(TPF, back_end::register_reused_in_loop),
+        "a register is reused while the next trip needs it",
+    ),
+    row(
+        "packed-swizzle",
+        Before(TPF, back_end::packed_swizzle),
+        "a source is not aligned with the write mask",
+    ),
+    row("lost-fall-through", Before(TPF, back_end::lost_fall_through), "a case does not fall into the next"),
+    row("inverted-continuec", Tpf(back_end::inverted_continuec), "`continuec` tests the wrong way"),
+    row("lost-negation", Tpf(back_end::lost_negation), "`iadd` loses its negation beside a uniform"),
+    row("signed-min-max", Tpf(back_end::signed_min_max), "`umin` and `umax` become `imin` and `imax`"),
+    row("too-few-temps", Tpf(back_end::too_few_temps), "`dcl_temps` is one short beside an indexable temp"),
+    row(
+        "lost-case-label",
+        Before(SPIRV, back_end::lost_case_label),
+        "of stacked case labels, only the first is kept",
+    ),
+    row(
+        "discard-in-continuing",
+        Before(SPIRV, back_end::discard_in_continuing),
+        "`discard` in a continue construct is lost",
+    ),
+    row("swapped-phi", Spirv(back_end::swapped_phi), "two phis exchange the values of one edge"),
+    row("logical-shift", Spirv(back_end::logical_shift), "a signed `>>` shifts in zeros"),
+    row(
+        "switch-without-merge",
+        Spirv(back_end::switch_without_merge),
+        "`OpSwitch` has no `OpSelectionMerge`",
+    ),
+    rare("rare-uniform", Before(LOWER, rare::uniform), "one uniform word in 2^32 reads as zero"),
+    rare("rare-sum", Before(FOLD, rare::sum), "one sum in 2^32 becomes zero"),
+    rare("rare-copy", Before(INLINE, rare::copy), "one word in 2^32 is copied as zero"),
+    rare("rare-product", Before(TPF, rare::product), "one factor in 2^32 gives zero"),
+    rare("rare-mask", Before(SPIRV, rare::mask), "`&` gives zero for one operand in 2^32"),
+    rare("trip-1000", Before(LOWER, rare::long_loop), "a loop ends as it starts trip 1,000"),
 ];
-
-fn dropped_discard(module: &mut hlslsmith_ir::Module) {
-    for function in &mut module.functions[1..] {
-        hlslsmith_ir::walk_bodies_mut(&mut function.body, &mut |body| {
-            body.retain(|stmt| !matches!(stmt, hlslsmith_ir::Stmt::Discard(_)))
-        });
-    }
-}

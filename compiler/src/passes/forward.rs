@@ -8,7 +8,7 @@ use hlslsmith_ir::{Case, Label, Loop, Module, Stmt};
 use super::known::{Known, Mark};
 
 /// May replace a statement by one that does the same. The walk then goes into the replacement.
-pub(super) type Rewrite<'a> = dyn FnMut(&mut Forward, &mut Stmt) + 'a;
+pub(crate) type Rewrite<'a> = dyn FnMut(&mut Forward, &mut Stmt) + 'a;
 
 /// How control leaves some code.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,13 +29,13 @@ fn continuing_of(label: Label) -> Target {
     end_of(label) + 1
 }
 
-pub(super) struct Forward {
-    pub(super) known: Known,
+pub(crate) struct Forward {
+    pub(crate) known: Known,
     /// The jumps to each target so far.
     jumps: Vec<u32>,
 }
 
-pub(super) fn run(module: &mut Module, rewrite: &mut Rewrite) {
+pub(crate) fn run(module: &mut Module, rewrite: &mut Rewrite) {
     let mut forward = Forward { known: Known::new(module), jumps: Vec::new() };
     forward.body(&mut module.functions[0].body, rewrite);
 }

@@ -36,7 +36,7 @@ struct Rows {
     clobbered: u64,
 }
 
-pub(super) struct Known {
+pub(crate) struct Known {
     facts: Vec<Fact>,
     /// When each component of a register was last written, on any path. This is never undone.
     last_write: Vec<u64>,
@@ -72,7 +72,7 @@ impl Known {
     }
 
     /// The constant or the oldest copy that has this slot's value.
-    pub(super) fn operand(&self, operand: &Operand, slot: usize) -> Component {
+    pub(crate) fn operand(&self, operand: &Operand, slot: usize) -> Component {
         match Component::of(operand, slot) {
             own @ Component::Register(register, component) => {
                 self.value(self.facts[cell(register, component.into())]).unwrap_or(own)

@@ -6,7 +6,7 @@ mod dead_branches;
 mod dead_code;
 mod flatten;
 mod fold_constants;
-mod forward;
+pub(crate) mod forward;
 mod identities;
 pub(crate) mod inline;
 mod known;

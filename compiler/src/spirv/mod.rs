@@ -23,14 +23,17 @@ use rspirv::dr;
 
 pub use shape::{DiscardForm, LoopForm, SpirvShape, ValueForm};
 
-use crate::{Error, Options};
+use crate::pipeline::SPIRV;
+use crate::{Error, Options, faults};
 
 /// Translates a simple module to a SPIR-V binary, in the shape that the options choose.
 pub fn emit_spirv(module: &Module, options: &Options) -> Result<Vec<u8>, Error> {
     if !module.is_simple() {
-        return Err(Error::Invalid { stage: "spirv", message: "the module is not simple".into() });
+        return Err(Error::Invalid { stage: SPIRV, message: "the module is not simple".into() });
     }
-    let spirv = flow::translate(&legalize::legalize(module, options.spirv), options.spirv);
+    let module = faults::copy_before(SPIRV, module, &options.faults);
+    let mut spirv = flow::translate(&legalize::legalize(&module, options.spirv), options.spirv);
+    faults::in_spirv(&mut spirv, &options.faults);
     Ok(spirv.assemble().into_iter().flat_map(u32::to_le_bytes).collect())
 }
 

@@ -18,16 +18,18 @@ use hlslsmith_hlsl::Span;
 use hlslsmith_ir::Module;
 use hlslsmith_tpf::MAX_TEMPS;
 
-use crate::{Error, Options};
+use crate::pipeline::TPF;
+use crate::{Error, Options, faults};
 use declare::Interface;
 
 /// Takes a verified [simple](Module::is_simple) module. One that is past a limit of TPF is rejected.
-pub fn emit_tpf(module: &Module, _options: &Options) -> Result<Vec<u8>, Error> {
+pub fn emit_tpf(module: &Module, options: &Options) -> Result<Vec<u8>, Error> {
     if !module.is_simple() {
-        return Err(Error::Invalid { stage: "tpf", message: "the module is not simple".into() });
+        return Err(Error::Invalid { stage: TPF, message: "the module is not simple".into() });
     }
     let interface = Interface::new(module)?;
     let mut module = module.clone();
+    faults::before(TPF, &mut module, &options.faults);
     let mut body = std::mem::take(&mut module.functions[0].body);
     continues::lower(&mut module, &mut body);
     fall_through::lower(&mut module, &mut body);
@@ -40,7 +42,9 @@ pub fn emit_tpf(module: &Module, _options: &Options) -> Result<Vec<u8>, Error> {
     let rows: u64 = arrays.iter().copied().map(u64::from).sum();
     within(u64::from(temps) + rows, MAX_TEMPS, "temporary registers and array elements")?;
     code.iter_mut().for_each(operands::tidy);
-    Ok(interface.shader(&module, temps, &arrays, code).write())
+    let mut shader = interface.shader(&module, temps, &arrays, code);
+    faults::in_tpf(&mut shader.program.instructions, &options.faults);
+    Ok(shader.write())
 }
 
 fn within(count: u64, maximum: u32, unit: &str) -> Result<(), Error> {
