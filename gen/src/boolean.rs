@@ -16,7 +16,7 @@ use crate::scope::members;
 use crate::tree::{self, binary, number, uint};
 use crate::types::{BOOL, Ty, UINT};
 
-const COMPARISONS: &[BinaryOp] = &[Less, Greater, LessEqual, GreaterEqual, Equal, NotEqual];
+pub(crate) const COMPARISONS: &[BinaryOp] = &[Less, Greater, LessEqual, GreaterEqual, Equal, NotEqual];
 
 impl Generator<'_> {
     /// What a branch tests: a `bool`, or an integer that stands for one.

@@ -5,7 +5,7 @@ use hlslsmith_hlsl::syntax::BinaryOp::{
     self, Add, BitAnd, Greater, GreaterEqual, Less, LessEqual, Multiply, NotEqual, ShiftLeft, ShiftRight,
     Subtract,
 };
-use hlslsmith_hlsl::syntax::{Expr, ExprKind, Step, TypeName};
+use hlslsmith_hlsl::syntax::{Expr, ExprKind, Literal, Step, TypeName};
 
 use crate::generator::Generator;
 use crate::tree::{self, binary, number, uint};
@@ -31,6 +31,13 @@ impl Count {
     /// Whether the loop still ends if the counter rises by more than its step.
     pub(crate) fn is_raisable(&self) -> bool {
         self.op == Add && matches!(self.comparison, Less | LessEqual) && self.scalar != Scalar::Float
+    }
+
+    /// Whether the counter itself can stand as the condition.
+    pub(crate) fn ends_at_zero(&self) -> bool {
+        let is_zero =
+            matches!(self.limit.kind, ExprKind::Literal(Literal::Uint(0) | Literal::Int { value: 0, .. }));
+        self.comparison == NotEqual && is_zero
     }
 
     pub(crate) fn is_unit_step(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Local variables: their types, their initialisers, and patterns of them that optimisers must untangle.
 
 use hlslsmith_hlsl::Scalar;
-use hlslsmith_hlsl::syntax::{Declarator, Expr, ExprKind, Modifier, Name, Stmt, StmtKind};
+use hlslsmith_hlsl::syntax::{Declarator, Expr, ExprKind, Modifier, Name, Stmt, StmtKind, TypeName};
 
 use crate::Feature;
 use crate::generator::Generator;
@@ -85,7 +85,22 @@ impl Generator<'_> {
         value: Option<Expr>,
         block: &mut Vec<Stmt>,
     ) -> Slot {
-        let (base, declarator) = self.types.spell(ty, name.clone());
+        let (mut base, mut declarator) = self.types.spell(ty, name.clone());
+        if let (Some(length), Some(ExprKind::List(_))) =
+            (declarator.dimensions.first_mut(), value.as_ref().map(|value| &value.kind))
+            && self.uses(Feature::ImplicitLengths, 60)
+        {
+            *length = None;
+        }
+        // A vector operand would end short-circuiting, and would make overloads ambiguous.
+        if let TypeName::Scalar(scalar) = base
+            && self.rules.short_circuits == Some(false)
+            && declarator.dimensions.is_empty()
+            && !self.has(Feature::Overloads)
+            && self.uses(Feature::OneVectors, 60)
+        {
+            base = TypeName::Vector(scalar, 1);
+        }
         let declaration =
             tree::declaration(modifiers, base, [Declarator { initializer: value, ..declarator }]);
         self.emit(block, StmtKind::Declaration(declaration).into());
@@ -95,6 +110,9 @@ impl Generator<'_> {
     fn initializer(&mut self, ty: Ty) -> Expr {
         match ty {
             Ty::Aggregate(_) if self.choices.chance(35) && self.can_read(ty) => self.expression(ty),
+            Ty::Aggregate(_) if self.is_integral(ty) && self.uses(Feature::FlatInitializers, 50) => {
+                self.ragged_list(ty)
+            }
             Ty::Aggregate(_) => {
                 let list = self.list(ty, &mut Self::converted_part);
                 if self.uses(Feature::FlatInitializers, 60) {

@@ -134,6 +134,9 @@ features! {
     CounterChange "counter-change" 30% => statement!(5, raise_counter if can_raise_counter), "bodies that change their loop's counter";
     EffectStatement "effect-statement" 30% => statement!(3, effect_statement), "`,`, `&&`, `||` and `?:` as statements";
     FloatUpdate "float-update" 70% => statement!(5, float_update if can_update_float), "`+=` and its kin in floats, in cases with floats";
+    Recompute "recompute" 25% => statement!(3, recompute if can_recompute), "one expression twice, around a store";
+    SplitVector "split-vector" 30% => statement!(4, split_vector if can_split_vector), "like stores to several components of a vector";
+    UnenteredLoop "unentered-loop" 6% [Fxc, Dxc2018, Dxc2021, Portable] => statement!(3, unentered_loop if can_loop), "loops with no way out, which no lane enters";
     GuardedDivision "guarded-division" 20% [Fxc, Vkd3d, Vkd3d1, Portable] => statement!(2, guarded_division), "a division that only an `if` keeps defined";
 
     Arithmetic "arithmetic" 100% => expression!(12, INTEGER, arithmetic), "integer `+`, `-` and `*`";
@@ -144,6 +147,7 @@ features! {
     Identity "identity" 30% => expression!(4, INTEGER, identity), "forms that invite algebra, such as `x - x` and `(x << 3) >> 3`";
     IntegerIntrinsic "integer-intrinsic" 50% => expression!(4, INTEGER, integer_intrinsic), "`min`, `max`, `clamp`, `abs`, `dot`, `asint` and `asuint`";
     BitIntrinsic "bit-intrinsic" 20% => expression!(3, INTEGER, bit_intrinsic), "`countbits`, `firstbithigh` and `firstbitlow`";
+    DerivedIntrinsic "derived-intrinsic" 25% => expression!(3, INTEGER, derived_intrinsic), "`mad`, `mul` and `sign`; on floats also `step`, `lerp`, `round`, `fmod`, `cross`, `dst` and `faceforward`";
     Increment "increment" 60% => expression!(4, INTEGER, increment if can_store), "`++` and `--` as operands";
     Compound "compound" 60% => expression!(4, INTEGER, compound if can_store), "`+=` and its kin as operands";
     LaneTest "lane-test" 100% => expression!(8, BOOL, lane_test if is_scalar), "tests that split the lanes";
@@ -151,6 +155,7 @@ features! {
     Logic "logic" 75% => expression!(8, BOOL, logic if can_combine), "`&&` and `||`";
     Not "not" 60% => expression!(3, BOOL, not), "`!`";
     BoolBitwise "bool-bitwise" 20% => expression!(4, BOOL, bool_bitwise), "`&`, `|` and `^` on `bool`s";
+    BoolIdentity "bool-identity" 25% => expression!(8, BOOL, bool_identity), "tests that invite algebra, such as `b == false` and `x < 0u`";
     AnyAll "any-all" 40% => expression!(4, BOOL, any_all if is_scalar), "`any` and `all`";
     FloatArithmetic "float-arithmetic" 100% => expression!(24, FLOAT, float_arithmetic), "exact operators and intrinsics, in cases with floats";
     Assignment "assignment" 60% => expression!(3, ANY, assignment if can_store), "`=` as an operand";
@@ -161,6 +166,8 @@ features! {
     Constructor "constructor" 90% => expression!(8, NUMERIC, constructor if is_vector), "vectors made from parts";
     Extract "extract" 50% => expression!(3, NUMERIC, extract if can_extract), "swizzles, elements and fields of computed values";
     Folding "folding" 35% => expression!(6, NUMERIC, foldable if can_run), "constant operands with several operators";
+    Select "select" 30% => expression!(3, NUMERIC, selection if has_select), "`select`, `and` and `or`, where the dialect has them";
+    AggregateCast "aggregate-cast" 20% [Glslang, Slang, Portable] => expression!(4, ANY, reshape if can_reshape), "casts to and from structs and arrays";
     StructConditional "struct-conditional" 15% [Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021, Portable] => expression!(6, STRUCT, conditional), "`?:` between structs";
 
     Signed "signed" 75% => Variation, "`int` variables";
@@ -177,7 +184,11 @@ features! {
     RunTimeIndex "run-time-index" 70% => Variation, "array and vector indices that are not constant";
     SwizzleChains "swizzle-chains" 35% => Variation, "reads of swizzles of swizzles";
     StoredSwizzleChains "stored-swizzle-chains" 35% [Slang] => Variation, "stores to swizzles of swizzles";
-    FlatInitializers "flat-initializers" 20% [Glslang, Portable] => Variation, "initialisers without inner braces";
+    FlatInitializers "flat-initializers" 20% [Glslang, Portable] => Variation, "initialisers without inner braces, whose parts may straddle fields";
+    ImplicitLengths "implicit-lengths" 25% => Variation, "arrays that take their length from their initialiser";
+    ColorSwizzles "color-swizzles" 5% => Variation, "swizzles spelled with `rgba`";
+    OneVectors "one-vectors" 8% => Variation, "variables such as `int1`, where the dialect does not short-circuit";
+    PackedConstants "packed-constants" 15% => Variation, "uniforms that share registers, and in Direct3D's dialects structs and arrays of them";
     BufferAccess "buffer-access" 50% => Variation, "a compute shader uses its element like any variable";
     ManyLiterals "many-literals" 15% => Variation, "about half of all operands are literals";
     ReverseBits "reverse-bits" 100% [Vkd3d, Vkd3d1, Portable] => Variation, "`reversebits` among the bit intrinsics";
@@ -187,9 +198,12 @@ features! {
     BoolArithmetic "bool-arithmetic" 15% => Variation, "a `bool` beside an integer in arithmetic, without a cast";
     EdgeValues "edge-values" 50% => Variation, "large literals, and those at the ends of a range";
     WideShifts "wide-shifts" 40% => Variation, "shift counts from 32 up, where the dialect masks them";
+    NegativeRemainders "negative-remainders" 50% => Variation, "`%` with negative operands, where the dialect defines it";
+    ZeroDivisors "zero-divisors" 25% => Variation, "division by zero at run time, where the dialect defines it";
     SkippableEffects "skippable-effects" 85% => Variation, "side effects under `&&`, `||` and `?:`, where the dialect defines them";
     OutParameters "out-parameters" 70% => Variation, "`out` and `inout` parameters";
     OutConversions "out-conversions" 25% [Glslang, Portable] => Variation, "`out` and `inout` arguments of another type than their parameter";
+    NestedReturns "nested-returns" 25% => Variation, "functions that end in an `if`, a `switch` or a loop which always returns";
     Overloads "overloads" 20% => Variation, "functions that share a name";
     DefaultArguments "default-arguments" 20% => Variation, "default arguments";
     For "for" 90% => Variation, "`for` loops; they are also the choice when `while` and `do` are off";

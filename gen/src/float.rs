@@ -116,6 +116,9 @@ impl Generator<'_> {
     }
 
     fn float_operation(&mut self, ty: Ty) -> (Expr, Bounds) {
+        if self.uses(Feature::DerivedIntrinsic, 35) {
+            return self.derived_float(ty);
+        }
         match self.choices.below(10) {
             0..3 => self.float_sum(ty),
             3 | 4 => self.float_product(ty),
@@ -155,6 +158,29 @@ impl Generator<'_> {
             fraction_bits: first.fraction_bits + second.fraction_bits,
         };
         (if terms > 1 { call("dot", [a, b]) } else { binary(BinaryOp::Multiply, a, b) }, bounds)
+    }
+
+    /// The intrinsics that compilers expand into several operations.
+    fn derived_float(&mut self, ty: Ty) -> (Expr, Bounds) {
+        let product = Bounds { magnitude: 2 * STORED_MAGNITUDE * (STORED_MAGNITUDE + 1), fraction_bits: 4 };
+        let (name, count, bounds) = match self.choices.below(7) {
+            0 => ("step", 2, STORED),
+            1 => ("lerp", 3, product),
+            2 if ty.width() == 3 => ("cross", 2, product),
+            2 if ty.width() == 4 => ("dst", 2, product),
+            3 if ty.is_vector() => ("faceforward", 3, STORED),
+            4 => {
+                // Vulkan's `Round` may take a half either way.
+                let nudged = binary(BinaryOp::Add, self.expression(ty), float(0.125));
+                return (call("round", [nudged]), STORED);
+            }
+            5 => {
+                let divisor = float(self.choices.pick(&[2.0, 0.5, 4.0]));
+                return (call("fmod", [self.expression(ty), divisor]), STORED);
+            }
+            _ => ("mad", 3, product),
+        };
+        (call(name, (0..count).map(|_| self.expression(ty)).collect::<Vec<Expr>>()), bounds)
     }
 
     fn float_function(&mut self, ty: Ty) -> (Expr, Bounds) {

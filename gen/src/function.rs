@@ -131,7 +131,7 @@ impl Generator<'_> {
         self.statements(&mut body);
         self.hash_variables(first, &mut body);
         if signature.result.is_some() {
-            self.leave(&mut body);
+            self.last_statement(&mut body);
         }
         (parameters, body)
     }

@@ -5,7 +5,7 @@ use hlslsmith_hlsl::{Scalar, Span};
 
 use crate::expression::EDGE_VALUES;
 use crate::generator::Generator;
-use crate::types::{Shape, Ty, UINT4};
+use crate::types::Ty;
 use crate::{Feature, float, tree};
 
 const SETS: usize = 4;
@@ -14,9 +14,9 @@ const SETS: usize = 4;
 pub(crate) const ROWS: u32 = 2;
 
 impl Generator<'_> {
-    /// Declares the buffer and returns its input sets.
-    pub(crate) fn constant_buffer(&mut self) -> Vec<Vec<u32>> {
-        let mut members = vec![("u", self.types.add(Shape::Array { element: UINT4, length: ROWS }))];
+    /// Declares the buffer, which opens with `rows`, and returns its input sets.
+    pub(crate) fn constant_buffer(&mut self, rows: Ty) -> Vec<Vec<u32>> {
+        let mut members = vec![("u", rows)];
         let mut words = vec![Scalar::Uint; 4 * ROWS as usize];
         for (feature, name, scalar) in
             [(Feature::Signed, "s", Scalar::Int), (Feature::Floats, "r", Scalar::Float)]
@@ -25,6 +25,15 @@ impl Generator<'_> {
                 members.push((name, Ty::Numeric(scalar, 4)));
                 words.extend([scalar; 4]);
             }
+        }
+        if self.has(Feature::PackedConstants) {
+            for name in ["k1", "k2", "k3"] {
+                // Only Direct3D's packing is sure of what follows an array or a struct.
+                let ty = if self.rules.direct3d_uniforms { self.any_type() } else { self.numeric_type() };
+                members.extend(self.is_integral(ty).then_some((name, ty)));
+            }
+            // Any words will do for these, and so will the zeros after them.
+            words.extend([Scalar::Uint; 12]);
         }
         self.globals.uniforms = self.scope.variables.len();
         self.budget.lines += 1;

@@ -86,25 +86,33 @@ impl Generator<'_> {
             _ => (ty, ty),
         };
         let mut dividend = typed(self.expression(dividend_type));
-        // Vulkan leaves the remainder of a negative number undefined.
-        if op == Remainder && ty.scalar() == Scalar::Int {
+        if op == Remainder && ty.scalar() == Scalar::Int && !self.has_signed_remainder() {
             dividend = binary(BitAnd, dividend, tree::int(self.choices.pick(&[255, i32::MAX])));
         }
         binary(op, dividend, self.divisor(op, divisor_type))
     }
 
-    /// Never zero or -1, and positive for a remainder.
+    pub(crate) fn has_signed_remainder(&self) -> bool {
+        self.rules.signed_remainder && self.has(Feature::NegativeRemainders)
+    }
+
+    /// Not zero or -1, and positive for a remainder, except where the dialect defines those.
     pub(crate) fn divisor(&mut self, op: BinaryOp, ty: Ty) -> Expr {
         let scalar = ty.scalar();
         let ty = if self.choices.chance(50) { ty } else { ty.with_width(1) };
         let magnitude = match self.choices.below(4) {
+            // A zero that the compiler can see is an error.
+            3 if self.rules.total_division && self.has(Feature::ZeroDivisors) && self.is_run_time() => {
+                tree::cast(self.types.name(ty), binary(BitAnd, self.read(self.frame.lane), tree::uint(3)))
+            }
             0 | 1 => self.each_component(ty, |generator| {
                 number(scalar, generator.choices.pick(&[2, 3, 4, 5, 7, 8, 10, 16, 255]))
             }),
             2 if scalar == Scalar::Uint => binary(BitOr, self.expression(ty), tree::uint(1)),
             _ => binary(Add, self.bounded(ty, 7), number(scalar, 2)),
         };
-        let negative = op == Divide && scalar == Scalar::Int && self.choices.chance(30);
+        let negative =
+            (op == Divide || self.has_signed_remainder()) && scalar == Scalar::Int && self.choices.chance(30);
         if negative { tree::unary(UnaryOp::Negate, magnitude) } else { magnitude }
     }
 
@@ -141,74 +149,5 @@ impl Generator<'_> {
             (_, Scalar::Uint) if mask != most || form == 6 => binary(Remainder, value, tree::uint(most + 1)),
             _ => binary(BitAnd, value, number(scalar, mask)),
         }
-    }
-
-    /// Forms that a simplifier has rules for, and near misses of them.
-    pub(crate) fn identity(&mut self, ty: Ty) -> Expr {
-        let scalar = ty.scalar();
-        let x = typed(self.pure(|generator| generator.expression(ty)));
-        let op = self.choices.pick(&[Add, Subtract, Multiply, BitAnd, BitOr, BitXor]);
-        let constant = |generator: &mut Self| {
-            generator.each_component(ty, |generator| {
-                number(scalar, generator.choices.pick(&[0, 1, 1, 2, 8, u32::MAX]))
-            })
-        };
-        match self.choices.below(6) {
-            0 => binary(op, x, constant(self)),
-            1 => binary(op, constant(self), x),
-            2 => binary(op, x.clone(), x),
-            3 => {
-                let outer = self.choices.pick(&[op, op, Add, Subtract, Multiply]);
-                let (inner, last) = (self.literal(ty), self.literal(ty));
-                let inner = if self.choices.chance(50) { binary(op, inner, x) } else { binary(op, x, inner) };
-                if self.choices.chance(50) { binary(outer, last, inner) } else { binary(outer, inner, last) }
-            }
-            4 => [(); 2].iter().fold(x, |x, ()| {
-                binary(
-                    self.choices.pick(&[ShiftLeft, ShiftRight]),
-                    x,
-                    number(scalar, self.choices.pick(&[1, 4, 16, 31])),
-                )
-            }),
-            _ => {
-                let factor = number(scalar, self.choices.pick(&[2, 3, 4, 0x1_0000]));
-                let [first, second] =
-                    self.choices.pick(&[[Multiply, Divide], [Divide, Multiply], [Divide, Divide]]);
-                binary(second, binary(first, x, factor.clone()), factor)
-            }
-        }
-    }
-
-    pub(crate) fn integer_intrinsic(&mut self, ty: Ty) -> Expr {
-        let (scalar, width) = ty.numeric();
-        let operand = |generator: &mut Self, ty| typed(generator.expression(ty));
-        match self.choices.below(7) {
-            0 if scalar == Scalar::Int => call("abs", [operand(self, ty)]),
-            1 => {
-                let low = self.choices.below(20).wrapping_sub(if scalar == Scalar::Int { 10 } else { 0 });
-                let high = low.wrapping_add(self.choices.below(200));
-                call("clamp", [operand(self, ty), number(scalar, low), number(scalar, high)])
-            }
-            2 => {
-                call(if scalar == Scalar::Int { "asint" } else { "asuint" }, [operand(self, ty.other_sign())])
-            }
-            3 if width == 1 && self.has(Feature::Vectors) => {
-                let vector = ty.with_width(self.choices.between(2, 4) as u8);
-                call("dot", [operand(self, vector), operand(self, vector)])
-            }
-            _ => call(self.choices.pick(&["min", "max"]), [operand(self, ty), operand(self, ty)]),
-        }
-    }
-
-    /// Compilers differ on what these return for an `int`, so they get a `uint`.
-    pub(crate) fn bit_intrinsic(&mut self, ty: Ty) -> Expr {
-        let reverses = self.uses(Feature::ReverseBits, 25);
-        let name = if reverses {
-            "reversebits"
-        } else {
-            self.choices.pick(&["countbits", "firstbithigh", "firstbitlow"])
-        };
-        let result = call(name, [self.expression(ty.with_scalar(Scalar::Uint))]);
-        if ty.scalar() == Scalar::Uint { result } else { tree::cast(self.types.name(ty), result) }
     }
 }

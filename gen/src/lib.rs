@@ -17,6 +17,8 @@
 //! assert!(case.to_string().contains("main("));
 //! ```
 
+mod aggregate;
+mod algebra;
 mod attribute;
 mod boolean;
 mod branch;
@@ -24,6 +26,7 @@ mod call;
 mod choices;
 mod counter;
 mod declaration;
+mod ending;
 mod expression;
 mod features;
 mod float;
@@ -31,6 +34,7 @@ mod function;
 mod generator;
 mod inputs;
 mod integer;
+mod intrinsic;
 mod loops;
 mod options;
 mod place;

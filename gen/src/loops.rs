@@ -39,6 +39,8 @@ struct Layout {
     step_at: StepAt,
     /// The test guards a `break` at the start of the body.
     is_endless: bool,
+    /// That test guards a `return` instead, and nothing breaks.
+    returns: bool,
     /// It must be one that the dialect can unroll.
     is_plain: bool,
     unrolls: bool,
@@ -100,7 +102,14 @@ impl Generator<'_> {
         let unrolls = self.uses(Feature::LoopAttributes, 30);
         let is_plain = unrolls && !self.rules.allows_run_time_unroll;
         if is_plain && keyword == Keyword::For {
-            return Layout { keyword, step_at: Iterator, is_endless: false, is_plain, unrolls };
+            return Layout {
+                keyword,
+                step_at: Iterator,
+                is_endless: false,
+                returns: false,
+                is_plain,
+                unrolls,
+            };
         }
         let step_at = match keyword {
             Keyword::For => {
@@ -109,11 +118,29 @@ impl Generator<'_> {
             _ => self.choices.pick(&[AfterTest, AfterTest, BeforeTest, BodyStart, BodyEnd]),
         };
         let is_endless = self.uses(Feature::EndlessLoops, 30);
-        Layout { keyword, step_at, is_endless, is_plain: false, unrolls: unrolls && !is_plain }
+        Layout {
+            keyword,
+            step_at,
+            is_endless,
+            returns: false,
+            is_plain: false,
+            unrolls: unrolls && !is_plain,
+        }
     }
 
     pub(crate) fn counted_loop(&mut self, block: &mut Vec<Stmt>) {
         let layout = self.layout();
+        self.lay_out(layout, block);
+    }
+
+    /// A loop that only `return` leaves.
+    pub(crate) fn returning_loop(&mut self, block: &mut Vec<Stmt>) {
+        let layout =
+            Layout { is_endless: true, returns: true, is_plain: false, unrolls: false, ..self.layout() };
+        self.lay_out(layout, block);
+    }
+
+    fn lay_out(&mut self, layout: Layout, block: &mut Vec<Stmt>) {
         let steps_first = layout.step_at == StepAt::BeforeTest
             || (layout.keyword == Keyword::Do && !layout.is_endless && layout.step_at != StepAt::AfterTest);
         let wanted = self.choices.pick(&[2, 3, 3, 3, 4, 4, 2, 3, 4, 5, 2, 3, 4, 6, 8, 1]);
@@ -200,6 +227,9 @@ impl Generator<'_> {
         let step = matches!(layout.step_at, StepAt::Iterator | StepAt::BodyStart | StepAt::BodyEnd)
             .then(|| self.loop_step(count, counter.clone(), varies, has_extras));
 
+        self.frame.can_break = !layout.returns;
+        let exit = if layout.returns { self.block(0, Self::leave) } else { vec![StmtKind::Break.into()] };
+
         let raisable = !layout.is_plain && count.is_raisable() && self.uses(Feature::CounterChange, 60);
         let is_regular = !raisable && !varies;
         let is_whole = self.scope.variables[slot].ty == Ty::Numeric(count.scalar, 1);
@@ -220,7 +250,7 @@ impl Generator<'_> {
         self.budget.lines += u32::from(matches!(layout.step_at, StepAt::BodyStart | StepAt::BodyEnd));
         if layout.is_endless {
             self.budget.lines += 2;
-            body.insert(0, tree::when(tree::unary(UnaryOp::Not, test), StmtKind::Break.into()));
+            body.insert(0, tree::when(tree::unary(UnaryOp::Not, test), self.enclose(exit)));
             return Parts { init: None, condition: None, iterator, body, is_regular };
         }
         Parts { init: None, condition: Some(test), iterator, body, is_regular }
@@ -235,7 +265,9 @@ impl Generator<'_> {
         has_extras: bool,
         effects: Effects,
     ) -> Expr {
-        let compare = |value| binary(count.comparison, value, count.limit.clone());
+        let is_bare = count.ends_at_zero() && self.uses(Feature::ImplicitConversions, 60);
+        let compare =
+            |value| if is_bare { value } else { binary(count.comparison, value, count.limit.clone()) };
         let test = match step_at {
             StepAt::AfterTest | StepAt::BeforeTest if count.is_unit_step() => {
                 compare(count.unit_step(counter, step_at == StepAt::AfterTest))
@@ -305,6 +337,19 @@ impl Generator<'_> {
             .collect();
         let parts = Parts { init: None, condition, iterator: None, body, is_regular: true };
         block.push(Stmt { attributes, ..self.assemble(keyword, parts) });
+    }
+
+    /// For a place that no lane reaches.
+    pub(crate) fn loop_without_exit(&mut self) -> Stmt {
+        let outer = self.frame.clone();
+        self.enter_loop(1);
+        (self.frame.can_break, self.frame.can_continue) = (false, true);
+        let (keyword, lines) = (self.keyword(), self.choices.below(3));
+        let body = self.block(lines, |_, _| {});
+        self.frame = outer;
+        let parts = Parts { init: None, condition: None, iterator: None, body, is_regular: true };
+        let attributes = (!self.has(Feature::UnmarkedLoops)).then(|| tree::attribute("loop", None));
+        Stmt { attributes: attributes.into_iter().collect(), ..self.assemble(keyword, parts) }
     }
 
     fn assemble(&mut self, keyword: Keyword, parts: Parts) -> Stmt {

@@ -4,7 +4,7 @@
 //! arguments alike, so that each of them meets every kind of place.
 
 use hlslsmith_hlsl::Scalar;
-use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Step};
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Name, Step};
 
 use crate::Feature;
 use crate::generator::Generator;
@@ -122,7 +122,14 @@ impl Generator<'_> {
                 order[usize::from(position)] = self.choices.below(width.into()) as u8;
             }
         }
-        tree::swizzle(base, order.into_iter().take(count.into()))
+        let components = order.into_iter().take(count.into());
+        if self.has(Feature::ColorSwizzles) {
+            return tree::member(
+                base,
+                components.map(|index| ['r', 'g', 'b', 'a'][usize::from(index)]).collect::<Name>(),
+            );
+        }
+        tree::swizzle(base, components)
     }
 
     /// A place that the caller may write, and that is the same each time it is named.
@@ -147,9 +154,9 @@ impl Generator<'_> {
             Add, BitAnd, BitOr, BitXor, Divide, Multiply, Remainder, ShiftLeft, ShiftRight, Subtract,
         };
         let divisor = if self.uses(Feature::ImplicitConversions, 30) { ty.other_sign() } else { ty };
-        let is_unsigned = ty.scalar() == Scalar::Uint || divisor != ty;
+        let has_remainder = ty.scalar() == Scalar::Uint || divisor != ty || self.has_signed_remainder();
         let op = match self.choices.below(12) {
-            11 if self.has(Feature::Division) && is_unsigned => Remainder,
+            11 if self.has(Feature::Division) && has_remainder => Remainder,
             10 | 11 if self.has(Feature::Division) => Divide,
             9 if self.has(Feature::Shift) => self.choices.pick(&[ShiftLeft, ShiftRight]),
             6..9 if self.has(Feature::Bitwise) => self.choices.pick(&[BitXor, BitXor, BitOr, BitAnd]),

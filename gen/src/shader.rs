@@ -7,6 +7,7 @@ use hlslsmith_hlsl::syntax::{
 use hlslsmith_hlsl::{Case, Scalar, Span};
 
 use crate::generator::{Budget, Exit, Frame, Generator};
+use crate::inputs::ROWS;
 use crate::scope::{Set, Slot, bit};
 use crate::tree::{self, binary, name, uint};
 use crate::types::{FIELDS, Shape, Ty, UINT, UINT4};
@@ -33,8 +34,9 @@ impl Generator<'_> {
             nest: self.choices.pick(&[0, 2, 3, 3, 3, 3, 3, 4]).min(lines / 10),
             ..Budget::default()
         };
-        let inputs = self.constant_buffer();
+        let rows = self.types.add(Shape::Array { element: UINT4, length: ROWS });
         self.in_record(Self::define_types);
+        let inputs = self.in_record(|generator| generator.constant_buffer(rows));
         self.in_record(Self::define_statics);
         let main = self.in_record(|generator| generator.entry_point(stage, lines));
         self.items.push(Item::Function(main));

@@ -1,0 +1,80 @@
+//! Intrinsics with an integer or `bool` result. Those on floats are in `float`.
+
+use hlslsmith_hlsl::syntax::Expr;
+use hlslsmith_hlsl::{Dialect, Scalar};
+
+use crate::Feature;
+use crate::generator::Generator;
+use crate::tree::{self, call, number, typed};
+use crate::types::Ty;
+
+impl Generator<'_> {
+    pub(crate) fn integer_intrinsic(&mut self, ty: Ty) -> Expr {
+        let (scalar, width) = ty.numeric();
+        let operand = |generator: &mut Self, ty| typed(generator.expression(ty));
+        match self.choices.below(7) {
+            0 if scalar == Scalar::Int => call("abs", [operand(self, ty)]),
+            1 => {
+                let low = self.choices.below(20).wrapping_sub(if scalar == Scalar::Int { 10 } else { 0 });
+                let high = low.wrapping_add(self.choices.below(200));
+                call("clamp", [operand(self, ty), number(scalar, low), number(scalar, high)])
+            }
+            2 => {
+                call(if scalar == Scalar::Int { "asint" } else { "asuint" }, [operand(self, ty.other_sign())])
+            }
+            3 if width == 1 && self.has(Feature::Vectors) => {
+                let vector = ty.with_width(self.choices.between(2, 4) as u8);
+                call("dot", [operand(self, vector), operand(self, vector)])
+            }
+            _ => call(self.choices.pick(&["min", "max"]), [operand(self, ty), operand(self, ty)]),
+        }
+    }
+
+    /// Compilers differ on the type that these return for an `int`, so the result is cast.
+    pub(crate) fn bit_intrinsic(&mut self, ty: Ty) -> Expr {
+        let reverses = self.uses(Feature::ReverseBits, 25);
+        let name = if reverses {
+            "reversebits"
+        } else {
+            self.choices.pick(&["countbits", "firstbithigh", "firstbitlow"])
+        };
+        if ty.scalar() == Scalar::Int && name.starts_with("first") && self.choices.chance(50) {
+            return tree::cast(self.types.name(ty), call(name, [typed(self.expression(ty))]));
+        }
+        let result = call(name, [self.expression(ty.with_scalar(Scalar::Uint))]);
+        if ty.scalar() == Scalar::Uint { result } else { tree::cast(self.types.name(ty), result) }
+    }
+
+    pub(crate) fn derived_intrinsic(&mut self, ty: Ty) -> Expr {
+        let operand = |generator: &mut Self, ty| typed(generator.expression(ty));
+        match self.choices.below(6) {
+            0 | 1 => call("mad", [(); 3].map(|()| operand(self, ty))),
+            2 if !ty.is_vector() => {
+                let vector = ty.with_width(self.choices.between(2, 4) as u8);
+                call("mul", [operand(self, vector), operand(self, vector)])
+            }
+            2 | 3 => call("mul", [operand(self, ty.with_width(1)), operand(self, ty)]),
+            _ => {
+                let scalar =
+                    if self.uses(Feature::Floats, 50) { Scalar::Float } else { self.integer_scalar() };
+                tree::cast(self.types.name(ty), call("sign", [operand(self, ty.with_scalar(scalar))]))
+            }
+        }
+    }
+
+    pub(crate) fn has_select(&self, _: Ty) -> bool {
+        matches!(self.dialect, Dialect::Dxc2021 | Dialect::Slang)
+    }
+
+    /// `select`, `and` and `or`. Slang may skip their operands, so these have no side effects.
+    pub(crate) fn selection(&mut self, ty: Ty) -> Expr {
+        self.pure(|generator| {
+            let condition = generator.expression(ty.with_scalar(Scalar::Bool));
+            let value = typed(generator.expression(ty));
+            match generator.choices.pick(&["select", "and", "or"]) {
+                name @ ("and" | "or") if ty.scalar() == Scalar::Bool => call(name, [condition, value]),
+                _ => call("select", [condition, value, typed(generator.expression(ty))]),
+            }
+        })
+    }
+}
