@@ -14,6 +14,8 @@ pub(crate) struct Unrolling {
     pub(crate) is_wanted: bool,
     /// A compiler can tell when it ends.
     pub(crate) is_possible: bool,
+    /// It may be cut short, because code follows it.
+    pub(crate) may_end_early: bool,
     /// How often its head is reached, at most.
     pub(crate) passes: u32,
     /// The length of one trip, with its calls inlined and its inner loops unrolled.
@@ -36,7 +38,7 @@ impl Generator<'_> {
     }
 
     pub(crate) fn loop_attribute(&mut self, unrolling: Unrolling) -> Option<Attribute> {
-        let Unrolling { is_wanted, is_possible, passes, lines } = unrolling;
+        let Unrolling { is_wanted, is_possible, may_end_early, passes, lines } = unrolling;
         let copies = lines * (passes - 1);
         let fits = self.can_copy_lines(copies);
         let form = if self.uses(Feature::LoopAttributes, 45) { self.choices.between(1, 6) } else { 0 };
@@ -46,7 +48,8 @@ impl Generator<'_> {
             3 if self.has(Feature::FastOpt) => return Some(attribute("fastopt", None)),
             4 | 5 if fits => {
                 // Only a count that the loop never reaches means the same everywhere.
-                let least = if self.rules.unroll_count_truncates.is_some() { 1 } else { passes };
+                let least =
+                    if may_end_early && self.rules.unroll_count_truncates.is_some() { 1 } else { passes };
                 Some(attribute("unroll", Some(self.choices.between(least, passes + 1))))
             }
             6 if self.dialect == Dialect::Glslang => return Some(dependency(passes)),

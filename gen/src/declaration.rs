@@ -110,7 +110,7 @@ impl Generator<'_> {
     fn initializer(&mut self, ty: Ty) -> Expr {
         match ty {
             Ty::Aggregate(_) if self.choices.chance(35) && self.can_read(ty) => self.expression(ty),
-            Ty::Aggregate(_) if self.is_integral(ty) && self.uses(Feature::FlatInitializers, 50) => {
+            Ty::Aggregate(_) if self.is_integral(ty) && self.uses(Feature::RaggedInitializers, 60) => {
                 self.ragged_list(ty)
             }
             Ty::Aggregate(_) => {

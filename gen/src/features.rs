@@ -3,7 +3,7 @@
 //! A row has a name, the percentage of cases that enable it, and its role. A statement or an expression has a
 //! weight, a precondition and a builder. A variation changes what other builders make.
 
-use hlslsmith_hlsl::Dialect::{self, Dxc2018, Dxc2021, Fxc, Glslang, Portable, Slang, Vkd3d, Vkd3d1};
+use hlslsmith_hlsl::Dialect::{self, Dxc2018, Dxc2021, Fxc, Glslang, Slang, Vkd3d, Vkd3d1};
 use hlslsmith_hlsl::syntax::{Expr, Stmt};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,9 @@ pub(crate) struct Row {
     name: &'static str,
     description: &'static str,
     pub(crate) share: u32,
-    /// The dialects whose compilers mostly refuse this or crash on it. It is rare there.
+    /// The dialects whose compilers mostly refuse this, which wastes the case.
+    pub(crate) refused_by: &'static [Dialect],
+    /// Those whose compilers mostly get it wrong, which would hide their other bugs.
     pub(crate) trips_up: &'static [Dialect],
     pub(crate) role: Role,
 }
@@ -77,7 +79,7 @@ macro_rules! expression {
 }
 
 macro_rules! features {
-    ($($variant:ident $name:literal $share:literal% $([$($dialect:ident),*])? => $role:expr, $description:literal;)*) => {
+    ($($variant:ident $name:literal $share:literal% $(refused_by[$($refuser:ident),*])? $(trips_up[$($dialect:ident),*])? => $role:expr, $description:literal;)*) => {
         /// Something that a shader may contain. [`Features`](crate::Features) forces one on or off.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         #[non_exhaustive]
@@ -93,6 +95,7 @@ macro_rules! features {
             name: $name,
             description: $description,
             share: $share,
+            refused_by: &[$($($refuser),*)?],
             trips_up: &[$($($dialect),*)?],
             role: $role,
         }),*];
@@ -136,8 +139,8 @@ features! {
     FloatUpdate "float-update" 70% => statement!(5, float_update if can_update_float), "`+=` and its kin in floats, in cases with floats";
     Recompute "recompute" 25% => statement!(3, recompute if can_recompute), "one expression twice, around a store";
     SplitVector "split-vector" 30% => statement!(4, split_vector if can_split_vector), "like stores to several components of a vector";
-    UnenteredLoop "unentered-loop" 6% [Fxc, Dxc2018, Dxc2021, Portable] => statement!(3, unentered_loop if can_loop), "loops with no way out, which no lane enters";
-    GuardedDivision "guarded-division" 20% [Fxc, Vkd3d, Vkd3d1, Portable] => statement!(2, guarded_division), "a division that only an `if` keeps defined";
+    UnenteredLoop "unentered-loop" 6% refused_by[Fxc, Dxc2018, Dxc2021] => statement!(3, unentered_loop if can_loop), "loops with no way out, which no lane enters";
+    GuardedDivision "guarded-division" 20% refused_by[Fxc, Vkd3d, Vkd3d1] => statement!(2, guarded_division), "a division that only an `if` keeps defined";
 
     Arithmetic "arithmetic" 100% => expression!(12, INTEGER, arithmetic), "integer `+`, `-` and `*`";
     Bitwise "bitwise" 80% => expression!(7, INTEGER, bitwise), "`&`, `|` and `^`";
@@ -147,7 +150,9 @@ features! {
     Identity "identity" 30% => expression!(4, INTEGER, identity), "forms that invite algebra, such as `x - x` and `(x << 3) >> 3`";
     IntegerIntrinsic "integer-intrinsic" 50% => expression!(4, INTEGER, integer_intrinsic), "`min`, `max`, `clamp`, `abs`, `dot`, `asint` and `asuint`";
     BitIntrinsic "bit-intrinsic" 20% => expression!(3, INTEGER, bit_intrinsic), "`countbits`, `firstbithigh` and `firstbitlow`";
-    DerivedIntrinsic "derived-intrinsic" 25% => expression!(3, INTEGER, derived_intrinsic), "`mad`, `mul` and `sign`; on floats also `step`, `lerp`, `round`, `fmod`, `cross`, `dst` and `faceforward`";
+    DerivedIntrinsic "derived-intrinsic" 25% => expression!(2, INTEGER, sign_intrinsic), "`sign`; on floats also `mad`, `step`, `lerp`, `round`, `fmod`, `cross`, `dst` and `faceforward`";
+    IntegerMad "integer-mad" 20% trips_up[Glslang, Slang] => expression!(3, INTEGER, mad), "`mad` on integers";
+    IntegerMul "integer-mul" 15% refused_by[Glslang] => expression!(2, INTEGER, mul), "`mul` on integers";
     Increment "increment" 60% => expression!(4, INTEGER, increment if can_store), "`++` and `--` as operands";
     Compound "compound" 60% => expression!(4, INTEGER, compound if can_store), "`+=` and its kin as operands";
     LaneTest "lane-test" 100% => expression!(8, BOOL, lane_test if is_scalar), "tests that split the lanes";
@@ -167,8 +172,8 @@ features! {
     Extract "extract" 50% => expression!(3, NUMERIC, extract if can_extract), "swizzles, elements and fields of computed values";
     Folding "folding" 35% => expression!(6, NUMERIC, foldable if can_run), "constant operands with several operators";
     Select "select" 30% => expression!(3, NUMERIC, selection if has_select), "`select`, `and` and `or`, where the dialect has them";
-    AggregateCast "aggregate-cast" 20% [Glslang, Slang, Portable] => expression!(4, ANY, reshape if can_reshape), "casts to and from structs and arrays";
-    StructConditional "struct-conditional" 15% [Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021, Portable] => expression!(6, STRUCT, conditional), "`?:` between structs";
+    AggregateCast "aggregate-cast" 20% refused_by[Glslang, Slang] => expression!(4, ANY, reshape if can_reshape), "casts to and from structs and arrays";
+    StructConditional "struct-conditional" 15% refused_by[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021] => expression!(6, STRUCT, conditional), "`?:` between structs";
 
     Signed "signed" 75% => Variation, "`int` variables";
     Bools "bools" 50% => Variation, "`bool` variables";
@@ -183,18 +188,19 @@ features! {
     Shadowing "shadowing" 20% => Variation, "locals that hide an outer variable";
     RunTimeIndex "run-time-index" 70% => Variation, "array and vector indices that are not constant";
     SwizzleChains "swizzle-chains" 35% => Variation, "reads of swizzles of swizzles";
-    StoredSwizzleChains "stored-swizzle-chains" 35% [Slang] => Variation, "stores to swizzles of swizzles";
-    FlatInitializers "flat-initializers" 20% [Glslang, Portable] => Variation, "initialisers without inner braces, whose parts may straddle fields";
+    StoredSwizzleChains "stored-swizzle-chains" 35% trips_up[Slang] => Variation, "stores to swizzles of swizzles";
+    FlatInitializers "flat-initializers" 20% refused_by[Glslang] => Variation, "initialisers without inner braces";
+    RaggedInitializers "ragged-initializers" 20% refused_by[Glslang, Slang] => Variation, "initialisers whose parts straddle elements and fields";
     ImplicitLengths "implicit-lengths" 25% => Variation, "arrays that take their length from their initialiser";
     ColorSwizzles "color-swizzles" 5% => Variation, "swizzles spelled with `rgba`";
-    OneVectors "one-vectors" 8% => Variation, "variables such as `int1`, where the dialect does not short-circuit";
+    OneVectors "one-vectors" 8% refused_by[Glslang] => Variation, "variables such as `int1`, where the dialect does not short-circuit";
     PackedConstants "packed-constants" 15% => Variation, "uniforms that share registers, and in Direct3D's dialects structs and arrays of them";
     BufferAccess "buffer-access" 50% => Variation, "a compute shader uses its element like any variable";
     ManyLiterals "many-literals" 15% => Variation, "about half of all operands are literals";
-    ReverseBits "reverse-bits" 100% [Vkd3d, Vkd3d1, Portable] => Variation, "`reversebits` among the bit intrinsics";
-    ScalarAnyAll "scalar-any-all" 40% [Glslang, Portable] => Variation, "`any` and `all` of a scalar";
+    ReverseBits "reverse-bits" 100% refused_by[Vkd3d, Vkd3d1] => Variation, "`reversebits` among the bit intrinsics";
+    ScalarAnyAll "scalar-any-all" 40% trips_up[Glslang] => Variation, "`any` and `all` of a scalar";
     ImplicitConversions "implicit-conversions" 60% => Variation, "mixed operands, broadcasts and converting assignments";
-    Truncation "truncation" 15% [Slang, Portable] => Variation, "vectors that lose components without a cast";
+    Truncation "truncation" 15% refused_by[Slang] => Variation, "vectors that lose components without a cast";
     BoolArithmetic "bool-arithmetic" 15% => Variation, "a `bool` beside an integer in arithmetic, without a cast";
     EdgeValues "edge-values" 50% => Variation, "large literals, and those at the ends of a range";
     WideShifts "wide-shifts" 40% => Variation, "shift counts from 32 up, where the dialect masks them";
@@ -202,14 +208,14 @@ features! {
     ZeroDivisors "zero-divisors" 25% => Variation, "division by zero at run time, where the dialect defines it";
     SkippableEffects "skippable-effects" 85% => Variation, "side effects under `&&`, `||` and `?:`, where the dialect defines them";
     OutParameters "out-parameters" 70% => Variation, "`out` and `inout` parameters";
-    OutConversions "out-conversions" 25% [Glslang, Portable] => Variation, "`out` and `inout` arguments of another type than their parameter";
+    OutConversions "out-conversions" 25% trips_up[Glslang] => Variation, "`out` and `inout` arguments of another type than their parameter";
     NestedReturns "nested-returns" 25% => Variation, "functions that end in an `if`, a `switch` or a loop which always returns";
     Overloads "overloads" 20% => Variation, "functions that share a name";
     DefaultArguments "default-arguments" 20% => Variation, "default arguments";
     For "for" 90% => Variation, "`for` loops; they are also the choice when `while` and `do` are off";
     While "while" 65% => Variation, "`while` loops";
     Do "do" 65% => Variation, "`do` loops";
-    OneTripContinue "one-trip-continue" 100% [Slang] => Variation, "`continue` in `do ... while (false)`";
+    OneTripContinue "one-trip-continue" 100% trips_up[Slang] => Variation, "`continue` in `do ... while (false)`";
     EndlessLoops "endless-loops" 35% => Variation, "loops without a condition, which leave by `break`";
     UniformBounds "uniform-bounds" 55% => Variation, "trip counts from the constant buffer";
     LaneBounds "lane-bounds" 65% => Variation, "trip counts that differ between lanes";
@@ -217,10 +223,10 @@ features! {
     SharedCounters "shared-counters" 35% => Variation, "counters that are statics, parameters, elements or fields";
     HeaderEffects "header-effects" 65% => Variation, "side effects and calls in loop conditions and iterators";
     LoopAttributes "loop-attributes" 60% => Variation, "`[unroll]`, `[unroll(n)]`, `[loop]` and the dependency attributes";
-    FastOpt "fastopt" 30% [Vkd3d, Vkd3d1, Portable] => Variation, "`[fastopt]` among the loop attributes";
-    UnmarkedLoops "unmarked-loops" 100% [Vkd3d, Vkd3d1] => Variation, "long or run-time loops without `[loop]`, which some compilers take seconds to give up unrolling";
+    FastOpt "fastopt" 30% refused_by[Vkd3d, Vkd3d1] => Variation, "`[fastopt]` among the loop attributes";
+    UnmarkedLoops "unmarked-loops" 100% refused_by[Vkd3d, Vkd3d1] => Variation, "long or run-time loops without `[loop]`, which some compilers take seconds to give up unrolling";
     BranchAttributes "branch-attributes" 35% => Variation, "`[branch]`, `[flatten]`, `[forcecase]` and `[call]`";
-    FlattenedSwitch "flattened-switch" 100% [Slang] => Variation, "`[flatten]` among the attributes of `switch`";
+    FlattenedSwitch "flattened-switch" 100% trips_up[Slang] => Variation, "`[flatten]` among the attributes of `switch`";
     FallThrough "fall-through" 60% => Variation, "a `case` that runs into the next, where the dialect allows it";
     ConstantConditions "constant-conditions" 20% => Variation, "conditions that are always true or always false";
     DeadCode "dead-code" 15% => Variation, "statements after a jump";

@@ -176,7 +176,15 @@ impl Generator<'_> {
             }
             5 => {
                 let divisor = float(self.choices.pick(&[2.0, 0.5, 4.0]));
-                return (call("fmod", [self.expression(ty), divisor]), STORED);
+                let dividend = self.expression(ty);
+                let dividend = if self.has_signed_remainder() { dividend } else { call("abs", [dividend]) };
+                let is_named = self.choices.chance(50);
+                let remainder = if is_named {
+                    call("fmod", [dividend, divisor])
+                } else {
+                    binary(BinaryOp::Remainder, dividend, divisor)
+                };
+                return (remainder, STORED);
             }
             _ => ("mad", 3, product),
         };

@@ -45,21 +45,20 @@ impl Generator<'_> {
         if ty.scalar() == Scalar::Uint { result } else { tree::cast(self.types.name(ty), result) }
     }
 
-    pub(crate) fn derived_intrinsic(&mut self, ty: Ty) -> Expr {
-        let operand = |generator: &mut Self, ty| typed(generator.expression(ty));
-        match self.choices.below(6) {
-            0 | 1 => call("mad", [(); 3].map(|()| operand(self, ty))),
-            2 if !ty.is_vector() => {
-                let vector = ty.with_width(self.choices.between(2, 4) as u8);
-                call("mul", [operand(self, vector), operand(self, vector)])
-            }
-            2 | 3 => call("mul", [operand(self, ty.with_width(1)), operand(self, ty)]),
-            _ => {
-                let scalar =
-                    if self.uses(Feature::Floats, 50) { Scalar::Float } else { self.integer_scalar() };
-                tree::cast(self.types.name(ty), call("sign", [operand(self, ty.with_scalar(scalar))]))
-            }
-        }
+    pub(crate) fn mad(&mut self, ty: Ty) -> Expr {
+        call("mad", [(); 3].map(|()| typed(self.expression(ty))))
+    }
+
+    pub(crate) fn mul(&mut self, ty: Ty) -> Expr {
+        let vector = ty.with_width(self.choices.between(2, 4) as u8);
+        let is_dot = !ty.is_vector() && self.choices.chance(60);
+        let types = if is_dot { [vector, vector] } else { [ty.with_width(1), ty] };
+        call("mul", types.map(|ty| typed(self.expression(ty))))
+    }
+
+    pub(crate) fn sign_intrinsic(&mut self, ty: Ty) -> Expr {
+        let scalar = if self.uses(Feature::Floats, 50) { Scalar::Float } else { self.integer_scalar() };
+        tree::cast(self.types.name(ty), call("sign", [typed(self.expression(ty.with_scalar(scalar)))]))
     }
 
     pub(crate) fn has_select(&self, _: Ty) -> bool {

@@ -176,6 +176,7 @@ impl Generator<'_> {
         let shape = Unrolling {
             is_wanted: layout.unrolls,
             is_possible: parts.is_regular && count.is_constant,
+            may_end_early: !layout.returns,
             passes: most + 1,
             lines,
         };
@@ -332,7 +333,13 @@ impl Generator<'_> {
         self.frame = outer;
         let lines = self.budget.lines + self.budget.copied_lines - start;
         let attributes = self
-            .loop_attribute(Unrolling { is_wanted: false, is_possible: true, passes: 1, lines })
+            .loop_attribute(Unrolling {
+                is_wanted: false,
+                is_possible: true,
+                may_end_early: true,
+                passes: 1,
+                lines,
+            })
             .into_iter()
             .collect();
         let parts = Parts { init: None, condition, iterator: None, body, is_regular: true };

@@ -2,10 +2,10 @@
 //!
 //! A shader with everything in it has little of anything, and one bug that is easy to hit hides the rest.
 
-use hlslsmith_hlsl::Scalar;
+use hlslsmith_hlsl::{Dialect, Scalar};
 
 use crate::choices::Choices;
-use crate::features::{ExpressionRule, Kind, Role, StatementRule};
+use crate::features::{ExpressionRule, Kind, Role, Row, StatementRule};
 use crate::types::Ty;
 use crate::{Feature, Options};
 
@@ -28,8 +28,7 @@ impl Swarm {
                 choices.next_record();
             }
             let row = feature.row();
-            let share = if row.trips_up.contains(&options.dialect) { row.share.min(RARE) } else { row.share };
-            let drawn = choices.chance(share) || share == 100;
+            let drawn = 255 - choices.byte() < odds(row, options.dialect);
             let boost = choices.pick(&[2, 2, 2, 1, 1, 3, 4, 6]);
             if options.features.forced(feature).unwrap_or(drawn) {
                 swarm.enable(feature, boost);
@@ -66,8 +65,17 @@ impl Swarm {
     }
 }
 
-/// The percentage of cases with a feature that the dialect's compiler is known to trip over.
-const RARE: u32 = 1;
+/// In how many cases out of 256 a feature is enabled.
+fn odds(row: &Row, dialect: Dialect) -> u32 {
+    let is_troubled = !(row.refused_by.is_empty() && row.trips_up.is_empty());
+    if row.refused_by.contains(&dialect) || (dialect == Dialect::Portable && is_troubled) {
+        1
+    } else if row.trips_up.contains(&dialect) {
+        6
+    } else {
+        row.share * 256 / 100
+    }
+}
 
 /// Rules, each with the sum of the weights up to and including its own.
 pub(crate) struct Lottery<Rule: 'static>(Vec<(u32, &'static Rule)>);
