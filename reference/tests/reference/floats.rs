@@ -17,6 +17,7 @@ fn assert_exact(text: &str, expected: [f32; 4]) {
 #[test]
 fn arithmetic_that_never_rounds_is_exact() {
     assert_exact("return float4(u.z + 0.25, u.z * -1.5, u.z / 4.0, pos.x - 2);", [3.25, -4.5, 0.75, -1.5]);
+    assert_exact("return float4(fmod(7.5, u.y), 2.25 % u.x, 0, 0);", [1.5, 0.25, 0.0, 0.0]);
     assert_exact(
         "float a = 0.5; a++; half h = 2; h *= a; return float4(a, h, 0.1, true);",
         [1.5, 3.0, 0.1, 1.0],
@@ -44,7 +45,7 @@ fn what_may_round_keeps_its_value_but_is_not_compared() {
         ("sqrt(u.w)", 2.0),
         ("u.x * 16777217", 16_777_216.0),
         ("u.x / 0.0", f32::INFINITY),
-        ("fmod(7.5, u.y)", 1.5),
+        ("fmod(7.5, u.z)", 1.5),
     ] {
         let run = draw(&format!("return float4({text}, 1, 1, 1);"));
         let one = Some(1f32.to_bits());
