@@ -134,6 +134,9 @@ impl<'a> Module<'a> {
     /// The arithmetic that a core or extended instruction does, and the operands it does it on.
     pub(super) fn operation(&self, instruction: Instruction<'a>) -> Result<(Operation, &'a [Id])> {
         let Instruction { op, operands, .. } = instruction;
+        if matches!(op, Op::SDot | Op::UDot | Op::SUDot) && operands.len() > 2 {
+            unsupported!("dot products of packed vectors");
+        }
         if op != Op::ExtInst {
             let Some(operation) = Operation::core(op) else { unsupported!("Op{op:?}") };
             return Ok((operation, operands));

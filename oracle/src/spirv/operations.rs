@@ -97,6 +97,7 @@ impl Operation {
             ISubBorrow(INT, INT) -> INT = (Sub A B), (And (ULt A B) 1);
             UMulExtended(INT, INT) -> INT = (Mul A B), (UMulHigh A B);
             SMulExtended(INT, INT) -> INT = (Mul A B), (SMulHigh A B);
+            SDot | UDot | SUDot(INT, INT) -> ONE_INT = (fold Add (Mul A B));
 
             Not(INT) -> INT = (Not A);
             BitwiseAnd(INT, INT) -> INT = (And A B);
@@ -192,6 +193,9 @@ impl Operation {
             FMix(FLOAT, FLOAT, FLOAT) -> FLOAT = (FAdd (FMul A (FAdd [1.0] (FNeg C))) (FMul B C));
             Step(FLOAT, FLOAT) -> FLOAT = (Select (FLt B A) [0.0] [1.0]);
             SmoothStep(FLOAT, FLOAT, FLOAT) -> FLOAT = (FMul (FMul RAMP RAMP) (FAdd [3.0] (FMul [-2.0] RAMP)));
+
+            Ldexp(FLOAT, INT) -> FLOAT = (FMul A (Exp2 (SToF B)));
+            Reflect(FLOAT, FLOAT) -> FLOAT = (FAdd A (FMul (FMul [-2.0] (fold FAdd (FMul A B))) B));
 
             Sqrt(FLOAT) -> FLOAT = (Sqrt A);
             InverseSqrt(FLOAT) -> FLOAT = (FDiv [1.0] (Sqrt A));

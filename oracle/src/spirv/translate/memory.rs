@@ -14,10 +14,13 @@ use super::Translator;
 use super::builder::{Scalar, Scalars, components};
 use crate::spirv::Result;
 use crate::spirv::binary::Id;
-use crate::spirv::types::Type;
+use crate::spirv::types::{Kind, Type};
 
 /// The most words in all arrays together.
 const MAX_ARRAY_WORDS: usize = 1 << 18;
+
+/// A case's buffer has four words for each lane.
+const BUFFER_WORDS: u32 = hlslsmith_reference::LANES as u32 * 4;
 
 /// Stands in for the length of a run-time array. It is past the end of any buffer, yet far from wrapping.
 const UNBOUNDED: u32 = 1 << 16;
@@ -283,13 +286,23 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// How many elements of a block's run-time array fit in a case's buffer.
+    pub(super) fn array_length(&mut self, block: Id, member: u32) -> Result<Scalars> {
+        let block = self.pointer(block)?;
+        let array = self.member(block, member)?;
+        let (Base::Word(Memory::Buffer, start), stride @ 1..) = (array.base, self.stride(array.pointee)?)
+        else {
+            unsupported!("the length of this array")
+        };
+        Ok(smallvec![Scalar::Constant(BUFFER_WORDS.saturating_sub(start) / stride)])
+    }
+
     /// Takes the operands of `OpImageRead`.
     pub(super) fn read_texel(&mut self, operands: &[u32], ty: Id) -> Result<Scalars> {
         let (row, width) = self.texel(operands[1], &operands[2..])?;
         let count = self.module.types.size(ty)?.scalars;
         let mut texel = self.builder.load(Memory::Buffer, row, 0, width.min(count));
-        let is_float =
-            self.module.types.shape(ty).is_some_and(|shape| shape.kind == crate::spirv::types::Kind::Float);
+        let is_float = self.module.types.shape(ty).is_some_and(|shape| shape.kind == Kind::Float);
         let missing = [0, 0, 0, if is_float { 1f32.to_bits() } else { 1 }].map(Scalar::Constant);
         texel.extend_from_slice(&missing[texel.len()..count]);
         Ok(texel)

@@ -96,6 +96,7 @@ impl<'a> Translator<'a> {
             Op::CopyObject => self.value(operands[0])?,
             Op::FunctionCall => Value::Data(self.call(operands[0], &operands[1..])?),
             Op::Load => Value::Data(self.load_through(operands[0])?),
+            Op::ArrayLength => Value::Data(self.array_length(operands[0], operands[1])?),
             Op::ImageRead => Value::Data(self.read_texel(operands, ty)?),
             Op::Store | Op::CopyMemory | Op::ImageWrite | Op::DemoteToHelperInvocation => {
                 return self.effect(instruction);

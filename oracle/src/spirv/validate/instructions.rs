@@ -145,6 +145,7 @@ impl<'a> Checker<'a> {
             Op::Store => self.store(self.type_of(operands[1])?),
             Op::CopyMemory => self.store(self.pointee(operands[1])?),
             Op::AccessChain | Op::InBoundsAccessChain => self.access_chain(),
+            Op::ArrayLength => self.array_length(),
             Op::ImageRead => self.texel(ty),
             Op::ImageWrite => self.texel(self.type_of(operands[2])?),
             Op::FunctionCall => self.call(),
@@ -185,6 +186,14 @@ impl<'a> Checker<'a> {
             };
         }
         self.types_fit(self.pointer_type(self.instruction.ty)? == (class, ty))
+    }
+
+    fn array_length(&self) -> Result {
+        let Instruction { ty, operands, .. } = self.instruction;
+        let types = &self.module.types;
+        let (member, _) = types.part(self.pointee(operands[0])?, operands[1])?;
+        self.types_fit(matches!(types.get(member)?, Type::Array { length: None, .. }))?;
+        self.types_fit(types.shape(ty) == Some(Shape { kind: Kind::Int, width: 1 }))
     }
 
     fn texel(&self, texel_type: Id) -> Result {

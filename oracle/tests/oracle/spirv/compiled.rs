@@ -45,7 +45,8 @@ fn glslang_agrees_with_the_reference() {
 fn so_does_spirv_opt_after_each_of_its_passes() {
     let passes = "wrap-opkill eliminate-dead-branches merge-return inline-entry-points-exhaustive eliminate-dead-functions private-to-local
         scalar-replacement convert-local-access-chains ssa-rewrite ccp loop-unswitch
-        merge-blocks if-conversion simplify-instructions vector-dce eliminate-dead-code-aggressive compact-ids";
+        merge-blocks if-conversion simplify-instructions vector-dce eliminate-dead-code-aggressive
+        graphics-robust-access compact-ids";
     for (stage, source) in SHADERS {
         let mut module = glslang(stage, source, "-Od");
         for pass in passes.split_whitespace() {

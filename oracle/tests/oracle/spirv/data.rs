@@ -79,6 +79,13 @@ fn two_results_come_as_a_struct() {
 }
 
 #[test]
+fn integer_vectors_have_a_dot_product() {
+    assert_value("%it = OpUDotKHR %uint %pixel %pixel", |lane| {
+        word((lane % 8).pow(2) + (lane / 8).pow(2) + 1)
+    });
+}
+
+#[test]
 fn only_unordered_comparisons_hold_of_a_nan() {
     type Meaning = fn(&f32, &f32) -> bool;
     let comparisons: [(&str, Meaning); 6] = [

@@ -60,6 +60,9 @@ fn shader(code: &str) -> Vec<u8> {
     assemble(&format!(
         r#"OpCapability Shader
         OpCapability DemoteToHelperInvocationEXT
+        OpCapability DotProductKHR
+        OpCapability DotProductInputAllKHR
+        OpExtension "SPV_KHR_integer_dot_product"
         OpExtension "SPV_EXT_demote_to_helper_invocation"
         OpExtension "SPV_KHR_non_semantic_info"
         %notes = OpExtInstImport "NonSemantic.Notes"
