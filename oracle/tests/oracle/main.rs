@@ -2,3 +2,4 @@
 
 mod interp;
 mod spirv;
+mod tpf;
