@@ -19,12 +19,15 @@ use crate::types::{BOOL, Ty, UINT};
 pub(crate) const COMPARISONS: &[BinaryOp] = &[Less, Greater, LessEqual, GreaterEqual, Equal, NotEqual];
 
 impl Generator<'_> {
-    /// What a branch tests: a `bool`, or an integer that stands for one.
+    /// What a branch tests: a `bool`, or a number that stands for one.
     pub(crate) fn condition(&mut self) -> Expr {
         match self.choices.below(16) {
             15 if self.has(Feature::ConstantConditions) => self.constant_condition(),
             14 if self.has(Feature::ImplicitConversions) => {
                 binary(BitAnd, self.varying_operand(), uint(self.choices.pick(&[1, 2, 3, 4, 8])))
+            }
+            13 if self.has(Feature::Floats) && self.has(Feature::ImplicitConversions) => {
+                self.exact_float(BOOL.with_scalar(Scalar::Float))
             }
             11..14 => self.counter_test().unwrap_or_else(|| self.lane_test(BOOL)),
             6..11 if self.budget.operators > 0 => self.expression(BOOL),
@@ -108,6 +111,15 @@ impl Generator<'_> {
         binary(op, left, right)
     }
 
+    /// A vector that is tested for zero, where one of type `ty` would do.
+    pub(crate) fn truth(&mut self, ty: Ty) -> Expr {
+        if self.uses(Feature::ImplicitConversions, 25) {
+            self.convertible(Scalar::Bool, ty.width())
+        } else {
+            self.expression(ty)
+        }
+    }
+
     pub(crate) fn can_combine(&self, ty: Ty) -> bool {
         !ty.is_vector() || self.rules.allows_vector_logic
     }
@@ -115,8 +127,8 @@ impl Generator<'_> {
     pub(crate) fn logic(&mut self, ty: Ty) -> Expr {
         let op = self.choices.pick(&[And, Or]);
         if ty.is_vector() {
-            let left = self.expression(ty);
-            return binary(op, left, self.skippable(|generator| generator.expression(ty)));
+            let left = self.truth(ty);
+            return binary(op, left, self.skippable(|generator| generator.truth(ty)));
         }
         self.combine(op, Self::condition, Self::condition)
     }
@@ -150,7 +162,7 @@ impl Generator<'_> {
     }
 
     pub(crate) fn not(&mut self, ty: Ty) -> Expr {
-        tree::unary(UnaryOp::Not, if ty == BOOL { self.condition() } else { self.expression(ty) })
+        tree::unary(UnaryOp::Not, if ty == BOOL { self.condition() } else { self.truth(ty) })
     }
 
     pub(crate) fn any_all(&mut self, _: Ty) -> Expr {

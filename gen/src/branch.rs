@@ -104,6 +104,10 @@ impl Generator<'_> {
         let mut labels: Vec<_> = (0..count)
             .map(|value| Some(tree::number(label_type, (value * stride).wrapping_sub(offset))))
             .collect();
+        if let Some(Some(label)) = labels.first_mut().filter(|_| self.has(Feature::Folding)) {
+            *label =
+                binary(BinaryOp::BitXor, binary(BinaryOp::BitXor, label.clone(), tree::int(5)), tree::int(5));
+        }
         for position in 1..count {
             labels.swap(position as usize, (position - self.choices.below(position + 1)) as usize);
         }

@@ -1,7 +1,8 @@
-//! Calls. No variable goes out through two arguments, or through one while the function can reach it, so it
-//! does not matter whether a compiler copies `inout` arguments or passes references.
+//! Calls. No variable goes out through two arguments. Unless the dialect says that `inout` arguments are copied,
+//! none goes out while the function can reach it either.
 
 use hlslsmith_hlsl::syntax::{Expr, Stmt};
+use hlslsmith_hlsl::{Dialect, Scalar};
 
 use crate::Feature;
 use crate::function::{Callee, Role, Signature};
@@ -13,8 +14,8 @@ use crate::types::{Ty, UINT};
 
 const DEEPEST_CALL: u32 = 3;
 
-/// For each parameter, the variable that its argument must be a place in, if there must be one.
-type Homes = Vec<Option<Slot>>;
+/// For each parameter, the variable that its argument must be a place in and that place's type, if it must be one.
+type Homes = Vec<Option<(Slot, Ty)>>;
 
 impl Generator<'_> {
     fn can_define(&self) -> bool {
@@ -50,9 +51,13 @@ impl Generator<'_> {
         })
     }
 
+    fn aliases(&self) -> bool {
+        self.rules.copies_arguments && self.has(Feature::AliasedArguments)
+    }
+
     /// Finds a variable of its own for each argument that needs one. `turn` varies the choice.
     fn homes(&self, callee: &Callee, turn: usize) -> Option<Homes> {
-        let mut taken = callee.effects.touched();
+        let mut taken = if self.aliases() { 0 } else { callee.effects.touched() };
         let home = |&(role, ty): &(Role, Ty)| {
             let candidates = match role {
                 Role::Hash => u128::from(self.scope.can_write(self.frame.hash)) << self.frame.hash,
@@ -63,7 +68,7 @@ impl Generator<'_> {
             let holders = self.scope.holding(candidates & !taken, ty);
             let slot = holders.clone().nth(turn.checked_rem(holders.count())?)?;
             taken |= bit(slot);
-            Some(Some(slot))
+            Some(Some((slot, ty)))
         };
         callee.signature.parameters.iter().map(home).collect()
     }
@@ -86,22 +91,22 @@ impl Generator<'_> {
     }
 
     /// Keeps the function and the other arguments away from an argument's variable.
-    fn reserve(&mut self, role: Role, home: Option<Slot>) {
-        let Some(slot) = home else { return };
+    fn reserve(&mut self, role: Role, home: Option<(Slot, Ty)>) {
+        let Some((slot, _)) = home else { return };
         let writes = if role == Role::In { 0 } else { bit(slot) };
         self.scope.note(Effects { reads: bit(slot), writes });
     }
 
     fn first_call(&mut self, result: Option<Ty>) -> Expr {
         let is_overloaded = self.uses(Feature::Overloads, 70);
-        let mut plan = Vec::new();
+        let (mut plan, beside) = (Vec::new(), self.scope.pending);
         let hash_odds = if result.is_some_and(Ty::is_integer) { 25 } else { 85 };
         if self.scope.can_write(self.frame.hash)
             && (self.uses(Feature::OutParameters, hash_odds)
                 || (result.is_none() && self.globals.hash.is_none()))
         {
-            plan.push((Role::Hash, UINT, Some(self.frame.hash)));
-            self.reserve(Role::Hash, Some(self.frame.hash));
+            plan.push((Role::Hash, UINT, Some((self.frame.hash, UINT))));
+            self.reserve(Role::Hash, Some((self.frame.hash, UINT)));
         }
         if self.globals.lane.is_none() {
             plan.push((Role::Lane, UINT, None));
@@ -117,29 +122,44 @@ impl Generator<'_> {
         let (parameters, homes): (Vec<(Role, Ty)>, Homes) =
             plan.into_iter().map(|(role, ty, home)| ((role, ty), home)).unzip();
         let signature = Signature { result, parameters, is_overloaded };
+        let reserved = self.scope.pending;
+        if self.aliases() {
+            self.scope.pending = beside;
+        }
         let index = self.in_record(|generator| generator.define_function(signature));
+        self.scope.pending = reserved;
         self.arguments(index, &homes)
     }
 
-    fn plan_parameter(&mut self, may_convert: bool) -> (Role, Ty, Option<Slot>) {
+    fn plan_parameter(&mut self, may_convert: bool) -> (Role, Ty, Option<(Slot, Ty)>) {
         if self.uses(Feature::OutParameters, 55)
             && let Some(slot) = self.choices.among(members(self.scope.writable()))
         {
-            let ty = self.part_of(self.scope.variables[slot].ty);
-            let ty = if may_convert && ty.is_integer() && self.uses(Feature::OutConversions, 50) {
-                ty.other_sign()
-            } else {
-                ty
-            };
-            let is_out = self.choices.chance(35) && self.types.array(ty).is_none();
-            return (if is_out { Role::Out } else { Role::InOut }, ty, Some(slot));
+            let place = self.part_of(self.scope.variables[slot].ty);
+            let is_out = self.choices.chance(35) && self.types.array(place).is_none();
+            let converts =
+                may_convert && matches!(place, Ty::Numeric(..)) && self.uses(Feature::OutConversions, 50);
+            let ty = if converts { self.stand_in(place, is_out) } else { place };
+            return (if is_out { Role::Out } else { Role::InOut }, ty, Some((slot, place)));
         }
         let ty = self.any_type();
         if self.types.array(ty).is_none() {
             return (Role::In, ty, None);
         }
         self.holder(self.scope.readable(), ty)
-            .map_or((Role::In, UINT, None), |slot| (Role::In, ty, Some(slot)))
+            .map_or((Role::In, UINT, None), |slot| (Role::In, ty, Some((slot, ty))))
+    }
+
+    /// A type for the parameter that a place is passed to, such that the conversions are defined and exact.
+    fn stand_in(&mut self, place: Ty, is_out: bool) -> Ty {
+        let takes_bools = self.dialect != Dialect::Slang && self.dialect != Dialect::Portable;
+        match (place.scalar(), self.choices.below(4)) {
+            (Scalar::Int, 2) if is_out && self.has(Feature::Floats) => place.with_scalar(Scalar::Float),
+            (Scalar::Bool, _) if takes_bools => place.with_scalar(self.any_scalar()),
+            (Scalar::Float, _) | (_, 3) if takes_bools => place.with_scalar(Scalar::Bool),
+            (Scalar::Int | Scalar::Uint, _) => place.other_sign(),
+            _ => place,
+        }
     }
 
     fn arguments(&mut self, index: usize, homes: &Homes) -> Expr {
@@ -150,11 +170,8 @@ impl Generator<'_> {
             arguments.push(match (role, home) {
                 (Role::Hash, _) => self.hash_word(),
                 (Role::Lane, _) => self.read(self.frame.lane),
-                (Role::In, Some(slot)) => self.place(slot, ty, Access::Read),
-                (_, Some(slot)) => {
-                    let is_exact = self.scope.variables[slot].parts & ty.bit() != 0;
-                    self.place(slot, if is_exact { ty } else { ty.other_sign() }, Access::Write)
-                }
+                (Role::In, Some((slot, place))) => self.place(slot, place, Access::Read),
+                (_, Some((slot, place))) => self.place(slot, place, Access::Write),
                 (Role::Optional, _) if self.choices.chance(60) => break,
                 _ if signature.is_overloaded => tree::typed(self.expression(ty)),
                 _ => self.converted(ty),

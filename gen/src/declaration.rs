@@ -48,7 +48,7 @@ impl Generator<'_> {
             return self.static_local(ty, block);
         }
         let constant = self.uses(Feature::Constants, 25);
-        let name = self.local_name();
+        let name = self.local_name('v', Set::MAX);
         let unset = !constant && self.uses(Feature::UnsetReads, 40);
         let value = (!unset).then(|| self.full(4, |generator| generator.initializer(ty)));
         self.add_local(if constant { &[Modifier::Const] } else { &[] }, name, ty, value, block);
@@ -60,9 +60,10 @@ impl Generator<'_> {
         self.add_local(&[Modifier::Static], name, ty, Some(value), block);
     }
 
-    /// A new name, or that of a variable in an outer block, which is hidden from here on.
-    fn local_name(&mut self) -> Name {
-        let outer: Set = self.scope.writable()
+    /// A new name, or that of one of `candidates` in an outer block, which is hidden from here on.
+    pub(crate) fn local_name(&mut self, letter: char, candidates: Set) -> Name {
+        let outer: Set = candidates
+            & self.scope.writable()
             & (bit(self.frame.first_local) - 1)
             & !self.scope.shared()
             & !self.frame.element.map_or(0, bit);
@@ -74,7 +75,7 @@ impl Generator<'_> {
             self.scope.hidden |= bit(slot);
             return self.scope.variables[slot].name.clone();
         }
-        self.fresh_name('v')
+        self.fresh_name(letter)
     }
 
     pub(crate) fn add_local(

@@ -109,7 +109,7 @@ impl Generator<'_> {
     }
 
     /// A value of this width, mostly of another type, whose conversion to `scalar` is defined and exact.
-    fn convertible(&mut self, scalar: Scalar, width: u8) -> Expr {
+    pub(crate) fn convertible(&mut self, scalar: Scalar, width: u8) -> Expr {
         let source = match self.any_scalar() {
             Scalar::Int | Scalar::Uint if self.choices.chance(20) => Scalar::Bool,
             source if source == scalar && scalar == Scalar::Uint => Scalar::Int,
@@ -189,7 +189,7 @@ impl Generator<'_> {
         let (first, second) =
             if self.choices.chance(50) { (arm(ty), arm(other)) } else { (arm(other), arm(ty)) };
         if ty.is_vector() && self.rules.allows_vector_logic && self.choices.chance(40) {
-            let condition = self.expression(ty.with_scalar(Scalar::Bool));
+            let condition = self.truth(ty.with_scalar(Scalar::Bool));
             return tree::conditional(condition, self.skippable(first), self.skippable(second));
         }
         self.choice_between(first, second)

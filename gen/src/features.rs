@@ -153,6 +153,7 @@ features! {
     DerivedIntrinsic "derived-intrinsic" 25% => expression!(2, INTEGER, sign_intrinsic), "`sign`; on floats also `mad`, `step`, `lerp`, `round`, `fmod`, `cross`, `dst` and `faceforward`";
     IntegerMad "integer-mad" 20% trips_up[Glslang, Slang] => expression!(3, INTEGER, mad), "`mad` on integers";
     IntegerMul "integer-mul" 15% refused_by[Glslang] => expression!(2, INTEGER, mul), "`mul` on integers";
+    ThroughFloat "through-float" 40% => expression!(3, INTEGER, through_float if has_floats), "24-bit integers converted to floats and back, in cases with floats";
     Increment "increment" 60% => expression!(4, INTEGER, increment if can_store), "`++` and `--` as operands";
     Compound "compound" 60% => expression!(4, INTEGER, compound if can_store), "`+=` and its kin as operands";
     LaneTest "lane-test" 100% => expression!(8, BOOL, lane_test if is_scalar), "tests that split the lanes";
@@ -210,6 +211,7 @@ features! {
     OutParameters "out-parameters" 70% => Variation, "`out` and `inout` parameters";
     OutConversions "out-conversions" 25% trips_up[Glslang] => Variation, "`out` and `inout` arguments of another type than their parameter";
     NestedReturns "nested-returns" 25% => Variation, "functions that end in an `if`, a `switch` or a loop which always returns";
+    AliasedArguments "aliased-arguments" 40% => Variation, "`inout` arguments that the function also reaches as globals, where the dialect copies them";
     Overloads "overloads" 20% => Variation, "functions that share a name";
     DefaultArguments "default-arguments" 20% => Variation, "default arguments";
     For "for" 90% => Variation, "`for` loops; they are also the choice when `while` and `do` are off";

@@ -68,6 +68,21 @@ impl Generator<'_> {
         if self.choices.chance(40) { [other, exact] } else { [exact, other] }
     }
 
+    pub(crate) fn has_floats(&self, _: Ty) -> bool {
+        self.has(Feature::Floats)
+    }
+
+    /// An integer that fills a float's mantissa, converted to one and then back, or to its bits.
+    pub(crate) fn through_float(&mut self, ty: Ty) -> Expr {
+        let source = ty.with_scalar(self.integer_scalar());
+        let narrowed = binary(BinaryOp::ShiftRight, tree::typed(self.expression(source)), tree::int(8));
+        let value = tree::cast(self.types.name(ty.with_scalar(Scalar::Float)), narrowed);
+        if source == ty && self.choices.chance(50) {
+            return tree::cast(self.types.name(ty), value);
+        }
+        call(if ty.scalar() == Scalar::Int { "asint" } else { "asuint" }, [value])
+    }
+
     pub(crate) fn can_update_float(&self) -> bool {
         self.has(Feature::Floats) && self.has_room()
     }

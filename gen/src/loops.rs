@@ -155,7 +155,10 @@ impl Generator<'_> {
         self.enter_loop(most + 1);
         let trips = Trips { most, least, must_be_constant };
         let (count, effects) = self.full(2, |generator| (generator.count(trips), generator.scope.pending));
-        let (counter, init) = self.counter(&count, effects, layout.is_plain);
+        let in_header = layout.keyword == Keyword::For && (layout.is_plain || self.choices.chance(70));
+        let hidden = self.scope.hidden;
+        let may_shadow = !in_header || self.rules.for_variable_leaks.is_some();
+        let (counter, init) = self.counter(&count, effects, layout.is_plain, may_shadow);
         let (slot, declares) = (counter.slot, matches!(init.kind, StmtKind::Declaration(_)));
         self.scope.frozen |= bit(slot);
         let mut parts = self.counted_parts(layout, &count, counter);
@@ -163,11 +166,12 @@ impl Generator<'_> {
         self.scope.assignable |= bit(slot);
         self.frame = outer;
 
-        if layout.keyword == Keyword::For && (layout.is_plain || self.choices.chance(70)) {
+        if in_header {
             parts.init = Some(init);
             // Where the variable outlives the loop, it is read like any other.
             if declares && self.rules.for_variable_leaks != Some(true) {
                 self.scope.close(slot);
+                self.scope.hidden = hidden;
             }
         } else {
             self.emit(block, init);
@@ -196,7 +200,13 @@ impl Generator<'_> {
     }
 
     /// Finds or declares a counter that the count's own `effects` leave alone, and starts it.
-    fn counter(&mut self, count: &Count, effects: Effects, is_plain: bool) -> (Counter, Stmt) {
+    fn counter(
+        &mut self,
+        count: &Count,
+        effects: Effects,
+        is_plain: bool,
+        may_shadow: bool,
+    ) -> (Counter, Stmt) {
         let (ty, start) = (Ty::Numeric(count.scalar, 1), count.start.clone());
         let free = self.scope.writable() & !effects.touched() & !self.frame.element.map_or(0, bit);
         let shares = self.uses(Feature::SharedCounters, 40) && !is_plain;
@@ -206,7 +216,7 @@ impl Generator<'_> {
                 (slot, place.clone(), tree::run(tree::assign(place, start)))
             }
             None => {
-                let name = self.fresh_name('i');
+                let name = self.local_name('i', if may_shadow { free } else { 0 });
                 (
                     self.declare(name.clone(), ty, false),
                     tree::name(name.clone()),
