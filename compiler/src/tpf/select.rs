@@ -1,7 +1,7 @@
 //! Instruction selection for statements: control flow, loads and stores.
 
 use hlslsmith_ir::{
-    self as ir, ArrayId, Case, Dest, Discard, Mask, Memory, Module, Op, Register, Stmt, Swizzle,
+    self as ir, ArrayId, Case, Dest, Discard, Label, Mask, Memory, Module, Op, Register, Stmt, Swizzle,
 };
 use hlslsmith_tpf::{Components, File, Index, Instruction, MAX_NESTING, Opcode, Operand};
 
@@ -28,6 +28,7 @@ pub(super) struct Selector<'a> {
     /// What fills the outputs that live elsewhere, since an `o` register cannot be read.
     epilogue: Vec<Instruction>,
     depth: u64,
+    innermost_loop: Option<Label>,
 }
 
 /// `body` has no continuing blocks and no fall-through.
@@ -40,6 +41,7 @@ pub(super) fn select(module: &Module, interface: &Interface, body: &[Stmt]) -> R
         array_numbers: vec![None; module.arrays.len()],
         epilogue: Vec::new(),
         depth: 0,
+        innermost_loop: None,
     };
     selector.place_varyings(interface, body);
     selector.body(body)?;
@@ -137,7 +139,9 @@ impl Selector<'_> {
             Stmt::Switch { selector, cases, .. } => self.switch(*selector, cases)?,
             Stmt::Loop(looped) => {
                 self.emit(Opcode::Loop, []);
+                let outer = self.innermost_loop.replace(looped.label);
                 self.nested(&looped.body)?;
+                self.innermost_loop = outer;
                 self.emit(Opcode::EndLoop, []);
             }
             Stmt::Break(_) => self.emit(Opcode::Break, []),
@@ -169,7 +173,8 @@ impl Selector<'_> {
             if then.is_empty() { (otherwise, then, false) } else { (then, otherwise, true) };
         let opcode = match (first, second) {
             ([], []) => return Ok(()),
-            ([Stmt::Break(_)], []) => Opcode::BreakC,
+            // TPF's `breakc` may also leave a switch, but vkd3d takes it to leave the loop around that.
+            ([Stmt::Break(label)], []) if self.innermost_loop == Some(*label) => Opcode::BreakC,
             ([Stmt::Continue(_)], []) => Opcode::ContinueC,
             ([Stmt::Return], []) if self.epilogue.is_empty() => Opcode::RetC,
             ([Stmt::Discard(Discard::Demote)], []) => Opcode::Discard,
