@@ -5,7 +5,7 @@
 //! 3. [`validate`] checks structure, dominance and types. What it lets through cannot make the last step panic.
 //! 4. [`translate`] inlines the entry point's calls and writes its blocks as nested statements.
 //!
-//! `Invalid` blames a compiler, so it is kept for what the specification certainly forbids. Its messages name the
+//! `Invalid` blames a compiler, so it is kept for what SPIR-V or Vulkan certainly forbids. Its messages name the
 //! rule in fixed words, because findings are grouped by them. Everything else that stops us is `Unsupported`.
 
 /// Leaves the function with [`ReadError::Invalid`].

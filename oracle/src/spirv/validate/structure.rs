@@ -50,7 +50,7 @@ struct Analysis<'a> {
     tree: Dominators,
     /// Around each block's label, which is outside the construct that the block itself may head.
     nests: Vec<Nest>,
-    /// How many blocks have a choice of branching to each block.
+    /// How many reachable blocks have a choice of branching forward to each block.
     choosers: Vec<usize>,
     /// By loop header.
     back_edge_blocks: FxHashMap<BlockIndex, BlockIndex>,
@@ -109,8 +109,10 @@ impl<'a> Analysis<'a> {
         for &block in &analysis.tree.order[1..] {
             analysis.nests[block] = analysis.nest_around(block);
         }
-        for block in function.blocks.iter().filter(|block| block.targets.len() > 1) {
-            block.targets.iter().for_each(|&target| analysis.choosers[target] += 1);
+        for &block in analysis.tree.order.iter().filter(|&&block| function.blocks[block].targets.len() > 1) {
+            let onward =
+                function.blocks[block].targets.iter().filter(|&&to| analysis.tree.is_forward(block, to));
+            onward.for_each(|&target| analysis.choosers[target] += 1);
         }
         analysis
     }
@@ -245,7 +247,8 @@ impl<'a> Analysis<'a> {
         Ok(())
     }
 
-    /// Only an exit may be chosen without a merge. Like spirv-val, this also lets a block rejoin another's choice.
+    /// Only an exit may be chosen without a merge. Like spirv-val, this also lets a block rejoin another's choice,
+    /// and like its older versions it lets a loop header choose freely.
     fn check_choice_has_merge(&self, block: BlockIndex) -> Result {
         let code = &self.function.blocks[block];
         let is_fresh = |target| {
@@ -258,8 +261,11 @@ impl<'a> Analysis<'a> {
             Op::BranchConditional => code.targets.iter().copied().all(is_fresh),
             op => op == Op::Switch,
         };
-        let has_merge = code.header.is_some() && code.continue_target().is_none();
-        require!(has_merge || !needs_merge, "selection %{} has no merge block", code.label.result);
+        require!(
+            code.header.is_some() || !needs_merge,
+            "selection %{} has no merge block",
+            code.label.result
+        );
         Ok(())
     }
 

@@ -14,6 +14,11 @@ fn read(code: &str) -> (Result<(), ReadError>, Result<(), String>) {
 fn broken_rules_are_named() {
     let cases = [
         ("has no merge block", "OpBranchConditional %odd %a %b; %a: OpReturn; %b: OpReturn"),
+        (
+            "has no merge block",
+            "OpBranchConditional %odd %h %b; %h: OpLoopMerge %m %h None; OpBranchConditional %odd %h %m;
+            %m: OpReturn; %b: OpReturn",
+        ),
         ("not a loop header", "OpBranch %a; %a: OpBranch %a"),
         ("has no back edge", "OpBranch %h; %h: OpLoopMerge %m %c None; OpBranch %c; %c: OpBranch %m; %m: OpReturn"),
         (

@@ -35,7 +35,7 @@ fn assemble(text: &str) -> Vec<u8> {
 }
 
 fn validate(module: &[u8]) -> Result<(), String> {
-    try_tool("spirv-val {in}", module).map(drop)
+    try_tool("spirv-val --target-env vulkan1.3 {in}", module).map(drop)
 }
 
 fn disassemble(module: &[u8]) -> String {

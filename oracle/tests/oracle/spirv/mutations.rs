@@ -16,6 +16,7 @@ fn originals() -> Vec<Instructions> {
     let modules =
         SHADERS.iter().flat_map(|(stage, source)| ["-Od", ""].map(|flags| glslang(stage, source, flags)));
     let split = |module: Vec<u8>| {
+        validate(&module).unwrap();
         let words = Vec::from_iter(module.as_chunks().0.iter().copied().map(u32::from_le_bytes));
         let (header, mut rest) = words.split_at(HEADER_WORDS);
         let instructions = std::iter::from_fn(|| rest.split_off(..(rest.first()? >> 16) as usize));
@@ -66,7 +67,9 @@ fn spirv_val_refuses_what_is_called_invalid() {
     for seed in 0..400 {
         let module = mutant(&originals, seed);
         if let Err(ReadError::Invalid(message)) = read_spirv(&module) {
-            assert!(validate(&module).is_err(), "seed {seed}: {message}\n{}", disassemble(&module));
+            // The specification forbids a repeated case, but spirv-val does not look.
+            let is_confirmed = validate(&module).is_err() || message.contains("two cases for one value");
+            assert!(is_confirmed, "seed {seed}: {message}\n{}", disassemble(&module));
             invalid += 1;
         }
     }
