@@ -31,11 +31,16 @@ impl Generator<'_> {
     }
 
     pub(crate) fn call(&mut self, ty: Ty) -> Expr {
-        self.any_call(Some(ty))
+        self.any_call(Some(ty), ty.is_integer())
+    }
+
+    /// A call whose result is dropped.
+    pub(crate) fn call_for_effect(&mut self) -> Expr {
+        self.any_call(Some(UINT), false)
     }
 
     pub(crate) fn call_statement(&mut self, block: &mut Vec<Stmt>) {
-        let call = self.full(3, |generator| generator.any_call(None));
+        let call = self.full(3, |generator| generator.any_call(None, false));
         self.emit(block, tree::run(call));
     }
 
@@ -73,12 +78,13 @@ impl Generator<'_> {
         callee.signature.parameters.iter().map(home).collect()
     }
 
-    fn any_call(&mut self, result: Option<Ty>) -> Expr {
+    /// A new function mostly takes the caller's hash, unless `result_shows` its path.
+    fn any_call(&mut self, result: Option<Ty>, result_shows: bool) -> Expr {
         self.budget.unflattenable += 1;
         let known: Vec<usize> = self.callable(result).collect();
         let (known, turn) = (self.choices.among(known.into_iter()), self.choices.byte() as usize);
         let Some(index) = known.filter(|_| !self.can_define() || self.choices.chance(55)) else {
-            return self.first_call(result);
+            return self.first_call(result, result_shows);
         };
         let callee = &self.callees[index];
         let homes = self.homes(callee, turn).or_else(|| self.homes(callee, 0)).expect("it is callable");
@@ -97,10 +103,10 @@ impl Generator<'_> {
         self.scope.note(Effects { reads: bit(slot), writes });
     }
 
-    fn first_call(&mut self, result: Option<Ty>) -> Expr {
+    fn first_call(&mut self, result: Option<Ty>, result_shows: bool) -> Expr {
         let is_overloaded = self.uses(Feature::Overloads, 70);
         let (mut plan, beside) = (Vec::new(), self.scope.pending);
-        let hash_odds = if result.is_some_and(Ty::is_integer) { 25 } else { 85 };
+        let hash_odds = if result_shows { 25 } else { 85 };
         if self.scope.can_write(self.frame.hash)
             && (self.uses(Feature::OutParameters, hash_odds)
                 || (result.is_none() && self.globals.hash.is_none()))
@@ -174,7 +180,7 @@ impl Generator<'_> {
                 (_, Some((slot, place))) => self.place(slot, place, Access::Write),
                 (Role::Optional, _) if self.choices.chance(60) => break,
                 _ if signature.is_overloaded => tree::typed(self.expression(ty)),
-                _ => self.converted(ty),
+                _ => self.converted_under(ty, Feature::TruncatedArguments),
             });
         }
         tree::call(name, arguments)

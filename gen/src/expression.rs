@@ -96,12 +96,17 @@ impl Generator<'_> {
 
     /// An expression for a context that converts it to `ty`.
     pub(crate) fn converted(&mut self, ty: Ty) -> Expr {
+        self.converted_under(ty, Feature::Truncation)
+    }
+
+    /// The context may drop components if `truncation` is on.
+    pub(crate) fn converted_under(&mut self, ty: Ty, truncation: Feature) -> Expr {
         let Ty::Numeric(scalar, width) = ty else { return self.expression(ty) };
         if !self.uses(Feature::ImplicitConversions, 25) {
             return self.expression(ty);
         }
         let width = match self.choices.below(4) {
-            3 if self.has(Feature::Truncation) => 4,
+            3 if self.has(truncation) => 4,
             2 => 1,
             _ => width,
         };

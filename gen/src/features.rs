@@ -202,6 +202,7 @@ features! {
     ScalarAnyAll "scalar-any-all" 40% trips_up[Glslang] => Variation, "`any` and `all` of a scalar";
     ImplicitConversions "implicit-conversions" 60% => Variation, "mixed operands, broadcasts and converting assignments";
     Truncation "truncation" 15% refused_by[Slang] => Variation, "vectors that lose components without a cast";
+    TruncatedArguments "truncated-arguments" 15% refused_by[Glslang, Slang] => Variation, "arguments that lose components";
     BoolArithmetic "bool-arithmetic" 15% => Variation, "a `bool` beside an integer in arithmetic, without a cast";
     EdgeValues "edge-values" 50% => Variation, "large literals, and those at the ends of a range";
     WideShifts "wide-shifts" 40% => Variation, "shift counts from 32 up, where the dialect masks them";

@@ -145,7 +145,7 @@ impl Generator<'_> {
     /// An expression that is there for its side effect, if one is allowed.
     pub(crate) fn effect(&mut self) -> Expr {
         if self.uses(Feature::Call, 35) && self.can_call(UINT) {
-            self.call(UINT)
+            self.call_for_effect()
         } else if self.choices.chance(60) && self.has_writable() {
             self.any_store()
         } else if self.scope.can_write(self.frame.hash) {
