@@ -71,6 +71,14 @@ pub struct Rules {
     pub allows_flattened_jump: bool,
     /// Accepts vector operands of `&&` and `||`, and a vector condition in `?:`.
     pub allows_vector_logic: bool,
+    /// Accepts a `case` whose last jumps are in the two branches of an `if`.
+    pub allows_branching_case_end: bool,
+    /// Accepts a divisor that is zero only because a variable is never changed.
+    pub allows_propagated_zero: bool,
+    /// Accepts a literal with no suffix where an `int` and a `uint` overload both fit.
+    pub allows_literal_of_either_sign: bool,
+    /// Accepts an `int1` as an index, an `out` argument of another width, and a uniform's run-time initialiser.
+    pub allows_loose_types: bool,
 }
 
 const PORTABLE: Rules = Rules {
@@ -98,6 +106,10 @@ const PORTABLE: Rules = Rules {
     allows_run_time_unroll: false,
     allows_flattened_jump: false,
     allows_vector_logic: false,
+    allows_branching_case_end: false,
+    allows_propagated_zero: false,
+    allows_literal_of_either_sign: false,
+    allows_loose_types: false,
 };
 
 const FXC: Rules = Rules {
@@ -116,6 +128,7 @@ const FXC: Rules = Rules {
     allows_for_redeclaration: true,
     allows_flattened_jump: true,
     allows_vector_logic: true,
+    allows_branching_case_end: true,
     ..PORTABLE
 };
 
@@ -126,6 +139,8 @@ const VKD3D: Rules = Rules {
     copies_back_in_order: true,
     literals_are_int: true,
     allows_flattened_jump: false,
+    allows_branching_case_end: false,
+    allows_literal_of_either_sign: true,
     ..FXC
 };
 
@@ -138,6 +153,10 @@ const LIKE_C: Rules = Rules {
     allows_run_time_unroll: true,
     allows_flattened_jump: true,
     allows_vector_logic: true,
+    allows_branching_case_end: true,
+    allows_propagated_zero: true,
+    allows_literal_of_either_sign: true,
+    allows_loose_types: true,
     ..PORTABLE
 };
 
@@ -176,6 +195,7 @@ const DXC_2018: Rules = Rules {
     cast_fills_aggregate: true,
     direct3d_uniforms: true,
     allows_run_time_unroll: false,
+    allows_literal_of_either_sign: false,
     ..LIKE_C
 };
 

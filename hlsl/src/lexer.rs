@@ -10,8 +10,15 @@ pub(crate) struct Token {
     pub(crate) text: Name,
     pub(crate) span: Span,
     pub(crate) starts_line: bool,
-    #[expect(dead_code, reason = "for function-like macros")]
     pub(crate) follows_space: bool,
+    /// False once it has been met within the expansion of the macro that it names.
+    pub(crate) expands: bool,
+}
+
+impl Token {
+    pub(crate) fn new(kind: TokenKind, text: Name, span: Span) -> Self {
+        Self { kind, text, span, starts_line: false, follows_space: false, expands: true }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +89,7 @@ impl Iterator for Lexer<'_> {
             span: Span { start: self.base + start as u32, end: self.base + self.position as u32 },
             starts_line,
             follows_space: start > previous_end,
+            expands: true,
         })
     }
 }
@@ -105,7 +113,11 @@ fn first_token(text: &str) -> Option<(TokenKind, usize)> {
 }
 
 fn line_comment_length(text: &str) -> usize {
-    let is_spliced = |end: usize| text[..end].ends_with('\\') || text[..end].ends_with("\\\r");
+    // In Shift JIS, GBK and Big5, the byte of a backslash can be the second half of a character.
+    let is_spliced = |end: usize| {
+        let before = text[..end].trim_end_matches('\r').strip_suffix('\\');
+        before.is_some_and(|before| before.ends_with(|last: char| last.is_ascii()))
+    };
     text.match_indices('\n').map(|(end, _)| end).find(|&end| !is_spliced(end)).unwrap_or(text.len())
 }
 

@@ -1,4 +1,6 @@
 //! The limits on a shader. They bound the time, memory and stack of every later stage.
+//!
+//! The deepest shaders need more stack than a spawned thread has by default: 8 MB is enough for this crate.
 
 use crate::error::Result;
 use crate::{Error, ErrorKind, Span};
@@ -15,6 +17,7 @@ pub const TOKENS: Limit =
     Limit { maximum: 4_000_000, unit: "tokens, counting every step of macro expansion" };
 pub const MACRO_DEPTH: Limit = Limit { maximum: 200, unit: "macro calls nested in arguments" };
 pub const INCLUDE_DEPTH: Limit = Limit { maximum: 64, unit: "nested includes" };
+pub const INCLUDES: Limit = Limit { maximum: 10_000, unit: "includes" };
 /// Each link of an operator chain or of an `else if` chain is a level.
 pub const NESTING: Limit = Limit { maximum: 1000, unit: "levels of nested statements and expressions" };
 pub const CALL_NESTING: Limit = Limit { maximum: 4000, unit: "levels of nesting along a chain of calls" };

@@ -55,6 +55,10 @@ impl<T> Scopes<T> {
         Some(&self.bindings[*index].value)
     }
 
+    pub(crate) fn is_outermost(&self) -> bool {
+        self.starts.is_empty()
+    }
+
     fn innermost_start(&self) -> usize {
         self.starts.last().copied().unwrap_or(0)
     }

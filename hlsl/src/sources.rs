@@ -71,7 +71,26 @@ impl Sources {
         text.expect("the range lies within the file").trim_end().to_owned()
     }
 
-    pub(crate) fn file_at(&self, span: Span) -> &SourceFile {
+    /// Like [`line`](Self::line), but takes no longer on a long line.
+    pub(crate) fn line_number(&self, span: Span) -> usize {
+        let file = self.file_at(span);
+        file.line_number(file.range(span).start)
+    }
+
+    /// Adds an included file, and says how many of those there are.
+    pub(crate) fn add(&mut self, path: PathBuf) -> io::Result<usize> {
+        // The gap keeps the end of one file from being the start of the next.
+        let base = self.newest().base + self.newest().text.len() as u32 + 1;
+        let text = read_text(&path)?;
+        self.files.push(SourceFile::new(path, text, base));
+        Ok(self.files.len() - 1)
+    }
+
+    pub(crate) fn newest(&self) -> &SourceFile {
+        self.files.last().expect("there is a main file")
+    }
+
+    fn file_at(&self, span: Span) -> &SourceFile {
         &self.files[self.files.partition_point(|file| file.base <= span.start) - 1]
     }
 }
@@ -91,13 +110,17 @@ impl SourceFile {
         offset(span.start)..offset(span.end.max(span.start))
     }
 
+    fn line_number(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
     fn line(&self, offset: usize) -> (usize, &str) {
-        let number = self.line_starts.partition_point(|&start| start <= offset);
+        let number = self.line_number(offset);
         (number, self.text[self.line_starts[number - 1]..].lines().next().unwrap_or(""))
     }
 }
 
-/// Stops one byte past the limit, which the lexer then reports, so that an endless file does no harm.
+/// Stops one byte past the limit, which the preprocessor then reports, so that an endless file does no harm.
 fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(limits::SOURCE.maximum as u64 + 1).read_to_end(&mut bytes)?;

@@ -28,6 +28,15 @@ impl Checker<'_> {
         }
     }
 
+    /// Their arguments must be valid even if they are ignored.
+    pub(super) fn function_attributes(&mut self, attributes: &[Attribute]) -> Result<()> {
+        self.refuse_repeats(attributes);
+        for argument in attributes.iter().flat_map(|attribute| &attribute.arguments) {
+            self.full_expression(argument)?;
+        }
+        Ok(())
+    }
+
     pub(super) fn loop_hint(&mut self, attributes: &[Attribute]) -> Result<Option<LoopHint>> {
         let keep = find(attributes, "loop").or_else(|| find(attributes, "fastopt"));
         let Some(unroll) = find(attributes, "unroll") else { return Ok(keep.map(|_| LoopHint::Keep)) };

@@ -1,8 +1,9 @@
 //! Calls: choosing among overloads, and passing arguments.
 
-use super::conversion::converts_implicitly;
+use super::conversion::{bare, converts_implicitly};
+use super::expression::without_idle_cast;
 use super::{Checker, Symbol};
-use crate::error::{Result, invalid};
+use crate::error::{Result, invalid, unsupported};
 use crate::syntax;
 use crate::typed::{Direction, Expr, ExprKind, FunctionId};
 use crate::{Scalar, Span, Type};
@@ -11,11 +12,11 @@ use crate::{Scalar, Span, Type};
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Cost {
     truncations: usize,
-    broadcasts: usize,
     /// Among `bool`, the integers and the floats.
     changes_of_kind: usize,
     narrowings: usize,
-    others: usize,
+    other_changes: usize,
+    broadcasts: usize,
 }
 
 impl Cost {
@@ -26,7 +27,7 @@ impl Cost {
         self.broadcasts += usize::from(from.size() < to.size());
         self.changes_of_kind += usize::from(kind(a) != kind(b));
         self.narrowings += usize::from(b == Scalar::Half && a != b);
-        self.others += usize::from(a != b) + usize::from(from.size() == to.size() && from != to);
+        self.other_changes += usize::from(a != b || (from.scalar().is_none() && from != to));
     }
 }
 
@@ -56,9 +57,25 @@ impl Checker<'_> {
             [(best, _), _, ..] if best != Cost::default() && !self.rules().ranks_overloads => {
                 self.doubt("several overloads fit, and none exactly");
             }
+            [(_, best), (_, next), ..]
+                if !self.rules().allows_literal_of_either_sign
+                    && self.only_literals_decide(best, next, arguments) =>
+            {
+                self.refuse("a literal that fits both an `int` and a `uint` overload", span);
+            }
             _ => {}
         }
         Ok(fitting.first().map(|&(_, id)| id))
+    }
+
+    /// Whether two overloads differ only in the signs of parameters that are given literals with no suffix.
+    fn only_literals_decide(&self, a: FunctionId, b: FunctionId, arguments: &[Expr]) -> bool {
+        let types = |id: FunctionId| {
+            self.functions[id.0].parameters.iter().map(|parameter| &self.variables[parameter.variable.0].ty)
+        };
+        let is_integer = |ty: &Type| matches!(ty, Type::Scalar(Scalar::Int | Scalar::Uint));
+        (types(a).zip(types(b)).zip(arguments))
+            .all(|((a, b), argument)| a == b || (is_integer(a) && is_integer(b) && bare(argument).is_some()))
     }
 
     fn cost(&self, function: FunctionId, arguments: &[Expr]) -> Option<Cost> {
@@ -89,13 +106,31 @@ impl Checker<'_> {
             if parameter.direction == Direction::In {
                 arguments.push(self.convert(argument, &ty));
             } else {
-                self.require_writable(&argument)?;
-                arguments.push(argument);
+                arguments.push(self.out_argument(argument, &ty)?);
             }
         }
         let defaults = &self.signatures[id.0].defaults;
         arguments.extend_from_slice(&defaults[defaults.len() - (count - arguments.len())..]);
         Ok(Expr { kind: ExprKind::Call(id, arguments), ty: self.functions[id.0].result.clone(), span })
+    }
+
+    fn out_argument(&mut self, argument: Expr, parameter: &Type) -> Result<Expr> {
+        let mut place = without_idle_cast(argument);
+        if place.ty.size() != parameter.size() && !self.rules().allows_loose_types {
+            self.refuse("an `out` or `inout` argument of another width", place.span);
+        }
+        if let ExprKind::Convert(operand) = place.kind {
+            // A cast to the parameter's type only spells out what the call does anyway.
+            if place.ty != *parameter
+                || operand.ty.scalar().is_none()
+                || operand.ty.with_scalar(parameter.component(0)) != *parameter
+            {
+                return unsupported("this cast of an `out` argument", place.span);
+            }
+            place = *operand;
+        }
+        self.require_writable(&place)?;
+        Ok(place)
     }
 }
 

@@ -31,6 +31,9 @@ impl Checker<'_> {
             if head.is_static {
                 self.make_static(id, value);
             } else {
+                if self.facts[id.0].is_run_time && !self.rules().allows_loose_types {
+                    self.refuse("a uniform whose initialiser is not constant", declarator.span);
+                }
                 self.make_uniform(id, declarator, buffer)?;
             }
         }
@@ -101,6 +104,7 @@ impl Checker<'_> {
         self.facts[id.0] = Facts {
             is_read_only: head.is_const,
             is_run_time: value.as_ref().is_some_and(|value| self.is_run_time(value)),
+            is_stored_to: self.facts[id.0].is_stored_to,
             value: value.as_ref().filter(|_| head.is_const).and_then(|value| self.fold(value)),
         };
         Ok((id, value.map(|value| self.settle(value))))

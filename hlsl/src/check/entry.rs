@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Checker;
+use super::function::is_static;
 use crate::error::{Result, invalid, unsupported};
 use crate::syntax::{self, Modifier, Name};
 use crate::typed::{
@@ -87,7 +88,8 @@ impl Checker<'_> {
     pub(super) fn entry(&mut self, stage: Option<StageKind>) -> Result<Entry> {
         let function = self.main()?;
         let source = self.signatures[function.0].source;
-        let threads = self.threads(source)?;
+        let may_be_compute = matches!(stage, None | Some(StageKind::Compute));
+        let threads = if may_be_compute { self.threads(source)? } else { None };
         let (inputs, outputs) = self.leaves(function, source)?;
         let writes_position = outputs.iter().any(|leaf| Semantic::new(&leaf.text).base == "SV_POSITION");
         let stage = match (stage, threads) {
@@ -109,7 +111,10 @@ impl Checker<'_> {
 
     fn main(&self) -> Result<FunctionId> {
         let overloads = self.context.overloads.get("main").into_iter().flatten().copied();
-        let mut defined = overloads.filter(|id| self.signatures[id.0].source.body.is_some());
+        let mut defined = overloads.filter(|id| {
+            let source = self.signatures[id.0].source;
+            source.body.is_some() && !is_static(source)
+        });
         match (defined.next(), defined.next()) {
             (Some(main), None) => Ok(main),
             (Some(_), Some(second)) => invalid("`main` cannot be overloaded", self.functions[second.0].span),
@@ -172,10 +177,14 @@ fn varyings(leaves: Vec<Leaf>, stage: Stage, is_output: bool) -> Result<Vec<Vary
             return invalid(format!("the output `{}` is declared twice", leaf.text), leaf.span);
         }
         let system = system_slot(&leaf, &semantic, stage, is_output)?;
-        let slot = *slots.entry(semantic).or_insert_with(|| {
+        let layout = (leaf.ty.size(), leaf.ty.component(0).is_float());
+        let (slot, first_layout) = *slots.entry(semantic).or_insert_with(|| {
             users += u32::from(system.is_none());
-            system.unwrap_or_else(|| Slot::User(users - 1))
+            (system.unwrap_or_else(|| Slot::User(users - 1)), layout)
         });
+        if layout != first_layout {
+            return invalid(format!("the input `{}` is declared with two types", leaf.text), leaf.span);
+        }
         let Leaf { text, ty, parameter, offset, .. } = leaf;
         Ok(Varying { slot, semantic: text, scalar: ty.component(0), width: ty.size(), parameter, offset })
     };
@@ -206,7 +215,10 @@ fn system_slot(leaf: &Leaf, semantic: &Semantic, stage: Stage, is_output: bool) 
             return invalid(format!("`{}` cannot be an {side} of this kind of shader", leaf.text), leaf.span);
         }
     };
-    if leaf.ty.size() > widest || (is_output && leaf.ty.component(0) == Scalar::Bool) {
+    if is_output && leaf.ty.component(0) == Scalar::Bool {
+        return unsupported("outputs of type `bool`", leaf.span);
+    }
+    if leaf.ty.size() > widest {
         return invalid(format!("`{}` cannot be a `{}`", leaf.text, leaf.ty), leaf.span);
     }
     Ok(Some(slot))

@@ -65,6 +65,11 @@ impl Checker<'_> {
         }?;
         let index = self.expression(index)?;
         single(&index)?;
+        // Compilers differ on whether an operator gives a scalar or a vector of one.
+        let is_vector = matches!(index.ty, Type::Vector(..)) && !matches!(index.kind, ExprKind::Binary(..));
+        if is_vector && !self.rules().allows_loose_types {
+            self.refuse("a vector as an index", index.span);
+        }
         let index = self.convert(index, &Type::Scalar(Scalar::Uint));
         let (ty, length) = match &base.ty {
             element if self.is_buffer(&base) => (element.clone(), usize::MAX),
@@ -105,7 +110,7 @@ impl Checker<'_> {
 
     /// Checks an expression that is stored to.
     pub(super) fn place(&mut self, source: &syntax::Expr) -> Result<Expr> {
-        let place = self.expression(source)?;
+        let place = without_idle_cast(self.expression(source)?);
         self.require_writable(&place)?;
         Ok(place)
     }
@@ -115,7 +120,10 @@ impl Checker<'_> {
             ExprKind::Variable(id) if self.facts[id.0].is_read_only => {
                 invalid(format!("`{}` cannot be changed", self.variables[id.0].name), place.span)
             }
-            ExprKind::Variable(_) => Ok(()),
+            ExprKind::Variable(id) => {
+                self.facts[id.0].is_stored_to = true;
+                Ok(())
+            }
             ExprKind::Member(base, _) => self.require_writable(base),
             ExprKind::Swizzle(base, picks) => {
                 if (1..place.ty.size()).any(|index| picks[..index].contains(&picks[index])) {
@@ -141,6 +149,21 @@ impl Checker<'_> {
             _ => expr.children().into_iter().any(|child| self.is_run_time(child)),
         }
     }
+}
+
+/// A cast that changes no component can be stored through.
+pub(super) fn without_idle_cast(expr: Expr) -> Expr {
+    let kind = match expr.kind {
+        ExprKind::Convert(operand) if operand.ty == expr.ty => return *operand,
+        ExprKind::Convert(operand)
+            if expr.ty.scalar().is_some_and(|scalar| operand.ty.scalar() == Some(scalar))
+                && expr.ty.size() < operand.ty.size() =>
+        {
+            ExprKind::Swizzle(operand, std::array::from_fn(|k| k.min(expr.ty.size() - 1) as u8))
+        }
+        kind => kind,
+    };
+    Expr { kind, ..expr }
 }
 
 fn typed_literal(value: Literal, span: Span) -> Expr {

@@ -15,6 +15,10 @@ pub(super) struct Signature<'a> {
     pub(super) defaults: Vec<Expr>,
 }
 
+pub(super) fn is_static(function: &syntax::Function) -> bool {
+    function.modifiers.contains(&Modifier::Static)
+}
+
 impl<'a> Checker<'a> {
     pub(super) fn function(&mut self, source: &'a syntax::Function) -> Result<FunctionId> {
         let syntax::Function { name, span, .. } = source;
@@ -22,6 +26,7 @@ impl<'a> Checker<'a> {
         if self.context.names.get(name).is_some() {
             return invalid(format!("`{name}` is already declared in this scope"), *span);
         }
+        self.function_attributes(&source.attributes)?;
         let result = self.resolve(&source.result, *span)?;
         if result == Type::Void && source.semantic.is_some() {
             return invalid("a `void` function cannot have a semantic", *span);
@@ -107,7 +112,8 @@ impl<'a> Checker<'a> {
         let (earlier, known) = (&mut self.functions[id.0], &mut self.signatures[id.0]);
         let directions_match =
             earlier.parameters.iter().zip(&function.parameters).all(|(a, b)| a.direction == b.direction);
-        if earlier.result != function.result || !directions_match {
+        let linkage_matches = is_static(known.source) == is_static(signature.source);
+        if earlier.result != function.result || !directions_match || !linkage_matches {
             return invalid(
                 format!("`{}` does not match its earlier declaration", function.name),
                 function.span,

@@ -66,7 +66,7 @@ impl Checker<'_> {
             _ => None,
         };
         self.variables[id.0].storage = Storage::Uniform(Vec::new());
-        self.facts[id.0] = Facts { is_read_only: true, is_run_time: true, value: None };
+        self.facts[id.0] = Facts { is_read_only: true, is_run_time: true, ..Facts::default() };
         let member = Member { variable: id, offset, has_default: source.initializer.is_some() };
         self.constant_buffers[buffer.unwrap_or(0)].members.push(member);
         Ok(())
@@ -81,8 +81,11 @@ impl Checker<'_> {
         buffers.sort_by_key(|buffer| (first_used(buffer).is_none(), buffer.slot.unwrap_or(0)));
         let mut bound = (0, Doubts::default());
         for (index, buffer) in buffers.iter().enumerate() {
-            let words = self.pack(buffer, Packer::TIGHT)?;
-            if index == 0 && buffer.slot.unwrap_or(0) == 0 {
+            // The members of a buffer that is not used may overlap.
+            let packed = self.pack(buffer, Packer::TIGHT);
+            if index == 0 && buffer.slot.unwrap_or(0) == 0 && (packed.is_ok() || first_used(buffer).is_some())
+            {
+                let words = packed?;
                 bound = (
                     words.iter().flatten().max().map_or(0, |&last| last as usize + 1),
                     self.doubts(buffer, &words)?,

@@ -20,6 +20,7 @@ mod intrinsic;
 mod layout;
 mod modifier;
 mod operator;
+mod propagate;
 mod resource;
 mod statement;
 mod switch;
@@ -32,6 +33,7 @@ use crate::scopes::Scopes;
 use crate::syntax::{self, Item, Name};
 use crate::typed::{Expr, ExprKind, Function, FunctionId, Program, Refusal, Stmt, Variable, VariableId};
 use crate::{Dialect, Error, Rules, Span, StructType, Type};
+pub(crate) use constant::exact_binary;
 pub use entry::{Semantic, StageKind};
 
 /// Checks a shader whose entry point is `main`, and infers its stage from that function.
@@ -101,6 +103,7 @@ struct Facts {
     is_read_only: bool,
     /// It starts from the shader's inputs, so no compiler can fold it.
     is_run_time: bool,
+    is_stored_to: bool,
     value: Option<constant::Words>,
 }
 
@@ -149,6 +152,7 @@ impl<'a> Checker<'a> {
         let used = self.reachable(&entry)?;
         let (constant_words, doubts) = self.bind_constants(&used)?;
         self.bind_buffer(&used, entry.stage)?;
+        self.refuse_propagated_zeros(entry.function);
         let Self { dialect, variables, functions, statics, refusals, .. } = self;
         let mut program = Program { dialect, variables, functions, statics, entry, constant_words, refusals };
         effects::open_doubtful(&mut program, &order, &doubts);

@@ -26,8 +26,6 @@ const EXCLUSIVE: &[(Modifier, Modifier)] = &[
     (Typedef, Extern),
     (InOut, In),
     (InOut, Out),
-    (Out, Const),
-    (InOut, Const),
     (Out, Uniform),
     (InOut, Uniform),
     (NoInterpolation, Linear),
@@ -58,6 +56,9 @@ impl<'a> Modifiers<'a> {
             if list[..index].contains(&modifier) {
                 return invalid(format!("`{}` is given twice", modifier.spelling()), span);
             }
+        }
+        if list.contains(&Const) && Self(list).direction() == Direction::Out {
+            return invalid("`out` cannot go with `const`", span);
         }
         match EXCLUSIVE.iter().find(|(a, b)| list.contains(a) && list.contains(b)) {
             Some((a, b)) => invalid(format!("`{}` cannot go with `{}`", a.spelling(), b.spelling()), span),

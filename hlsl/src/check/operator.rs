@@ -86,12 +86,15 @@ impl Checker<'_> {
     }
 
     fn refuse_division_by_zero(&mut self, op: BinaryOp, divisor: &Expr, span: Span) {
-        if matches!(op, BinaryOp::Divide | BinaryOp::Remainder)
-            && !divisor.ty.component(0).is_float()
-            && self.fold(divisor).is_some_and(|words| words.contains(&0))
-        {
+        if self.divides_by_zero(op, divisor) {
             self.refuse("division by a constant zero", span);
         }
+    }
+
+    pub(super) fn divides_by_zero(&self, op: BinaryOp, divisor: &Expr) -> bool {
+        matches!(op, BinaryOp::Divide | BinaryOp::Remainder)
+            && !divisor.ty.component(0).is_float()
+            && self.fold(divisor).is_some_and(|words| words.contains(&0))
     }
 
     pub(super) fn assign(&mut self, place: &syntax::Expr, value: &syntax::Expr, span: Span) -> Result<Expr> {

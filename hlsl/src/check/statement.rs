@@ -57,7 +57,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn full_expression(&mut self, source: &syntax::Expr) -> Result<Expr> {
+    pub(super) fn full_expression(&mut self, source: &syntax::Expr) -> Result<Expr> {
         self.expression(source).map(|expr| self.settle(expr))
     }
 

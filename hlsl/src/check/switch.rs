@@ -74,7 +74,11 @@ impl Checker<'_> {
             StmtKind::If { condition, then, otherwise, .. } => match self.fold(condition).as_deref() {
                 Some([0]) => self.always_jumps(otherwise),
                 Some(_) => self.always_jumps(then),
-                None => self.always_jumps(then) && self.always_jumps(otherwise),
+                None => {
+                    self.rules().allows_branching_case_end
+                        && self.always_jumps(then)
+                        && self.always_jumps(otherwise)
+                }
             },
             _ => false,
         })

@@ -19,6 +19,9 @@ struct Head {
 impl Parser {
     pub(super) fn item(&mut self) -> Result<Item> {
         let attributes = self.attributes()?;
+        if self.text() == "single" && self.ahead(1).text == "cbuffer" {
+            return unsupported("effects", self.span());
+        }
         let item = if self.text() == "cbuffer" {
             Item::ConstantBuffer(self.constant_buffer()?)
         } else {
@@ -39,6 +42,9 @@ impl Parser {
         self.advance();
         let name = self.name("the buffer's name")?;
         let register = if self.eat(":") { Some(self.register()?) } else { None };
+        if self.text() == "<" {
+            return unsupported("annotations", self.span());
+        }
         let members = self.members()?;
         Ok(ConstantBuffer { name, register, members, span: self.since(start) })
     }
@@ -67,7 +73,10 @@ impl Parser {
         }
         self.scoped(|parser| {
             let parameters = parser.separated(")", Self::parameter)?;
-            let semantic = if parser.eat(":") { Some(parser.name("a semantic")?) } else { None };
+            let mut semantic = None;
+            while parser.eat(":") {
+                semantic = Some(parser.name("a semantic")?);
+            }
             let body = if parser.eat(";") { None } else { Some(parser.block()?) };
             let Head { modifiers, ty: result, start } = head;
             let span = parser.since(start);
@@ -118,7 +127,7 @@ impl Parser {
     }
 
     fn declarators(&mut self, Head { modifiers, ty, start }: Head) -> Result<Declaration> {
-        if self.text() == ";" && !matches!(ty, TypeName::Struct(_)) {
+        if self.text() == ";" && !matches!(&ty, TypeName::Struct(record) if record.name.is_some()) {
             return self.expected("a name");
         }
         let is_typedef = modifiers.contains(&Modifier::Typedef);
@@ -129,6 +138,9 @@ impl Parser {
     fn declarator(&mut self, is_typedef: bool) -> Result<Declarator> {
         let start = self.span();
         let name = self.name("a name")?;
+        if self.is_type.is_outermost() && words::numeric_type(&name).is_some() {
+            return invalid(format!("`{name}` is already a type"), start);
+        }
         self.is_type.declare(&name, is_typedef);
         let mut declarator = Declarator { name, dimensions: self.dimensions()?, ..Declarator::default() };
         while self.eat(":") {
@@ -190,7 +202,7 @@ impl Parser {
             "vector" | "void" | "RWStructuredBuffer" => 1,
             word => {
                 let declared = self.is_type.get(word).copied();
-                declared.unwrap_or_else(|| words::numeric_type(word).is_some()).then_some(1)?
+                declared.unwrap_or_else(|| words::built_in_type(word).is_some()).then_some(1)?
             }
         };
         Some(distance + length)
@@ -212,7 +224,7 @@ impl Parser {
             Ok(TypeName::RwStructuredBuffer(Box::new(element)))
         } else if self.is_type.get(self.text()) == Some(&true) {
             self.name("a type").map(TypeName::Named)
-        } else if let Some(ty) = words::numeric_type(self.text()) {
+        } else if let Some(ty) = words::built_in_type(self.text()) {
             self.advance();
             Ok(ty)
         } else {
@@ -221,12 +233,17 @@ impl Parser {
     }
 
     fn struct_type(&mut self) -> Result<TypeName> {
+        let start = self.span();
         let name = if self.text() == "{" { None } else { Some(self.name("the struct's name")?) };
         if let Some(name) = &name {
             match self.text() {
                 ":" => return unsupported("inheritance", self.span()),
-                "{" => self.is_type.declare(name, true),
-                _ => return Ok(TypeName::Named(name.clone())),
+                "{" => {
+                    self.is_type.declare(name, true);
+                    self.structs.insert(name.clone());
+                }
+                _ if self.structs.contains(name) => return Ok(TypeName::Named(name.clone())),
+                _ => return invalid(format!("`{name}` is not a struct"), start),
             }
         }
         let fields = self.scoped(Self::members)?;

@@ -6,10 +6,12 @@ mod literal;
 mod statement;
 mod words;
 
+use rustc_hash::FxHashSet;
+
 use crate::error::{Result, invalid, unsupported};
 use crate::lexer::{Lexer, Token, TokenKind};
 use crate::scopes::Scopes;
-use crate::syntax::{Function, Item, Name, Unit};
+use crate::syntax::{Expr, Function, Item, Name, Unit};
 use crate::{Error, Sources, Span, limits};
 
 /// Preprocesses and parses the main file, adding the files that it includes to `sources`.
@@ -22,6 +24,13 @@ pub fn parse(sources: &mut Sources) -> std::result::Result<Unit, Error> {
         }
     }
     Ok(Unit { items })
+}
+
+/// Parses the condition of an `#if`.
+pub(crate) fn lone_expression(tokens: Vec<Token>) -> Result<Expr> {
+    let mut parser = Parser::new(tokens);
+    let expression = parser.expression()?;
+    if parser.peek().kind == TokenKind::End { Ok(expression) } else { parser.expected("an operator") }
 }
 
 /// Parses a function from the table of intrinsics, where `types` are names of types. Its spans are all the default.
@@ -41,6 +50,8 @@ struct Parser {
     position: usize,
     /// Whether each name is a type, which tells the cast `(T)-x` from the subtraction `(t)-x`.
     is_type: Scopes<bool>,
+    /// The names that may follow `struct`.
+    structs: FxHashSet<Name>,
     /// The level of the node being parsed.
     depth: usize,
     /// The level of the lowest leaf of the chain being parsed.
@@ -50,14 +61,15 @@ struct Parser {
 impl Parser {
     fn new(mut tokens: Vec<Token>) -> Self {
         let end = tokens.last().map_or(0, |token| token.span.end);
-        tokens.push(Token {
-            kind: TokenKind::End,
-            text: Name::default(),
-            span: Span { start: end, end },
-            starts_line: true,
-            follows_space: true,
-        });
-        Self { tokens, position: 0, is_type: Scopes::default(), depth: 0, deepest: 0 }
+        tokens.push(Token::new(TokenKind::End, Name::default(), Span { start: end, end }));
+        Self {
+            tokens,
+            position: 0,
+            is_type: Scopes::default(),
+            structs: FxHashSet::default(),
+            depth: 0,
+            deepest: 0,
+        }
     }
 
     fn peek(&self) -> &Token {
@@ -101,7 +113,6 @@ impl Parser {
         match (kind, words::unsupported_feature(text)) {
             (_, Some(feature)) => unsupported(feature, *span),
             (TokenKind::End, _) => invalid(format!("expected {what}, found the end of the text"), *span),
-            (TokenKind::UnclosedComment, _) => invalid("this comment is never closed", *span),
             _ => invalid(format!("expected {what}, found `{}`", text.escape_debug()), *span),
         }
     }

@@ -139,9 +139,9 @@ impl Parser {
         let mut attributes = Vec::new();
         while self.eat("[") {
             let doubled = self.eat("[");
-            attributes.push(self.attribute(doubled)?);
-            while self.eat(",") {
-                attributes.push(self.attribute(doubled)?);
+            attributes.extend(self.attribute(doubled)?);
+            while doubled && self.eat(",") {
+                attributes.extend(self.attribute(doubled)?);
             }
             self.expect("]")?;
             if doubled {
@@ -151,14 +151,31 @@ impl Parser {
         Ok(attributes)
     }
 
-    fn attribute(&mut self, doubled: bool) -> Result<Attribute> {
+    /// Drops one that takes a string, such as `[shader("pixel")]`: none of those changes what a shader computes.
+    fn attribute(&mut self, doubled: bool) -> Result<Option<Attribute>> {
         let start = self.span();
         let mut name = self.word("an attribute")?;
         while self.ahead(1).kind == TokenKind::Word && self.eat("::") {
             name.push_str("::");
             name.push_str(&self.word("an attribute")?);
         }
-        let arguments = if self.text() == "(" { self.arguments()? } else { Vec::new() };
-        Ok(Attribute { name, arguments, doubled, span: self.since(start) })
+        let arguments = if !self.eat("(") {
+            Some(Vec::new())
+        } else if self.text() == ")" {
+            return self.expected("an argument");
+        } else {
+            self.separated(")", Self::attribute_argument)?.into_iter().collect()
+        };
+        Ok(arguments.map(|arguments| Attribute { name, arguments, doubled, span: self.since(start) }))
+    }
+
+    fn attribute_argument(&mut self) -> Result<Option<Expr>> {
+        if self.peek().kind != TokenKind::String {
+            return self.assignment().map(Some);
+        }
+        while self.peek().kind == TokenKind::String {
+            self.advance();
+        }
+        Ok(None)
     }
 }

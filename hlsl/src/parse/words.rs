@@ -25,7 +25,7 @@ pub(super) fn is_contextual(modifier: Modifier) -> bool {
 /// `float`, `uint3` and so on.
 pub(super) fn numeric_type(word: &str) -> Option<TypeName> {
     let scalar = |word: &str| match word {
-        "dword" | "DWORD" | "uint32_t" => Some(Scalar::Uint),
+        "dword" | "uint32_t" => Some(Scalar::Uint),
         "int32_t" => Some(Scalar::Int),
         "float32_t" => Some(Scalar::Float),
         _ => Scalar::from_spelling(word),
@@ -34,6 +34,17 @@ pub(super) fn numeric_type(word: &str) -> Option<TypeName> {
         [.., width @ b'1'..=b'4'] => Some(TypeName::Vector(scalar(&word[..word.len() - 1])?, width - b'0')),
         _ => scalar(word).map(TypeName::Scalar),
     }
+}
+
+/// Also the few names that fxc takes in any case, unless the shader declares them.
+pub(super) fn built_in_type(word: &str) -> Option<TypeName> {
+    let any_case = [
+        ("dword", TypeName::Scalar(Scalar::Uint)),
+        ("float", TypeName::Scalar(Scalar::Float)),
+        ("vector", TypeName::Vector(Scalar::Float, 4)),
+    ];
+    numeric_type(word)
+        .or_else(|| Some(any_case.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word))?.1))
 }
 
 /// The feature that `word` belongs to, if it is one that is not supported.
@@ -56,10 +67,12 @@ pub(super) fn unsupported_feature(word: &str) -> Option<&'static str> {
 fn unsupported_word(word: &str) -> Option<&'static str> {
     let resource = word.strip_prefix("RW").or_else(|| word.strip_prefix("RasterizerOrdered")).unwrap_or(word);
     Some(match resource {
-        "matrix" | "row_major" | "column_major" => "matrices",
-        "texture" | "texture1D" | "texture2D" | "texture3D" | "textureCUBE" | "Texture" | "Texture1D"
-        | "Texture1DArray" | "Texture2D" | "Texture2DArray" | "Texture2DMS" | "Texture2DMSArray"
-        | "Texture3D" | "TextureCube" | "TextureCubeArray" => "textures",
+        _ if word.eq_ignore_ascii_case("matrix") => "matrices",
+        _ if word.eq_ignore_ascii_case("texture") => "textures",
+        "row_major" | "column_major" => "matrices",
+        "texture1D" | "texture2D" | "texture3D" | "textureCUBE" | "Texture1D" | "Texture1DArray"
+        | "Texture2D" | "Texture2DArray" | "Texture2DMS" | "Texture2DMSArray" | "Texture3D"
+        | "TextureCube" | "TextureCubeArray" => "textures",
         "sampler"
         | "sampler1D"
         | "sampler2D"

@@ -1,0 +1,63 @@
+//! Shaders with a plain meaning that some compilers refuse.
+
+use hlslsmith_hlsl::Dialect::{self, Dxc2018, Dxc2021, Fxc, Slang, Vkd3d, Vkd3d1};
+
+use crate::{compile, shader};
+
+/// `portable` refuses whatever any dialect does.
+#[track_caller]
+fn assert_refused_by(text: &str, refusing: &[Dialect]) {
+    for &dialect in Dialect::ALL {
+        let refusals = compile(&shader(text), dialect).unwrap().refusals;
+        let expected = refusing.contains(&dialect) || (dialect == Dialect::Portable && !refusing.is_empty());
+        assert_eq!(!refusals.is_empty(), expected, "{text} in {dialect}: {refusals:?}");
+    }
+}
+
+const DIRECT3D: &[Dialect] = &[Fxc, Vkd3d, Vkd3d1];
+
+#[test]
+fn the_end_of_a_case() {
+    assert_refused_by("switch (u.x) { case 0: case 1: { break; } default: return 1; }", &[]);
+    assert_refused_by("int a; switch (u.x) { case 0: a = 1; default: break; }", DIRECT3D);
+    assert_refused_by("switch (u.x) { default: discard; }", DIRECT3D);
+    assert_refused_by("switch (u.x) { default: if (u.y) break; else break; }", &[Vkd3d, Vkd3d1]);
+    assert_refused_by("switch (u.x) { case 0: break; default: }", Dialect::ALL);
+}
+
+#[test]
+fn jumps() {
+    assert_refused_by("for (;;) switch (u.x) { default: continue; }", DIRECT3D);
+    assert_refused_by("switch (u.x) { default: for (;;) continue; break; }", &[]);
+    assert_refused_by("[flatten] if (u.x) return 1;", &[Vkd3d, Vkd3d1]);
+}
+
+#[test]
+fn loops_that_share_a_name() {
+    assert_refused_by("for (int i = 0; i < 1; i++); for (int i = 0; i < 1; i++);", &[Slang]);
+}
+
+#[test]
+fn vectors() {
+    assert_refused_by("int4 v = 0; v[u.x] = 1;", DIRECT3D);
+    assert_refused_by("u && u;", &[Dxc2021]);
+    assert_refused_by("u[(int1)1];", DIRECT3D);
+    assert_refused_by("void f(out int a) { a = 1; } --- int4 v; f(v);", DIRECT3D);
+}
+
+#[test]
+fn constants() {
+    assert_refused_by("u[4];", Dialect::ALL);
+    assert_refused_by("u.x / (1 - 1);", Dialect::ALL);
+    assert_refused_by("static int one = 1; --- int zero = one - 1; u.x % zero;", DIRECT3D);
+    assert_refused_by("int n = 0; n++; u.x / n;", &[]);
+    assert_refused_by("int n = 0; if (n != 0) u.x / n;", &[]);
+    assert_refused_by("uint k = u.x; ---", DIRECT3D);
+}
+
+#[test]
+fn a_literal_of_either_sign() {
+    let overloads = "void f(int a) {} void f(uint a) {} ---";
+    assert_refused_by(&format!("{overloads} f(3);"), &[Fxc, Dxc2018, Dxc2021]);
+    assert_refused_by(&format!("{overloads} f(3u); f((int)3);"), &[]);
+}
