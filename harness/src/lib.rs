@@ -1,1 +1,62 @@
-//! Targets, checks, campaigns, findings and reports of hlslsmith.
+//! Checks HLSL compilers against the reference, one shader at a time or in campaigns.
+//!
+//! A [`Checker`] compiles a [`Shader`] with a [`Target`] and gives a [`Judgement`]. A campaign does that for
+//! generated shaders by a [`Plan`], reduces each [`Failure`], and keeps one [`Finding`] for each distinct bug.
+//!
+//! ```
+//! use hlslsmith_harness::{Checker, Oracle, Settings, Shader, Target, Verdict};
+//!
+//! // For your own compiler: Target::command("my-compiler {in} -o {out}")?
+//! let target = Target::builtin(None);
+//! let case = hlslsmith_harness::generator::from_seed(1, 0, &Default::default());
+//! let shader = Shader::from_text(&case.to_string(), &target)?;
+//! let judgement = Checker::new(Settings::default()).check(&shader, &target, &[Oracle::Interp])?;
+//! assert_eq!(judgement.verdict, Verdict::Agree);
+//! # anyhow::Ok(())
+//! ```
+
+mod campaign;
+mod check;
+mod doctor;
+mod explain;
+mod finding;
+pub mod fuzzing;
+mod process;
+mod script;
+mod shader;
+mod shrink;
+mod stop;
+mod target;
+mod verdict;
+mod worker;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use hlslsmith_compiler as compiler;
+pub use hlslsmith_gen as generator;
+pub use hlslsmith_hlsl::{Dialect, Scalar};
+pub use hlslsmith_oracle::smt::Proof;
+pub use hlslsmith_reduce::Progress;
+pub use hlslsmith_reference::Lane;
+
+pub use campaign::{ByOracle, Event, Plan, Shard, Summary, Totals, Unjudged};
+pub use check::{Checker, Emit, Proving, Settings, compile};
+pub use doctor::Diagnosis;
+pub use explain::show_lane;
+pub use finding::Finding;
+pub use finding::store::write_atomically;
+pub use process::Limits;
+pub use shader::Shader;
+pub use shrink::Failure;
+pub use stop::Stop;
+pub use target::{Catalog, Format, Step, Target};
+pub use verdict::{Difference, Judgement, Oracle, Verdict};
+pub use worker::serve;
+
+/// A thread with this much stack can take any shader within the stated limits. Only what is used costs memory.
+pub const STACK_SIZE: usize = 256 << 20;
+
+/// A panic in one case must not end the others.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,18 +1,21 @@
 //! One run on concrete lanes, summed up lane by lane.
 
 use hlslsmith_hlsl::typed::{Program, Slot, Stage};
+use serde::{Deserialize, Serialize};
 
 use crate::{LANES, Lanes, Observer, Outcome, Settings, evaluate};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Lane {
-    /// Render target 0, or the lane's element of the buffer. `None` is a component that the output does not
-    /// have. It is also an inexact component in the source, and an unset one in compiled code.
-    Value([Option<u32>; 4]),
     Discarded,
     Undefined,
     /// Out of fuel.
     Unfinished,
+    /// Render target 0, or the lane's element of the buffer. `None` is a component that the output does not
+    /// have. It is also an inexact component in the source, and an unset one in compiled code.
+    #[serde(untagged)]
+    Value([Option<u32>; 4]),
 }
 
 #[derive(Clone, Debug)]
@@ -23,6 +26,8 @@ pub struct Run {
     pub words: [[u32; 4]; LANES],
     /// Lanes that are [`Lane::Undefined`] only because their path depended on an inexact float.
     pub inexact: u64,
+    /// Lanes in which a component of the output was never set.
+    pub unset: u64,
     /// Lanes that did something that Vulkan leaves open.
     pub not_vulkan: u64,
     /// Loop trips. Lanes that loop together count once.
@@ -63,7 +68,8 @@ impl Run {
             }
         };
         let inexact = inexact & !(undefined | unfinished | discarded);
-        Self { lanes: std::array::from_fn(summary), words, inexact, not_vulkan, trips: lanes.trips() }
+        let unset = output.iter().fold(0, |lanes, value| lanes | value.unset);
+        Self { lanes: std::array::from_fn(summary), words, inexact, unset, not_vulkan, trips: lanes.trips() }
     }
 
     /// The lanes that ended and were defined.

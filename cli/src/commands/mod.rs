@@ -1,0 +1,92 @@
+//! One file for each command.
+
+mod check;
+mod compile;
+mod doctor;
+mod fuzz;
+mod generate;
+mod prove;
+mod reduce;
+mod repro;
+mod run;
+
+use anyhow::Result;
+use clap::{CommandFactory, Subcommand};
+use hlslsmith_harness::compiler::Fault;
+
+use crate::status::Status;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Generate shaders, check them, and reduce and group the failures
+    Fuzz(fuzz::Args),
+    /// Print a generated shader, or write many
+    Gen(generate::Args),
+    /// Compile a shader with the in-house compiler
+    Compile(compile::Args),
+    /// Print what the reference computes for a shader
+    Run(run::Args),
+    /// Give one verdict for each shader and target
+    Check(check::Args),
+    /// Compare source and compiled code for all inputs
+    Prove(prove::Args),
+    /// Shrink a shader while it fails in the same way, or while a script accepts it
+    Reduce(reduce::Args),
+    /// Replay a finding or a libFuzzer artifact
+    Repro(repro::Args),
+    /// List the faults that --inject can plant
+    Faults {
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Say which compilers, drivers and solver were found, and how to get the rest
+    Doctor(doctor::Args),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// The child process that runs drivers and the solver
+    #[command(hide = true)]
+    Worker,
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<Status> {
+        match self {
+            Self::Fuzz(args) => fuzz::run(args),
+            Self::Gen(args) => generate::run(args),
+            Self::Compile(args) => compile::run(args),
+            Self::Run(args) => run::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Prove(args) => prove::run(args),
+            Self::Reduce(args) => reduce::run(args),
+            Self::Repro(args) => repro::run(args),
+            Self::Faults { json } => list_faults(json),
+            Self::Doctor(args) => doctor::run(args),
+            Self::Completions { shell } => print_completions(shell),
+            Self::Worker => hlslsmith_harness::serve().map(|()| Status::Clean),
+        }
+    }
+}
+
+fn list_faults(json: bool) -> Result<Status> {
+    for fault in Fault::ALL {
+        let (name, stage, description) = (fault.name(), fault.stage(), fault.description());
+        if json {
+            let rare = fault.is_rare();
+            say!(
+                "{}",
+                serde_json::json!({ "name": name, "stage": stage, "rare": rare, "description": description })
+            )?;
+        } else {
+            say!("{name:<32} {description}")?;
+        }
+    }
+    Ok(Status::Clean)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut crate::Cli::command(), "hlslsmith", &mut script);
+    say!("{}", String::from_utf8_lossy(&script))?;
+    Ok(Status::Clean)
+}

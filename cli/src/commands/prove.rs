@@ -1,0 +1,80 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use hlslsmith_harness::{Checker, Failure, Proof, Proving};
+use serde_json::json;
+
+use super::check;
+use crate::options::{JudgeOptions, TargetOptions, duration};
+use crate::output::count;
+use crate::status::Status;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hlslsmith prove shader.hlsl --target glslang --timeout 30s")]
+pub(crate) struct Args {
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Unwind each loop at most this many trips [default: as far as the time allows]
+    #[arg(long, value_name = "N")]
+    unwind: Option<u32>,
+    /// The prover's CPU time for each file and target
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
+    timeout: Duration,
+    /// Write the solver's queries into this folder as SMT-LIB
+    #[arg(long, value_name = "DIR")]
+    dump: Option<PathBuf>,
+    /// Reduce each counterexample, and keep it as a finding in this campaign folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    target: TargetOptions,
+    #[command(flatten)]
+    judge: JudgeOptions,
+}
+
+pub(crate) fn run(args: Args) -> Result<Status> {
+    let targets = args.target.targets()?;
+    let mut settings = args.judge.settings()?;
+    (settings.proof.unwind, settings.proof.timeout, settings.proof.dump) =
+        (args.unwind, args.timeout, args.dump);
+    let checker = Checker::new(settings);
+    check::for_each_pair(&args.files, &targets, |file, shader, target| {
+        let Proving { proof, judgement, .. } = checker.prove(shader, target)?;
+        let Some(proof) = proof else { return check::print(file, shader, target, &judgement, args.json) };
+        let (verdict, status) = match &proof {
+            Proof::Proved => ("proved".into(), Status::Clean),
+            Proof::Counterexample { .. } => ("counterexample".into(), Status::Fault),
+            Proof::Bounded { depth } => {
+                (format!("bounded at {}", count((*depth).into(), "trip")), Status::Unjudged)
+            }
+            Proof::Unknown { reason } => (format!("unknown: {reason}"), Status::Unjudged),
+        };
+        if args.json {
+            let name = file.display().to_string();
+            let mut object = json!({ "file": name, "target": target.name, "inputs": null, "depth": null });
+            if status == Status::Fault {
+                object["blame"] = json!(judgement.blame);
+            }
+            for (key, value) in serde_json::to_value(&proof)?.as_object().into_iter().flatten() {
+                object[key] = value.clone();
+            }
+            say!("{object}")?;
+        } else if status == Status::Fault {
+            check::print_text(file, shader, target, &verdict, &judgement)?;
+        } else {
+            say!("{}: {target}: {verdict}", file.display())?;
+        }
+        if let Some(dir) = args.out.as_ref().filter(|_| status == Status::Fault) {
+            let name = format!("{}-{}", target.name, file.file_stem().unwrap_or_default().display());
+            note!(
+                "kept as {}",
+                checker.adopt(Failure::new(shader, target, judgement), &name, dir)?.dir.display()
+            );
+        }
+        Ok(status)
+    })
+}

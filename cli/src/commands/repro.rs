@@ -1,0 +1,119 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use hlslsmith_harness::fuzzing::Input;
+use hlslsmith_harness::{Checker, Failure, Finding, Oracle, Shader, Target};
+
+use super::check;
+use crate::options::{JudgeOptions, TargetOptions};
+use crate::status::Status;
+
+const EXAMPLES: &str = "\
+A finding holds the command that it runs, so replay only findings that you trust.
+
+Examples:
+  hlslsmith repro hlslsmith-out/findings/vkd3d-7-42
+  git bisect run hlslsmith repro FINDING --bisect --target vkd3d=./build-and-run";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A finding's folder, or a libFuzzer artifact
+    path: PathBuf,
+    /// Exit with 125 in place of 2 and 3, for `git bisect run`
+    #[arg(long)]
+    bisect: bool,
+    /// The campaign folder in which a failing artifact is kept as a finding
+    #[arg(long, value_name = "DIR", default_value = "hlslsmith-out")]
+    out: PathBuf,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    target: TargetOptions,
+    #[command(flatten)]
+    judge: JudgeOptions,
+}
+
+/// What a path holds, with the options on the command line put over what it recorded.
+pub(super) struct Subject {
+    pub(super) file: PathBuf,
+    pub(super) finding: Option<Finding>,
+    /// The shader of an artifact.
+    pub(super) generated: Option<String>,
+    pub(super) targets: Vec<Target>,
+    pub(super) oracles: Vec<Oracle>,
+    pub(super) checker: Checker,
+}
+
+impl Subject {
+    pub(super) fn open(
+        path: &Path,
+        is_artifact: bool,
+        target: &TargetOptions,
+        judge: &JudgeOptions,
+    ) -> Result<Self> {
+        let mut settings = judge.settings()?;
+        let (mut file, mut recorded, mut oracles) =
+            (path.to_owned(), Target::builtin(None), &[Oracle::Interp][..]);
+        let (mut finding, mut generated) = (None, None);
+        if path.is_dir() || path.ends_with("finding.json") {
+            let found = Finding::read(&if path.is_dir() { path.into() } else { path.with_file_name("") })?;
+            (file, recorded, oracles) =
+                (found.shader_path(), found.target.clone(), found.judgement.replay_oracles());
+            if settings.driver.is_none() && settings.adapter.is_none() {
+                (settings.driver, settings.adapter) = (found.driver.clone(), found.adapter.clone());
+            }
+            finding = Some(found);
+        } else if is_artifact {
+            let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let Input { text, target, .. } = Input::from_bytes(&bytes);
+            (generated, recorded) = (Some(text), target);
+        }
+        let (oracles, checker) = (judge.oracles_or(oracles).to_vec(), Checker::new(settings));
+        oracles.iter().try_for_each(|&oracle| checker.require(oracle))?;
+        Ok(Self { file, finding, generated, targets: target.targets_or(recorded)?, oracles, checker })
+    }
+
+    pub(super) fn shader(&self, target: &Target) -> Result<Shader> {
+        self.generated
+            .as_ref()
+            .map_or_else(|| Shader::read(&self.file, target), |text| Shader::from_text(text, target))
+    }
+}
+
+pub(crate) fn run(args: Args) -> Result<Status> {
+    let is_artifact = args.path.extension().is_none_or(|suffix| !suffix.eq_ignore_ascii_case("hlsl"));
+    let subject = Subject::open(&args.path, is_artifact, &args.target, &args.judge)?;
+    let mut status = Status::Clean;
+    for target in &subject.targets {
+        let shader = subject.shader(target)?;
+        let judgement = subject.checker.check(&shader, target, &subject.oracles)?;
+        let mut result = check::print(&subject.file, &shader, target, &judgement, args.json)?;
+        if let Some(finding) = &subject.finding {
+            let recorded = &finding.judgement;
+            let same = (recorded.verdict, &recorded.blame) == (judgement.verdict, &judgement.blame);
+            // A rejection that was kept as a finding is reproduced like any other.
+            result = if same { Status::Fault } else { result };
+            match result {
+                Status::Fault if same => note!("it still fails"),
+                Status::Fault => note!("it fails, but it was recorded as {}", finding.title()),
+                Status::Clean => note!("it no longer fails"),
+                _ => note!("it could not be judged"),
+            }
+            if let Some(then) = &recorded.device
+                && let Ok(now) = subject.checker.device()
+                && *then != now
+            {
+                note!("it was found on {then}, and this is {now}");
+            }
+        } else if subject.generated.is_some() && result == Status::Fault {
+            let name = args.path.file_name().unwrap_or_default().display().to_string();
+            let kept = subject.checker.adopt(Failure::new(&shader, target, judgement), &name, &args.out)?;
+            note!("kept as {}", kept.dir.display());
+        }
+        status = status.max(result);
+    }
+    Ok(status)
+}

@@ -1,0 +1,222 @@
+//! Options that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::{self, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::Args;
+use hlslsmith_harness::compiler::{self, DiscardForm, LoopForm, ValueForm};
+use hlslsmith_harness::generator::{self, Feature, Size, Stage};
+use hlslsmith_harness::{Catalog, Dialect, Oracle, Settings, Step, Target};
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "What to test")]
+pub(crate) struct TargetOptions {
+    /// builtin (the default), builtin-tpf, builtin-spirv, vkd3d, vkd3d-spirv, glslang, slang, dxc, fxc, or one
+    /// from --config. Repeatable
+    #[arg(long = "target", value_name = "NAME[=EXECUTABLE]")]
+    targets: Vec<String>,
+    /// Any other compiler, as 'CMD {in} {out}'. {profile} becomes ps_5_0 or cs_5_0. No shell is used. Repeatable
+    #[arg(long, value_name = "COMMAND")]
+    compile_cmd: Vec<String>,
+    /// Send the output through vkd3d (TPF to SPIR-V), spirv-opt or naga, each with an optional =EXECUTABLE, or
+    /// through 'CMD {in} {out}'. Repeatable
+    #[arg(long, value_name = "STEP")]
+    via: Vec<String>,
+    /// A TOML file with more targets
+    #[arg(long, value_name = "FILE", env = "HLSLSMITH_CONFIG")]
+    config: Option<PathBuf>,
+    /// fxc, vkd3d, vkd3d1, glslang, slang, dxc2018, dxc2021 or portable [default: the target's, or the file's]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) dialect: Option<Dialect>,
+    #[command(flatten)]
+    pub(crate) builtin: BuiltinOptions,
+}
+
+impl TargetOptions {
+    pub(crate) fn targets(&self) -> Result<Vec<Target>> {
+        self.targets_or(Target::builtin(None))
+    }
+
+    /// The targets that are named, or else `fallback`, with the other options applied.
+    pub(crate) fn targets_or(&self, fallback: Target) -> Result<Vec<Target>> {
+        let catalog = catalog(self.config.as_ref())?;
+        let named = self.targets.iter().map(|spec| catalog.target(spec));
+        let mut targets = named
+            .chain(self.compile_cmd.iter().map(|line| Target::command(line)))
+            .collect::<Result<Vec<_>>>()?;
+        if targets.is_empty() {
+            targets.push(fallback);
+        }
+        let via = self.via.iter().map(|spec| Step::parse(spec)).collect::<Result<Vec<_>>>()?;
+        let mut has_builtin = false;
+        for target in &mut targets {
+            target.dialect = self.dialect.or(target.dialect);
+            if !via.is_empty() {
+                target.set_via(via.clone())?;
+            }
+            if let Some(options) = target.options_mut() {
+                self.builtin.apply(options)?;
+                has_builtin = true;
+            }
+            target.find()?;
+        }
+        ensure!(
+            has_builtin || !self.builtin.is_given(),
+            "--inject, --passes, --zero-init and the SPIR-V shapes are for the target `builtin` only"
+        );
+        Ok(targets)
+    }
+}
+
+pub(crate) fn catalog(config: Option<&PathBuf>) -> Result<Catalog> {
+    config.map_or_else(|| Ok(Catalog::default()), |path| Catalog::read(path))
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "The in-house compiler")]
+pub(crate) struct BuiltinOptions {
+    /// Plant a fault that `hlslsmith faults` lists, or `none`. Repeatable
+    #[arg(long, value_name = "FAULT", value_delimiter = ',')]
+    inject: Vec<String>,
+    /// The passes that run after inlining, in order, or `none`
+    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    passes: Vec<String>,
+    /// Set unset variables to zero
+    #[arg(long)]
+    zero_init: bool,
+    /// SPIR-V loops: unconditional-header, header-test, conditional-back-edge or single-block
+    #[arg(long, value_name = "FORM")]
+    loops: Option<LoopForm>,
+    /// SPIR-V values: phis or variables
+    #[arg(long, value_name = "FORM")]
+    values: Option<ValueForm>,
+    /// SPIR-V discard: kill or demote
+    #[arg(long, value_name = "FORM")]
+    discard: Option<DiscardForm>,
+}
+
+impl BuiltinOptions {
+    pub(crate) fn apply(&self, options: &mut compiler::Options) -> Result<()> {
+        fn replace<T: std::str::FromStr<Err: std::fmt::Display>>(
+            list: &mut Vec<T>,
+            names: &[String],
+        ) -> Result<()> {
+            if !names.is_empty() {
+                let names = names.iter().filter(|name| *name != "none");
+                *list =
+                    names.map(|name| name.parse().map_err(|why| anyhow!("{why}"))).collect::<Result<_>>()?;
+            }
+            Ok(())
+        }
+        replace(&mut options.faults, &self.inject)?;
+        replace(&mut options.passes, &self.passes)?;
+        options.zero_init |= self.zero_init;
+        let shape = &mut options.spirv;
+        shape.loops = self.loops.unwrap_or(shape.loops);
+        shape.values = self.values.unwrap_or(shape.values);
+        shape.discard = self.discard.unwrap_or(shape.discard);
+        Ok(())
+    }
+
+    /// The user chose what a campaign would otherwise vary.
+    pub(crate) fn is_pinned(&self) -> bool {
+        !self.passes.is_empty() || self.loops.is_some() || self.values.is_some() || self.discard.is_some()
+    }
+
+    fn is_given(&self) -> bool {
+        self.is_pinned() || self.zero_init || self.inject.iter().any(|name| name != "none")
+    }
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "How to judge")]
+pub(crate) struct JudgeOptions {
+    /// Any of interp, gpu and smt. Every case goes to each [default: interp; in fuzz, also the others at times]
+    #[arg(long = "oracle", value_name = "NAMES", value_delimiter = ',')]
+    pub(crate) oracles: Vec<Oracle>,
+    /// The JSON manifest of the Vulkan driver to use
+    #[arg(long, value_name = "FILE")]
+    driver: Option<PathBuf>,
+    /// Part of the name of the Vulkan adapter to use [default: a real GPU, or else SwiftShader]
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    /// The CPU and sleeping time after which a compiler or a driver hangs
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
+    time_limit: Duration,
+    /// The memory that a compiler, a driver or the solver may use
+    #[arg(long, value_name = "MB", default_value_t = 2048)]
+    memory_limit: u32,
+}
+
+impl JudgeOptions {
+    /// Also makes Ctrl-C request a stop, so that no child is left behind.
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        let mut settings = settings()?;
+        settings.limits.time = self.time_limit;
+        settings.limits.memory = u64::from(self.memory_limit) << 20;
+        settings.adapter.clone_from(&self.adapter);
+        if let Some(driver) = &self.driver {
+            ensure!(driver.is_file(), "the driver manifest {} was not found", driver.display());
+            settings.driver = Some(path::absolute(driver)?);
+        }
+        Ok(settings)
+    }
+
+    pub(crate) fn oracles_or<'a>(&'a self, fallback: &'a [Oracle]) -> &'a [Oracle] {
+        if self.oracles.is_empty() { fallback } else { &self.oracles }
+    }
+}
+
+/// The defaults, with this program as the worker and Ctrl-C as the stop.
+pub(crate) fn settings() -> Result<Settings> {
+    let mut settings = Settings::default();
+    // On Linux this name outlives a rebuild of the program in the middle of a campaign.
+    let own = if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() };
+    settings.worker = Some(own.context("cannot find this program")?);
+    let stop = settings.stop.clone();
+    ctrlc::set_handler(move || stop.request())?;
+    Ok(settings)
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "What to generate")]
+pub(crate) struct GeneratorOptions {
+    /// small, medium or large: about 20, 60 and 250 lines
+    #[arg(long, default_value_t)]
+    size: Size,
+    /// pixel or compute [default: pixel in gen, both in fuzz]
+    #[arg(long)]
+    stage: Option<Stage>,
+    /// Use these features in every case; `gen --features` lists them
+    #[arg(long, value_name = "FEATURES", value_delimiter = ',')]
+    enable: Vec<Feature>,
+    /// Use these features in no case
+    #[arg(long, value_name = "FEATURES", value_delimiter = ',')]
+    disable: Vec<Feature>,
+}
+
+impl GeneratorOptions {
+    pub(crate) fn options(&self) -> generator::Options {
+        let mut options = generator::Options::default();
+        (options.size, options.stage) = (self.size, self.stage);
+        self.enable.iter().for_each(|&feature| options.features.force(feature, true));
+        self.disable.iter().for_each(|&feature| options.features.force(feature, false));
+        options
+    }
+}
+
+/// `90s`, `1h 30m`, or a bare number of seconds.
+pub(crate) fn duration(text: &str) -> Result<Duration> {
+    let duration = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds)?,
+        Err(_) => humantime::parse_duration(text)?,
+    };
+    ensure!(duration.as_secs() <= u32::MAX.into(), "that is more than a century");
+    Ok(duration)
+}
+
+pub(crate) fn all_cores() -> NonZeroUsize {
+    std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+}

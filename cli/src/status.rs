@@ -1,0 +1,38 @@
+//! Exit statuses.
+
+use std::process::ExitCode;
+
+use hlslsmith_harness::Verdict;
+
+/// Of several results, the greatest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Clean,
+    /// No fault, but no judgement either.
+    Unjudged,
+    /// The job could not be done.
+    Failed,
+    Fault,
+}
+
+impl Status {
+    pub(crate) fn code(self, bisecting: bool) -> ExitCode {
+        ExitCode::from(match self {
+            Self::Clean => 0,
+            Self::Fault => 1,
+            Self::Failed | Self::Unjudged if bisecting => 125,
+            Self::Failed => 2,
+            Self::Unjudged => 3,
+        })
+    }
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Agree => Self::Clean,
+            _ if verdict.is_fault() => Self::Fault,
+            _ => Self::Unjudged,
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The findings of a folder: which failure is a known one, and which example of each bug is kept.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use hlslsmith_gen::Traits;
+use hlslsmith_hlsl::count_tokens;
+
+use crate::Finding;
+use crate::finding::{Cause, store};
+
+/// This many failures that only look like a finding are always reduced, to see whether they are.
+const ALWAYS_CONFIRMED: u32 = 3;
+
+pub(super) struct Ledger {
+    folder: PathBuf,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    finding: Finding,
+    cause: Cause,
+    /// The user handed it in, so it is not ours to write.
+    known: bool,
+    /// Its hits have changed since it was written.
+    dirty: bool,
+    confirmed: u32,
+}
+
+/// The bug that a failure was counted for.
+pub(super) struct Hit {
+    pub(super) dir: PathBuf,
+    pub(super) needs: Traits,
+    pub(super) known: bool,
+    pub(super) title: String,
+}
+
+impl Entry {
+    fn new(finding: Finding, known: bool) -> Self {
+        Self { cause: finding.cause(), finding, known, dirty: false, confirmed: 0 }
+    }
+
+    fn hit(&mut self, hits: u64) -> Hit {
+        self.finding.hits += hits;
+        self.dirty |= hits > 0;
+        Hit {
+            dir: self.finding.dir.clone(),
+            needs: self.finding.traits,
+            known: self.known,
+            title: self.finding.title(),
+        }
+    }
+}
+
+impl Ledger {
+    pub(super) fn open(dir: &Path, known: &[Finding]) -> Result<Self> {
+        store::recover(dir)?;
+        let known = known.iter().map(|finding| Entry::new(finding.clone(), true));
+        let own = Finding::read_all(dir)?.into_iter().map(|finding| Entry::new(finding, false));
+        Ok(Self { folder: dir.join(store::FINDINGS), entries: known.chain(own).collect() })
+    }
+
+    /// Ours, the gravest first.
+    pub(super) fn findings(&self) -> Vec<&Finding> {
+        let mut own: Vec<_> =
+            self.entries.iter().filter(|entry| !entry.known).map(|entry| &entry.finding).collect();
+        own.sort_by_key(|finding| (finding.judgement.verdict, finding.found_at));
+        own
+    }
+
+    /// Counts a failure for the bug that its message shows it to be.
+    pub(super) fn recognise(&mut self, cause: &Cause) -> Option<Hit> {
+        self.entries.iter_mut().find(|entry| entry.cause.is_like(cause)).map(|entry| entry.hit(1))
+    }
+
+    /// Counts a failure for the bug that it probably is. It stays to be reduced if there is `time`.
+    pub(super) fn guess(&mut self, cause: &Cause, time: bool) -> Option<Hit> {
+        let candidates = self.entries.iter_mut().filter(|entry| cause.may_be(&entry.cause));
+        let likeliest = candidates.max_by_key(|entry| entry.finding.hits)?;
+        (!time && likeliest.confirmed >= ALWAYS_CONFIRMED).then(|| likeliest.hit(1))
+    }
+
+    /// Counts a failure for any in the same stage, when nothing is reduced.
+    pub(super) fn lump(&mut self, cause: &Cause) -> Option<Hit> {
+        let alike = |entry: &&mut Entry| {
+            entry.cause.looks_like(cause) && (!entry.known || cause.may_be(&entry.cause))
+        };
+        self.entries.iter_mut().find(alike).map(|entry| entry.hit(1))
+    }
+
+    /// A folder that no finding has.
+    pub(super) fn free_dir(&self, name: &str) -> PathBuf {
+        let name: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
+        let numbered = (2..).map(|number| format!("{name}-{number}"));
+        let mut dirs = [name.clone()].into_iter().chain(numbered).map(|name| self.folder.join(name));
+        dirs.find(|dir| !dir.exists()).expect("the numbers do not end")
+    }
+
+    /// Writes a new finding.
+    pub(super) fn add(&mut self, finding: Finding) -> Result<Hit> {
+        finding.save()?;
+        let mut entry = Entry::new(finding, false);
+        let hit = entry.hit(0);
+        self.entries.push(entry);
+        Ok(hit)
+    }
+
+    /// Replaces a finding by its reduction. If that is like another, the two become one, with the smaller shader.
+    pub(super) fn settle(&mut self, mut reduced: Finding) -> Result<Hit> {
+        let place = self.entries.iter().position(|entry| !entry.known && entry.finding.dir == reduced.dir);
+        if let Some(place) = place {
+            reduced.hits = self.entries.remove(place).finding.hits;
+        }
+        let cause = reduced.cause();
+        let Some(entry) = self.entries.iter_mut().find(|entry| entry.cause.is_like(&cause)) else {
+            return self.add(reduced);
+        };
+        entry.confirmed += 1;
+        entry.finding.hits += reduced.hits;
+        let rank =
+            |finding: &Finding| (!finding.reduced, finding.judgement.verdict, count_tokens(&finding.shader));
+        if !entry.known && rank(&reduced) < rank(&entry.finding) {
+            let Finding { hits, found_at, .. } = entry.finding;
+            entry.finding = Finding { hits, found_at, dir: entry.finding.dir.clone(), ..reduced.clone() };
+            entry.cause = cause;
+            entry.finding.save()?;
+        } else if !entry.known {
+            entry.finding.save_counts()?;
+        }
+        reduced.remove()?;
+        Ok(entry.hit(0))
+    }
+
+    pub(super) fn flush(&mut self) -> Result<()> {
+        for entry in self.entries.iter_mut().filter(|entry| entry.dirty && !entry.known) {
+            entry.finding.save_counts()?;
+            entry.dirty = false;
+        }
+        Ok(())
+    }
+}

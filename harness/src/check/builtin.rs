@@ -1,0 +1,117 @@
+//! Runs the in-house compiler, whose panic is a crash like any other compiler's.
+
+use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::sync::Once;
+
+use anyhow::{Context, Result};
+use hlslsmith_compiler::{Error, Options, disassemble_spirv, emit_spirv, emit_tpf, optimize};
+use hlslsmith_hlsl::{Case, check};
+use hlslsmith_ir::Module;
+
+use super::Output;
+use crate::shader::{located, read_sources};
+use crate::target::Builtin;
+use crate::{Dialect, Format, Judgement, Shader, Verdict};
+
+pub(super) fn back_end(format: Format) -> &'static str {
+    match format {
+        Format::Tpf => "tpf",
+        Format::Spirv => "spirv",
+    }
+}
+
+fn emit(format: Format, module: &Module, options: &Options) -> Result<Vec<u8>, Error> {
+    match format {
+        Format::Tpf => emit_tpf(module, options),
+        Format::Spirv => emit_spirv(module, options),
+    }
+}
+
+pub(super) fn outputs(shader: &Shader, builtin: &Builtin) -> Vec<Output> {
+    let options = &builtin.options;
+    let module = match guard("compiler", || optimize(&shader.program, options, &mut |_, _| ())) {
+        Ok(module) => module,
+        Err(failure) => return vec![Err(failure)],
+    };
+    let formats = [Format::Tpf, Format::Spirv].into_iter();
+    let wanted = formats.filter(|&format| builtin.back_end.is_none_or(|only| only == format));
+    wanted.map(|format| guard(back_end(format), || emit(format, &module, options))).collect()
+}
+
+thread_local! {
+    /// Set while the compiler runs. Its panic leaves the message here instead of printing it.
+    static PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+pub(super) fn guard<T>(stage: &str, run: impl FnOnce() -> Result<T, Error>) -> Result<T, Box<Judgement>> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let earlier = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if PANIC.with_borrow_mut(|slot| slot.as_mut().map(|text| *text = info.to_string())).is_none() {
+                earlier(info);
+            }
+        }));
+    });
+    PANIC.set(Some(String::new()));
+    let result = panic::catch_unwind(AssertUnwindSafe(run));
+    let panic = PANIC.take().unwrap_or_default();
+    Err(Box::new(match result {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(Error::Invalid { stage, message })) => {
+            Judgement::because(Verdict::Crash, message).blaming(stage)
+        }
+        Ok(Err(error)) => Judgement::because(Verdict::Rejected, error.to_string()).blaming(stage),
+        Err(_) => Judgement::because(Verdict::Crash, panic.replace('\n', " ")).blaming(stage),
+    }))
+}
+
+/// What [`compile`] gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Emit {
+    Code(Format),
+    Listing(Format),
+    /// The IR after the first run of this stage, or else as the back ends get it.
+    Ir(Option<String>),
+}
+
+/// Compiles a file with the in-house compiler, in `dialect`, or else the file's own, or else `fxc`.
+pub fn compile(path: &Path, dialect: Option<Dialect>, options: &Options, what: &Emit) -> Result<Vec<u8>> {
+    let mut sources = read_sources(path)?;
+    let program = Case::parse(&mut sources)
+        .and_then(|case| check(&case.unit, dialect.or(case.dialect).unwrap_or(Dialect::Fxc)))
+        .map_err(|error| located(&sources, &error))?;
+    let explain = |error: Error| match &error {
+        Error::Rejected(error) => located(&sources, error),
+        _ => error.into(),
+    };
+    let mut stages = Vec::new();
+    let mut wanted = None;
+    let mut observe = |stage: &'static str, module: &Module| {
+        stages.push(stage);
+        if matches!(what, Emit::Ir(Some(name)) if name == stage) {
+            wanted.get_or_insert_with(|| module.to_string());
+        }
+    };
+    let module = optimize(&program, options, &mut observe).map_err(explain)?;
+    let code = |format: Format| emit(format, &module, options).map_err(explain);
+    Ok(match what {
+        Emit::Code(format) => code(*format)?,
+        Emit::Listing(format) => disassemble(&code(*format)?)?.into_bytes(),
+        Emit::Ir(None) => module.to_string().into_bytes(),
+        Emit::Ir(Some(name)) => wanted
+            .with_context(|| format!("no stage `{name}` ran; these did: {}", stages.join(", ")))?
+            .into_bytes(),
+    })
+}
+
+/// The listing of TPF or SPIR-V.
+fn disassemble(code: &[u8]) -> Result<String> {
+    Ok(match Format::of(code).context("neither TPF nor SPIR-V")? {
+        Format::Tpf => hlslsmith_tpf::disassemble(code)?,
+        Format::Spirv => disassemble_spirv(code).map_err(anyhow::Error::msg)?,
+    })
+}

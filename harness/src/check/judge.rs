@@ -1,0 +1,143 @@
+//! Judges one piece of code: reads it back, validates it, and compares its lanes with the reference's.
+
+use anyhow::Result;
+use hlslsmith_hlsl::Scalar;
+use hlslsmith_ir::Module;
+use hlslsmith_oracle::{ReadError, interp, read_spirv, read_tpf};
+use hlslsmith_reference::{Lane, Run};
+
+use super::validator::Validity;
+use super::{Output, Trial};
+use crate::{Difference, Format, Judgement, Oracle, Shader, Verdict};
+
+pub(super) struct Judged {
+    pub(super) judgement: Judgement,
+    /// Set unless the code is missing, invalid or endless.
+    pub(super) code: Option<Vec<u8>>,
+    /// That code read back, if it could be.
+    pub(super) module: Option<Module>,
+    /// spirv-val accepted it.
+    pub(super) validated: bool,
+}
+
+impl From<Judgement> for Judged {
+    fn from(judgement: Judgement) -> Self {
+        Self { judgement, code: None, module: None, validated: false }
+    }
+}
+
+pub(crate) fn read_code(code: &[u8]) -> Result<Module, ReadError> {
+    match Format::of(code) {
+        Some(Format::Tpf) => read_tpf(code),
+        Some(Format::Spirv) => read_spirv(code),
+        None => Err(ReadError::Invalid("the output is neither TPF nor SPIR-V".into())),
+    }
+}
+
+impl Trial<'_> {
+    pub(super) fn judge(&self, output: Output) -> Result<Judged> {
+        let code = match output {
+            Ok(code) => code,
+            Err(failure) => return Ok((*failure).into()),
+        };
+        let invalid = |message: String, code: Vec<u8>| {
+            Ok(Judgement { code: Some(code), ..Judgement::because(Verdict::InvalidOutput, message) }.into())
+        };
+        let module = match read_code(&code) {
+            Err(ReadError::Invalid(message)) => return invalid(message, code),
+            module => module,
+        };
+        let validity = self.validate(&code)?;
+        if let Validity::Invalid(message) = validity {
+            return invalid(message, code);
+        }
+        let mut judgement = match &module {
+            Ok(module) => interpret(self.shader, module),
+            Err(error) => {
+                Judgement::because(Verdict::Unsupported, error.to_string().replace("unsupported: ", ""))
+            }
+        };
+        if let Validity::Unknown(Some(why)) = &validity {
+            judgement.notes.push(why.clone());
+        }
+        if judgement.verdict != Verdict::Agree {
+            judgement.code = Some(code.clone());
+        }
+        if judgement.verdict == Verdict::Hang {
+            return Ok(judgement.into());
+        }
+        Ok(Judged {
+            judgement,
+            code: Some(code),
+            module: module.ok(),
+            validated: validity == Validity::Valid,
+        })
+    }
+}
+
+/// The interpreter's judgement, on every input set.
+pub(super) fn interpret(shader: &Shader, module: &Module) -> Judgement {
+    if !shader.is_comparable() {
+        let why = shader.why_undefined().unwrap_or_else(|| "every output is unset or may be rounded".into());
+        return Judgement::because(Verdict::Undefined, why);
+    }
+    if interp::source_stage(module.stage) != shader.program.entry.stage {
+        return Judgement::because(
+            Verdict::Unsupported,
+            "the code is not for the shader's stage or group size",
+        );
+    }
+    let differences =
+        shader.runs.iter().filter(|(_, expected)| expected.judged() != 0).filter_map(|(inputs, expected)| {
+            compare(shader, inputs, expected, &run_like(module, inputs, expected).lanes)
+        });
+    let mut judgement = Judgement { oracles: vec![Oracle::Interp], ..Judgement::new(Verdict::Agree) };
+    for difference in differences {
+        // Any endless lane counts, since such code must not reach a driver.
+        let endless = difference.lanes.iter().find(|&&lane| difference.actual[lane] == Lane::Unfinished);
+        if let Some(&lane) = endless {
+            judgement.message = Some("the compiled code does not end".into());
+            (judgement.verdict, judgement.difference) =
+                (Verdict::Hang, Some(Difference { lane, ..difference }));
+            break;
+        } else if judgement.difference.is_none() {
+            (judgement.verdict, judgement.difference) = (Verdict::WrongResult, Some(difference));
+        }
+    }
+    judgement
+}
+
+/// Runs compiled code in the lanes that the source defines, with far more fuel than the source needed.
+pub(super) fn run_like(module: &Module, inputs: &[u32], expected: &Run) -> Run {
+    // A compiler may give each lane its own copy of a loop, and may add loops that fill or copy arrays.
+    let rows: u64 = module.arrays.iter().map(|array| u64::from(array.rows)).sum();
+    interp::run_lanes(module, inputs, 2_000 + (expected.trips + 1) * (64 + rows), expected.judged())
+}
+
+pub(super) fn compare(
+    shader: &Shader,
+    inputs: &[u32],
+    expected: &Run,
+    actual: &[Lane],
+) -> Option<Difference> {
+    // Neither Direct3D nor Vulkan keeps the sign of a zero.
+    let sign = if matches!(shader.output_type(), Scalar::Half | Scalar::Float) { 1 << 31 } else { 0 };
+    let same_word = |(expected, actual): (&Option<u32>, &Option<u32>)| {
+        expected.is_none_or(|expected| {
+            actual.is_some_and(|actual| actual == expected || actual | expected == sign)
+        })
+    };
+    let agrees = |lane: usize| match (&expected.lanes[lane], &actual[lane]) {
+        (Lane::Undefined | Lane::Unfinished, _) | (Lane::Discarded, Lane::Discarded) => true,
+        (Lane::Value(expected), Lane::Value(actual)) => expected.iter().zip(actual).all(same_word),
+        _ => false,
+    };
+    let lanes: Vec<usize> = (0..expected.lanes.len()).filter(|&lane| !agrees(lane)).collect();
+    Some(Difference {
+        lane: *lanes.first()?,
+        inputs: inputs.to_vec(),
+        expected: expected.lanes.to_vec(),
+        actual: actual.to_vec(),
+        lanes,
+    })
+}

@@ -1,0 +1,100 @@
+//! Finds out which compilers, tools, drivers and solver can be used here.
+
+use anyhow::{Result, bail};
+use hlslsmith_oracle::smt::Proof;
+use serde::Serialize;
+
+use crate::target::Tool;
+use crate::{Catalog, Checker, Oracle, Shader, Step, Target, Verdict};
+
+const INSTALL_TARGETS: &str = "scripts/install-targets DIR installs it in DIR/bin";
+const INSTALL_SYSTEM: &str = "scripts/run installs it on Debian";
+const PROBE: &str = "uint4 main(float4 p : SV_Position) : SV_Target { return (uint)p.x + 1u; }";
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// `target`, `tool` or `oracle`.
+    pub kind: &'static str,
+    pub name: String,
+    pub found: bool,
+    /// Its version, or else what is wrong and how to get it.
+    pub detail: String,
+}
+
+fn diagnosis(kind: &'static str, name: &str, state: Result<String>, remedy: &str) -> Diagnosis {
+    let found = state.is_ok();
+    let detail = state.unwrap_or_else(|error| {
+        // The cause alone, without its advice to run this very command.
+        format!("{}; {remedy}", error.root_cause().to_string().split("; ").next().unwrap_or_default())
+    });
+    Diagnosis { kind, name: name.into(), found, detail }
+}
+
+impl Checker {
+    /// Tries everything on a small shader.
+    pub fn diagnose(&self, catalog: &Catalog) -> Vec<Diagnosis> {
+        let mut all = Vec::new();
+        for (name, untested) in [("builtin", false)].into_iter().chain(catalog.names()) {
+            let remedy = match name {
+                "dxc" => "get it from the Vulkan SDK or Microsoft's DirectXShaderCompiler releases",
+                "fxc" => "install Wine, and name the Windows SDK's copy as `--target fxc=PATH/fxc.exe`",
+                _ => INSTALL_TARGETS,
+            };
+            let state = catalog.target(name).and_then(|target| self.try_target(&target, &[Oracle::Interp]));
+            let mut entry = diagnosis("target", name, state, remedy);
+            entry.detail.extend(untested.then_some(" (this preset is untested)"));
+            all.push(entry);
+        }
+        for (name, remedy) in
+            [("vkd3d", INSTALL_TARGETS), ("spirv-opt", INSTALL_TARGETS), ("naga", "cargo install naga-cli")]
+        {
+            let state = Step::parse(name).map(|step| step.version.unwrap_or_default());
+            all.push(diagnosis("tool", &format!("--via {name}"), state, remedy));
+        }
+        let validator =
+            Tool::new("spirv-val", Vec::new()).map(|tool| tool.version("--version").unwrap_or_default());
+        all.push(diagnosis("tool", "spirv-val", validator, INSTALL_TARGETS));
+        all.push(diagnosis("oracle", "interp", Ok("built in".into()), ""));
+        all.push(diagnosis(
+            "oracle",
+            "gpu",
+            self.try_device(),
+            &format!("for SwiftShader, {INSTALL_SYSTEM}"),
+        ));
+        all.push(diagnosis(
+            "oracle",
+            "smt",
+            self.try_solver(),
+            &format!("it needs libz3, and {INSTALL_SYSTEM}"),
+        ));
+        all
+    }
+
+    fn try_target(&self, target: &Target, oracles: &[Oracle]) -> Result<String> {
+        let judgement = self.check(&Shader::from_text(PROBE, target)?, target, oracles)?;
+        if judgement.verdict != Verdict::Agree {
+            bail!("a trivial shader gave {}: {}", judgement.verdict, judgement.message.unwrap_or_default());
+        }
+        Ok(target.version.clone().unwrap_or_else(|| "unknown version".into()))
+    }
+
+    fn try_device(&self) -> Result<String> {
+        let device = self.device()?;
+        self.try_target(&Target::builtin(None), &[Oracle::Gpu])?;
+        let others: Vec<String> = self.adapters()?.into_iter().filter(|other| *other != device).collect();
+        Ok(if others.is_empty() {
+            device
+        } else {
+            format!("{device}; `--adapter` can choose {}", others.join(", "))
+        })
+    }
+
+    fn try_solver(&self) -> Result<String> {
+        let target = Target::builtin(None);
+        match self.prove(&Shader::from_text(PROBE, &target)?, &target)?.proof {
+            Some(Proof::Proved) => Ok("z3".into()),
+            other => bail!("a trivial proof gave {other:?}"),
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! What is under test: a compiler, and the steps that its output goes through.
+//!
+//! A [`Target`] is plain data, so a finding stores it and replays it.
+
+mod catalog;
+mod step;
+mod tool;
+
+use std::fmt;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use hlslsmith_compiler::Options;
+use hlslsmith_hlsl::Dialect;
+use hlslsmith_hlsl::typed::Stage;
+use serde::{Deserialize, Serialize};
+
+pub use catalog::Catalog;
+pub use step::Step;
+pub(crate) use tool::{Files, Tool};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Target {
+    pub name: String,
+    pub version: Option<String>,
+    /// The dialect that it is judged in. `None` takes the shader's own.
+    pub dialect: Option<Dialect>,
+    #[serde(rename = "command")]
+    pub(crate) compiler: Compiler,
+    pub(crate) via: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub(crate) enum Compiler {
+    Builtin(Builtin),
+    External(External),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Builtin {
+    /// `None` tests both back ends.
+    pub(crate) back_end: Option<Format>,
+    pub(crate) options: Options,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct External {
+    #[serde(flatten)]
+    pub(crate) tool: Tool,
+    /// Arguments that run the front end without the rest. They only decide the blame.
+    pub(crate) front_end_args: Option<Vec<String>>,
+    /// What is blamed when the front end alone is right.
+    pub(crate) back_end: String,
+    pub(crate) profiles: Profiles,
+}
+
+/// What stands for `{profile}`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Profiles {
+    pixel: String,
+    compute: String,
+}
+
+impl Default for Profiles {
+    fn default() -> Self {
+        Self { pixel: "ps_5_0".into(), compute: "cs_5_0".into() }
+    }
+}
+
+impl Profiles {
+    pub(crate) fn of(&self, stage: Stage) -> &str {
+        if matches!(stage, Stage::Compute { .. }) { &self.compute } else { &self.pixel }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Format {
+    Tpf,
+    Spirv,
+}
+
+impl Format {
+    /// By the magic number.
+    pub fn of(code: &[u8]) -> Option<Self> {
+        match code.first_chunk()? {
+            b"DXBC" => Some(Self::Tpf),
+            [3, 2, 0x23, 7] | [7, 0x23, 2, 3] => Some(Self::Spirv),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Tpf => "dxbc",
+            Self::Spirv => "spv",
+        }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Tpf => "TPF",
+            Self::Spirv => "SPIR-V",
+        })
+    }
+}
+
+impl Target {
+    /// The in-house compiler, with one back end or both.
+    pub fn builtin(back_end: Option<Format>) -> Self {
+        let name = match back_end {
+            None => "builtin",
+            Some(Format::Tpf) => "builtin-tpf",
+            Some(Format::Spirv) => "builtin-spirv",
+        };
+        let compiler = Compiler::Builtin(Builtin { back_end, options: Options::default() });
+        let version = Some(concat!("hlslsmith ", env!("CARGO_PKG_VERSION")).into());
+        Self { name: name.into(), version, dialect: None, compiler, via: Vec::new() }
+    }
+
+    /// Any compiler, from a command line with `{in}` and `{out}`, and optionally `{profile}`.
+    pub fn command(line: &str) -> Result<Self> {
+        let tool = Tool::parse(line)?;
+        let name = tool.name().into();
+        let external =
+            External { tool, front_end_args: None, back_end: String::new(), profiles: Profiles::default() };
+        Ok(Self {
+            name,
+            version: None,
+            dialect: None,
+            compiler: Compiler::External(external),
+            via: Vec::new(),
+        })
+    }
+
+    /// Sends the output through `steps`, in place of any that it had.
+    pub fn set_via(&mut self, steps: Vec<Step>) -> Result<()> {
+        if let (Compiler::Builtin(builtin), Some(first)) = (&mut self.compiler, steps.first()) {
+            let format = *builtin.back_end.get_or_insert(first.reads.unwrap_or(Format::Spirv));
+            ensure!(first.reads.is_none_or(|reads| reads == format), "{} does not read {format}", first.name);
+        }
+        self.via = steps;
+        Ok(())
+    }
+
+    /// The options of the in-house compiler, if that is the target.
+    pub fn options_mut(&mut self) -> Option<&mut Options> {
+        match &mut self.compiler {
+            Compiler::Builtin(builtin) => Some(&mut builtin.options),
+            Compiler::External(_) => None,
+        }
+    }
+
+    pub(crate) fn zero_init(&self) -> bool {
+        matches!(&self.compiler, Compiler::Builtin(builtin) if builtin.options.zero_init)
+    }
+
+    /// A check starts no program.
+    pub(crate) fn is_in_process(&self) -> bool {
+        matches!(self.compiler, Compiler::Builtin(_)) && self.via.is_empty()
+    }
+
+    /// The dialect for a shader whose `// dialect:` line says `own`.
+    pub fn dialect_for(&self, own: Option<Dialect>) -> Dialect {
+        self.dialect.or(own).unwrap_or(match self.compiler {
+            Compiler::Builtin(_) => Dialect::Fxc,
+            Compiler::External(_) => Dialect::Portable,
+        })
+    }
+
+    /// Whether its command line can be told the stage. If not, a campaign takes it for a pixel shader compiler.
+    pub(crate) fn takes_any_stage(&self) -> bool {
+        match &self.compiler {
+            Compiler::Builtin(_) => true,
+            Compiler::External(external) => external.tool.mentions("{profile}"),
+        }
+    }
+
+    /// Fails if one of its programs is missing.
+    pub fn find(&self) -> Result<()> {
+        if let Compiler::External(external) = &self.compiler {
+            external.tool.find()?;
+        }
+        self.via.iter().try_for_each(|step| step.tool.find())
+    }
+
+    /// The shell commands that compile `shader.hlsl` as a check does.
+    pub fn commands(&self, stage: Stage) -> Vec<String> {
+        // The suffix of a file is the format that the next step expects.
+        let file = |index: usize| match self.via.get(index).and_then(|step| step.reads) {
+            Some(format) => format!("shader{index}.{}", format.extension()),
+            None if index > 0 && self.via[index - 1].reads.is_some() => format!("shader{index}.spv"),
+            None => format!("shader{index}.bin"),
+        };
+        let line = |tool: &Tool, input: &str, output: &str, profile: &str| {
+            let words = tool.words(Files { input: Path::new(input), output: Path::new(output), profile });
+            quoted(words.iter().map(|word| word.display().to_string()))
+        };
+        let mut lines = match &self.compiler {
+            Compiler::External(external) => {
+                vec![line(&external.tool, "shader.hlsl", &file(0), external.profiles.of(stage))]
+            }
+            Compiler::Builtin(builtin) => vec![builtin.command(self.dialect, &file(0))],
+        };
+        let steps = self.via.iter().enumerate();
+        lines.extend(steps.map(|(index, step)| line(&step.whole(), &file(index), &file(index + 1), "")));
+        lines
+    }
+}
+
+impl Builtin {
+    fn command(&self, dialect: Option<Dialect>, output: &str) -> String {
+        let Options { passes, zero_init, spirv, faults, .. } = &self.options;
+        let passes: Vec<&str> = passes.iter().map(|pass| pass.name()).collect();
+        let passes = if passes.is_empty() { "none".into() } else { passes.join(",") };
+        let mut line = format!("hlslsmith compile shader.hlsl -o {output} --passes {passes} --emit ");
+        line += &match self.back_end {
+            Some(Format::Tpf) => "tpf".into(),
+            _ => {
+                format!("spirv --loops {} --values {} --discard {}", spirv.loops, spirv.values, spirv.discard)
+            }
+        };
+        line.extend(dialect.map(|dialect| format!(" --dialect {dialect}")));
+        line.extend(zero_init.then_some(" --zero-init"));
+        line.extend(faults.iter().map(|fault| format!(" --inject {fault}")));
+        line
+    }
+}
+
+/// Words as one line that a shell splits back into them.
+fn quoted(words: impl Iterator<Item = String>) -> String {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    let words: Vec<String> = words.map(|word| quoter.quote(&word).unwrap_or_default().into_owned()).collect();
+    words.join(" ")
+}
+
+/// The name with the steps, such as `vkd3d via vkd3d via spirv-opt`.
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.via.iter().try_for_each(|step| write!(f, " via {}", step.name))
+    }
+}
