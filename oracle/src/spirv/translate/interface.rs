@@ -188,8 +188,12 @@ impl Translator<'_> {
 
     fn input(&mut self, port: Port) -> Result<Scalars> {
         let width = self.module.types.size(port.ty)?.scalars;
+        let is_float = self.module.types.shape(port.ty).is_some_and(|shape| shape.kind == Kind::Float);
         let slot = match (self.builtin(port)?, port.location, width) {
             (None, Some(location), _) => Slot::User(location),
+            (Some(builtin), ..) if is_float != (builtin == BuiltIn::FragCoord) => {
+                unsupported!("a {builtin:?} input of this type")
+            }
             (Some(BuiltIn::FragCoord), _, 4) => Slot::Position,
             (Some(BuiltIn::VertexIndex | BuiltIn::VertexId), _, 1) => Slot::VertexId,
             (Some(BuiltIn::GlobalInvocationId), _, 3) => Slot::DispatchThreadId,

@@ -113,3 +113,14 @@ fn calls_that_double_at_each_level_are_given_up_on() {
     let (ours, _) = read(&format!("%x = OpFunctionCall %void %f0; OpReturn; main:end; {functions}"));
     assert!(matches!(&ours, Err(ReadError::Unsupported(message)) if message.contains("inlined")), "{ours:?}");
 }
+
+/// glslang declares a builtin with whatever type the source gives it, and Vulkan gives that no meaning.
+#[test]
+fn a_builtin_of_the_wrong_type_is_not_run() {
+    let (ours, theirs) = read(
+        "@ OpDecorate %place BuiltIn FragCoord; @ OpDecorate %place Flat; ! %to_words = OpTypePointer Input %uint4;
+        ! %place = OpVariable %to_words Input; %x = OpLoad %uint4 %place; OpReturn",
+    );
+    assert_eq!(ours, Err(ReadError::Unsupported("a FragCoord input of this type".into())));
+    assert!(theirs.is_err());
+}
