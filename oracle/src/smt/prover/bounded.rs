@@ -4,15 +4,18 @@ use std::time::Duration;
 
 use super::miter::{Method, Miter, Pair};
 use super::replay::Replay;
-use super::search::{Dump, Effort, Found, Search};
+use super::search::{Found, Need, Search, Strength};
+use super::solver::Solver;
 use super::symbolic::Unwinding;
 use super::term::{Mask, SampleSet, Stop};
-use crate::smt::{Proof, Settings};
+use crate::smt::Proof;
 
 /// Trips that every lane makes, as in a loop with a constant bound, are unwound whatever the depth.
 const FREE_TRIPS: u32 = 2048;
 /// How many of the samples that show a fault are replayed.
 const REPLAYS: usize = 4;
+/// How often the solver is asked the same question, each time with more steps.
+const MOST_TRIES: u32 = 7;
 
 /// Why there is no verdict at some depth.
 #[derive(Debug, thiserror::Error)]
@@ -38,32 +41,63 @@ enum Level {
     Lagging,
 }
 
-pub(super) fn prove(pair: &Pair<'_>, settings: &Settings, deadline: Duration, dump: &mut Dump) -> Proof {
-    let most = settings.unwind.unwrap_or(u32::MAX / 2).min(u32::MAX / 2);
-    let free = if settings.unwind.is_some() { 0 } else { FREE_TRIPS };
-    let mut best = Proof::Unknown { reason: format!("the source ends within {most} trips on no input") };
-    let (mut depth, mut spare) = (most.min(1), 0);
-    loop {
-        // A loop that tests first reaches its head once more than its body.
-        let source = Unwinding { trips: depth + 1, spare: 0, free };
-        let unwinding = [source, Unwinding { spare, free: FREE_TRIPS, ..source }];
-        match (level(pair, &mut Search::new(deadline, dump), unwinding, depth), &best) {
-            (Ok(Level::Lagging), _) => {
-                spare = spare.saturating_mul(2).max(2);
-                continue;
+/// What unwinding has shown so far.
+pub(super) struct Unwinder {
+    /// The depth to try next.
+    depth: u32,
+    /// The compiled code's extra trips.
+    spare: u32,
+    unwind: Option<u32>,
+    pub(super) best: Proof,
+}
+
+impl Unwinder {
+    pub(super) fn new(unwind: Option<u32>) -> Self {
+        let best = Proof::Unknown {
+            reason: "the source has no defined result within the trips that were unwound".into(),
+        };
+        Self { depth: unwind.map_or(1, |most| most.min(1)), spare: 0, unwind, best }
+    }
+
+    /// Goes deeper until there is no time, or the question is too hard. Returns whether more could be shown.
+    pub(super) fn deepen(
+        &mut self,
+        pair: &Pair<'_>,
+        strength: Strength,
+        deadline: Duration,
+        solver: &mut Solver,
+    ) -> bool {
+        let most = self.unwind.unwrap_or(u32::MAX).min(u32::MAX / 2);
+        let free = if self.unwind.is_some() { 0 } else { FREE_TRIPS };
+        loop {
+            // A loop that tests first reaches its head once more than its body.
+            let source = Unwinding { trips: self.depth + 1, spare: 0, free };
+            let unwinding = [source, Unwinding { spare: self.spare, free: FREE_TRIPS, ..source }];
+            match level(pair, &mut Search::new(strength, deadline, solver), unwinding, self.depth) {
+                Ok(Level::Lagging) => {
+                    self.spare = self.spare.saturating_mul(2).max(2);
+                    continue;
+                }
+                Ok(Level::Vacuous) => {}
+                Ok(Level::Verdict(proof @ Proof::Bounded { .. })) => self.best = proof,
+                Ok(Level::Verdict(proof)) => {
+                    self.best = proof;
+                    return false;
+                }
+                Err(failure) => {
+                    let is_final = matches!(failure, Failure::Stop(Stop::Dump(_)));
+                    if is_final || matches!(self.best, Proof::Unknown { .. }) {
+                        self.best = Proof::Unknown { reason: failure.to_string() };
+                    }
+                    return !is_final;
+                }
             }
-            (Ok(Level::Vacuous), _) => {}
-            (Ok(Level::Verdict(proof @ Proof::Bounded { .. })), _) => best = proof,
-            (Ok(Level::Verdict(proof)), _) => return proof,
-            (Err(failure @ Failure::Stop(Stop::Dump(_))), _) | (Err(failure), Proof::Unknown { .. }) => {
-                return Proof::Unknown { reason: failure.to_string() };
+            if self.depth == most {
+                // A stronger search may yet show that no input runs further.
+                return true;
             }
-            (Err(_), _) => return best,
+            self.depth = most.min(self.depth * 2);
         }
-        if depth == most {
-            return best;
-        }
-        depth = most.min(depth * 2);
     }
 }
 
@@ -75,19 +109,19 @@ fn level(
 ) -> Result<Level, Failure> {
     let method = |merges| Method { unwinding, cutters: None, merges };
     let mut miter = pair.miter(search, method(false))?;
-    let glances: Vec<_> = miter.faults.iter().map(|&fault| search.glance(miter.judged, fault)).collect();
+    let glances: Vec<_> = miter.faults.iter().map(|&(lanes, fault)| search.glance(lanes, fault)).collect();
     if glances.contains(&Found::Unknown) && !glances.iter().any(|found| matches!(found, Found::At(_))) {
         miter = pair.miter(search, method(true))?;
     }
-    if let Some(samples) = find_any(search, miter.judged, &miter.faults)? {
+    if let Some(samples) = find_any(search, &miter.faults)? {
         return explain(pair, search, &miter, samples);
     }
-    if find_any(search, Mask::ALL, &[miter.strayed])?.is_some() {
+    if find_any(search, &[(Mask::ALL, miter.strayed)])?.is_some() {
         return Err(Failure::Strayed);
     }
-    let is_complete = search.find(miter.defined, miter.unfinished, Effort::STEP) == Found::Nowhere;
+    let is_complete = search.find(miter.defined, miter.unfinished, Need::Step) == Found::Nowhere;
     // The terms stop at a `discard`, so only a real run shows that some input has a result.
-    let witnesses = find_any(search, Mask::ALL, &[miter.compared])?.unwrap_or(0);
+    let witnesses = find_any(search, &[(Mask::ALL, miter.compared)])?.unwrap_or(0);
     let is_defined = inputs_at(pair, search, witnesses).any(|inputs| pair.replay(&inputs) == Replay::Agrees);
     match (is_defined, is_complete) {
         (false, true) => Err(Failure::Undefined),
@@ -97,13 +131,14 @@ fn level(
     }
 }
 
-/// Samples within `context` at which one of the `claims` holds, or `None` if there is no such point.
-fn find_any(search: &mut Search<'_>, context: Mask, claims: &[Mask]) -> Result<Option<SampleSet>, Failure> {
-    for effort in [None].into_iter().chain(Effort::rising().map(Some)) {
+/// Samples at which one of the `claims` holds within its context, or `None` if there is no such point.
+fn find_any(search: &mut Search<'_>, claims: &[(Mask, Mask)]) -> Result<Option<SampleSet>, Failure> {
+    let tries = if search.strength == Strength::Full { MOST_TRIES } else { 1 };
+    for need in [None].into_iter().chain((0..tries).map(Need::Crux).map(Some)) {
         let mut is_settled = true;
-        for &claim in claims {
-            let found = match effort {
-                Some(effort) => search.find(context, claim, effort),
+        for &(context, claim) in claims {
+            let found = match need {
+                Some(need) => search.find(context, claim, need),
                 None => search.glance(context, claim),
             };
             search.check()?;

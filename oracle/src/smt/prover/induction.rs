@@ -124,7 +124,7 @@ impl Induction<'_, '_, '_> {
         let holds = self.guesses.sides[0].overran.is_none()
             && run_in_step(&mut checker, &self.guesses.sides)
             && checker.never(Mask::ALL, miter.strayed)
-            && miter.faults.iter().all(|&fault| checker.never(miter.judged, fault));
+            && miter.faults.iter().all(|&(lanes, fault)| checker.never(lanes, fault));
         Ok(match (holds, checker.has_doubts) {
             (false, _) => Round::Failed,
             (true, true) => Round::Plausible,

@@ -6,12 +6,11 @@
 
 use std::collections::BTreeMap;
 
-use hlslsmith_reference::ops::Compare;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cut::{Cut, Cutter, Held, Variable};
 use super::miter::Miter;
-use super::search::{Effort, Found, Search};
+use super::search::{Found, Need, Search};
 use super::term::{Mask, Node, Part, Term, Terms, Unknown};
 
 /// Decides the claims of one round.
@@ -27,7 +26,7 @@ pub(super) struct Checker<'c, 'd> {
 impl Checker<'_, '_> {
     pub(super) fn never(&mut self, context: Mask, claim: Mask) -> bool {
         if self.solves {
-            return self.search.find(context, claim, Effort::STEP) == Found::Nowhere;
+            return self.search.find(context, claim, Need::Step) == Found::Nowhere;
         }
         let found = self.search.glance(context, claim);
         self.has_doubts |= found == Found::Unknown;
@@ -43,8 +42,11 @@ impl Checker<'_, '_> {
         let pairs = [0, 1].map(|when| (contexts[when], member.values[when], leader.values[when]));
         pairs.iter().all(|&(context, a, b)| terms.samples_in(context) & !terms.samples_agreeing(a, b) == 0)
             && pairs.into_iter().all(|(context, a, b)| {
-                let equal = self.search.terms.compare(Compare::Eq, a, b);
-                self.never(context, !equal)
+                if self.solves && self.search.agree(a, b, context, Need::Guess) {
+                    return true;
+                }
+                let differ = self.search.terms.differ(a, b);
+                self.never(context, differ)
             })
     }
 }
@@ -114,7 +116,8 @@ impl Guesses {
 
     /// The names that the verdict depends on, at once or after some trips. No name is shared yet.
     fn live_names(&self, terms: &mut Terms, miter: &Miter) -> FxHashSet<u32> {
-        let mut roots = [&miter.faults[..], &[miter.defined, miter.strayed]].concat();
+        let mut roots = vec![miter.defined, miter.strayed];
+        roots.extend(miter.faults.iter().flat_map(|&(lanes, fault)| [lanes, fault]));
         let mut sources: FxHashMap<u32, (&Cut, [Held; 2])> = FxHashMap::default();
         for side in &self.sides {
             for cut in &side.cuts {

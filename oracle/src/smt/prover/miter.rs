@@ -2,14 +2,14 @@
 
 use hlslsmith_hlsl::typed::{Program, Slot, Stage};
 use hlslsmith_ir::{self as ir, Discard, Module};
-use hlslsmith_reference::ops::Compare;
+
 use hlslsmith_reference::{self as reference, Outcome};
 
 use super::cut::Cutter;
 use super::merge::Merger;
-use super::search::Search;
+use super::search::{Need, Search};
 use super::symbolic::{Setup, Symbolic, Unwinding};
-use super::term::{Mask, Stop, Terms, Word};
+use super::term::{Mask, Stop, Word};
 use crate::interp;
 
 /// What is to be compared.
@@ -31,12 +31,11 @@ pub(super) struct Miter {
     pub(super) defined: Mask,
     /// The source was left in a loop.
     pub(super) unfinished: Mask,
-    /// The source is defined and ends.
-    pub(super) judged: Mask,
-    /// The source is judged, and some result of it is exact.
+
+    /// The source is defined and ends, and some result of it is exact.
     pub(super) compared: Mask,
-    /// Ways to go wrong. They mean something only where the source is judged.
-    pub(super) faults: Vec<Mask>,
+    /// Ways to go wrong: the lanes that it applies to, and where it happens.
+    pub(super) faults: Vec<(Mask, Mask)>,
     /// The compiled code was left in a loop. This is among the faults.
     pub(super) lagging: Mask,
     /// One side touched another thread's element of the buffer, which one symbolic lane cannot follow.
@@ -84,6 +83,9 @@ impl Pair<'_> {
 
         // Where loops are summarised, the lanes that go round again are the subject of the proof.
         let care = if compiled_cutter.is_some() { defined } else { judged };
+        if let Some(merger) = &mut merger {
+            merger.care = Some(care);
+        }
         let setup = Setup {
             unwinding: compiled_unwinding,
             cutter: compiled_cutter,
@@ -95,16 +97,24 @@ impl Pair<'_> {
 
         let terms = &mut search.terms;
         let shown = terms.masks.and(judged, !source.discarded);
-        let mut faults = vec![compiled.undefined, compiled.unfinished];
-        faults.push(terms.masks.xor(source.discarded, compiled.discarded));
-        faults.extend(source.components.iter().map(|expected| difference(terms, expected, &compiled, shown)));
+        let discards = terms.masks.xor(source.discarded, compiled.discarded);
+        let need = method.merges.then_some(Need::Guess);
+        let mut faults =
+            [compiled.undefined, compiled.unfinished, discards].map(|fault| (judged, fault)).to_vec();
+        faults.extend(
+            source
+                .components
+                .iter()
+                .flat_map(|expected| differences(search, need, expected, &compiled, shown)),
+        );
+        let terms = &mut search.terms;
         let exact =
             source.components.iter().fold(source.discarded, |lanes, it| terms.masks.or(lanes, !it.open));
         let (compared, strayed) =
             (terms.masks.and(judged, exact), terms.masks.or(source.strayed, compiled.strayed));
         search.check()?;
         let (unfinished, lagging) = (source.unfinished, compiled.unfinished);
-        Ok(Miter { defined, unfinished, judged, compared, faults, lagging, strayed })
+        Ok(Miter { defined, unfinished, compared, faults, lagging, strayed })
     }
 
     /// Whether no lane of the compiled code runs on after a `discard`. If one does, it must be shown to end.
@@ -144,13 +154,19 @@ fn run<'a, 'd>(
     Ending { components, threads, discarded, undefined: masks.or(undefined, inexact), unfinished, strayed }
 }
 
-/// The lanes of `shown` where the compiled code does not give the `expected` component.
-fn difference(terms: &mut Terms, expected: &Component, compiled: &Ending, shown: Mask) -> Mask {
+/// The ways in which the compiled code may not give the `expected` component in the lanes of `shown`.
+fn differences(
+    search: &mut Search<'_>,
+    need: Option<Need>,
+    expected: &Component,
+    compiled: &Ending,
+    shown: Mask,
+) -> Vec<(Mask, Mask)> {
+    let terms = &mut search.terms;
     let compared = terms.masks.and(shown, !expected.open);
     let actual = compiled.components.iter().find(|it| (it.slot, it.index) == (expected.slot, expected.index));
-    let Some(actual) = actual else { return compared };
+    let Some(actual) = actual else { return vec![(compared, Mask::ALL)] };
     let [a, b] = [expected, actual].map(|component| terms.read(component.bits, compared));
-    let equal = terms.compare(Compare::Eq, a, b);
-    let wrong = terms.masks.or(!equal, actual.open);
-    terms.masks.and(compared, wrong)
+    let agree = need.is_some_and(|need| search.agree(a, b, compared, need));
+    vec![(compared, if agree { Mask::NONE } else { search.terms.differ(a, b) }), (compared, actual.open)]
 }

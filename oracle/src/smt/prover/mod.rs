@@ -1,32 +1,42 @@
 //! The order in which the methods are tried.
 
+mod agree;
 mod bounded;
 mod cut;
 mod induction;
 mod invariant;
 mod merge;
 mod miter;
+mod query;
 mod replay;
 mod search;
 mod smtlib;
 mod solver;
 mod symbolic;
 mod term;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_ir::Module;
 
+use self::bounded::Unwinder;
 use self::miter::Pair;
 use self::replay::Replay;
-use self::search::{Dump, Search};
+use self::search::{Search, Strength};
+use self::solver::Solver;
 use self::term::{Stop, now};
 use super::{Proof, Settings};
 use crate::interp;
 
 /// Keeps the deadline within what the clock can count.
 const LONGEST: Duration = Duration::from_secs(u32::MAX as u64);
+
+/// Induction and then unwinding are tried at each strength, with one in so many parts of the time that is left.
+const SCHEDULE: [(Strength, [u32; 2]); 3] =
+    [(Strength::NoSolver, [12, 8]), (Strength::Brief, [5, 3]), (Strength::Full, [4, 1])];
 
 /// Compares a shader with a module that passes the verifier, for all inputs.
 pub fn prove(program: &Program, module: &Module, settings: &Settings) -> Proof {
@@ -46,10 +56,21 @@ pub fn prove(program: &Program, module: &Module, settings: &Settings) -> Proof {
     if program.entry.stage != interp::source_stage(module.stage) {
         return Proof::Unknown { reason: "the compiled code has another stage or number of threads".into() };
     }
-    let mut dump = Dump::to(settings.dump.clone());
-    // Induction cannot tell whether the source is ever defined.
-    let proof = is_defined.then(|| by_induction(&pair, &mut Search::new(start + time / 2, &mut dump)));
-    proof.flatten().unwrap_or_else(|| bounded::prove(&pair, settings, start + time, &mut dump))
+    let (mut solver, mut unwinder) = (Solver::new(settings.dump.clone()), Unwinder::new(settings.unwind));
+    for (strength, [induction, unwinding]) in SCHEDULE {
+        let share = |parts: u32| now() + (start + time).saturating_sub(now()) / parts;
+        // Induction cannot tell whether the source is ever defined.
+        if is_defined
+            && let Some(proof) =
+                by_induction(&pair, &mut Search::new(strength, share(induction), &mut solver))
+        {
+            return proof;
+        }
+        if !unwinder.deepen(&pair, strength, share(unwinding), &mut solver) {
+            break;
+        }
+    }
+    unwinder.best
 }
 
 fn by_induction(pair: &Pair<'_>, search: &mut Search<'_>) -> Option<Proof> {

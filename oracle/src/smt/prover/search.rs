@@ -1,38 +1,38 @@
 //! Finds out whether a condition can hold, by the cheapest means that settles it.
 //!
-//! First come the masks themselves, then the samples, then queries of rising detail. A model counts only once
-//! the terms, evaluated at it, satisfy the condition.
+//! First come the masks themselves, then the samples, then trying every value of a few small terms, and last
+//! queries of rising detail. A model counts only once the terms, evaluated at it, satisfy the condition.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::smtlib::{self, Detail, Query};
-use super::solver::{self, Reply};
-use super::term::{Budget, Mask, Point, SampleSet, Stop, Terms, now};
+use super::query::{self, Detail, Scope};
+use super::solver::{Reply, Solver};
+use super::term::{Budget, Mask, Point, SampleSet, Stop, Term, Terms, now};
 
-const DETAILS: [Detail; 4] = [
-    Detail { near: true, exact: false },
-    Detail { near: true, exact: true },
-    Detail { near: false, exact: false },
-    Detail { near: false, exact: true },
-];
-
-/// How much work the solver may put into one query, in its own units.
+/// How much an attempt at a proof leans on the solver. Building terms is so much cheaper than solving that
+/// every method is tried at one strength before any is tried at the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Effort(u32);
+pub(super) enum Strength {
+    NoSolver,
+    Brief,
+    Full,
+}
 
-impl Effort {
-    /// For a guess that the proof can do without.
-    pub(super) const GUESS: Self = Self(150_000);
-    /// For a step that one way of proving needs.
-    pub(super) const STEP: Self = Self(2_000_000);
-
-    /// Rising efforts, for a question with no way round it.
-    pub(super) fn rising() -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(Self::STEP), |effort| effort.0.checked_mul(8).map(Self))
-    }
+/// What hangs on a question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Need {
+    /// Nothing that is worth a query.
+    Idle,
+    /// Most likely nothing.
+    Hunch,
+    /// A guess that the proof might do without.
+    Guess,
+    /// A step that one way of proving needs.
+    Step,
+    /// There is no way round it, and it has been asked this many times before.
+    Crux(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,41 +42,28 @@ pub(super) enum Found {
     Unknown,
 }
 
-/// Numbers the queries of one proof, and writes them to a folder if asked.
-pub(super) struct Dump {
-    folder: Option<PathBuf>,
-    queries: u32,
-}
-
-impl Dump {
-    pub(super) fn to(folder: Option<PathBuf>) -> Self {
-        Self { folder, queries: 0 }
-    }
-
-    fn write(&mut self, query: &Query) -> std::io::Result<()> {
-        let Some(folder) = &self.folder else { return Ok(()) };
-        self.queries += 1;
-        std::fs::create_dir_all(folder)?;
-        std::fs::write(folder.join(format!("query-{:04}.smt2", self.queries)), &query.text)
-    }
-}
-
-pub(super) struct Search<'d> {
+pub(super) struct Search<'s> {
     pub(super) terms: Terms,
+    pub(super) strength: Strength,
     /// Every model that turned out to be real.
     pub(super) models: Vec<Point>,
-    /// The conditions asked about before. `None` if they hold nowhere, or else the effort that did not show it.
-    asked: FxHashMap<Mask, Option<Effort>>,
-    dump: &'d mut Dump,
+    /// Terms that were shown equal within a mask.
+    pub(super) agreements: FxHashSet<(Term, Term, Mask)>,
+    /// The conditions asked about before. `None` if they hold nowhere, or else the need that did not show it.
+    asked: FxHashMap<Mask, Option<Need>>,
+    solver: &'s mut Solver,
 }
 
-impl<'d> Search<'d> {
-    pub(super) fn new(deadline: Duration, dump: &'d mut Dump) -> Self {
+impl<'s> Search<'s> {
+    pub(super) fn new(strength: Strength, deadline: Duration, solver: &'s mut Solver) -> Self {
+        let terms = Terms::new(Budget::until(deadline));
         Self {
-            terms: Terms::new(Budget::until(deadline)),
+            terms,
+            strength,
             models: Vec::new(),
+            agreements: FxHashSet::default(),
             asked: FxHashMap::default(),
-            dump,
+            solver,
         }
     }
 
@@ -85,7 +72,7 @@ impl<'d> Search<'d> {
         self.terms.masks.budget.check()
     }
 
-    /// Looks for a point of `context` where `claim` holds, without the solver.
+    /// Looks for a point of `context` where `claim` holds, among the samples alone.
     pub(super) fn glance(&mut self, context: Mask, claim: Mask) -> Found {
         let both = self.terms.masks.and(context, claim);
         match self.terms.samples_in(both) {
@@ -95,47 +82,55 @@ impl<'d> Search<'d> {
         }
     }
 
-    pub(super) fn find(&mut self, context: Mask, claim: Mask, effort: Effort) -> Found {
+    pub(super) fn find(&mut self, context: Mask, claim: Mask, need: Need) -> Found {
         let (found, both) = (self.glance(context, claim), self.terms.masks.and(context, claim));
-        if found != Found::Unknown || self.asked.get(&both).is_some_and(|&spent| spent >= Some(effort)) {
+        if found != Found::Unknown || self.asked.get(&both).is_some_and(|&before| before >= Some(need)) {
             return found;
         }
-        let found = self.ask(context, claim, effort);
-        self.asked.insert(both, (found != Found::Nowhere).then_some(effort));
+        let is_refuted = self.terms.refutes(claim) || both != claim && self.terms.refutes(both);
+        let found = if is_refuted { Found::Nowhere } else { self.ask(context, claim, need) };
+        self.asked.insert(both, (found != Found::Nowhere).then_some(need));
         found
     }
 
-    fn ask(&mut self, context: Mask, claim: Mask, effort: Effort) -> Found {
-        let mut texts: Vec<String> = Vec::new();
-        for detail in DETAILS {
+    fn ask(&mut self, context: Mask, claim: Mask, need: Need) -> Found {
+        let steps = match (self.strength, need) {
+            (Strength::NoSolver, _) | (_, Need::Idle) | (Strength::Brief, Need::Hunch) => {
+                return Found::Unknown;
+            }
+            (Strength::Brief, Need::Guess) | (Strength::Full, Need::Hunch) => 40_000,
+            (Strength::Brief, _) => 200_000,
+            (Strength::Full, Need::Guess) => 400_000,
+            (Strength::Full, Need::Step) => 1_000_000,
+            (Strength::Full, Need::Crux(before)) => 1_000_000u32.saturating_mul(4u32.saturating_pow(before)),
+        };
+        let scopes = [Scope::Claim, Scope::Near, Scope::Whole].into_iter();
+        let details = scopes.flat_map(|scope| [false, true].map(|exact| Detail { scope, exact }));
+        let is_wanted = |detail: &Detail| match need {
+            Need::Idle | Need::Hunch => !detail.exact && detail.scope != Scope::Whole,
+            Need::Guess => !detail.exact || detail.scope == Scope::Claim,
+            Need::Step | Need::Crux(_) => true,
+        };
+        for detail in details.filter(is_wanted) {
             if self.check().is_err() {
                 break;
             }
-            let query = smtlib::query(&self.terms, context, claim, detail);
-            if texts.contains(&query.text) {
-                continue;
-            }
-            match self.solve(&query, effort) {
-                Reply::Unsatisfiable => return Found::Nowhere,
-                Reply::Model(point) if query.is_whole => {
+            let query = query::write(&self.terms, context, claim, detail);
+            let budget = &mut self.terms.masks.budget;
+            match self.solver.solve(&query, steps, budget.deadline.saturating_sub(now())) {
+                Ok(Reply::Unsatisfiable) => return Found::Nowhere,
+                Ok(Reply::Model(values)) if query.is_whole => {
+                    let point = query.unknowns.iter().map(|(unknown, _)| *unknown).zip(values).collect();
                     self.terms.add_sample(&point);
                     if let found @ Found::At(_) = self.glance(context, claim) {
                         self.models.push(point);
                         return found;
                     }
                 }
-                Reply::Model(_) | Reply::GaveUp => {}
+                Ok(Reply::Model(_) | Reply::GaveUp) => {}
+                Err(error) => budget.stop(Stop::Dump(error.to_string())),
             }
-            texts.push(query.text);
         }
         Found::Unknown
-    }
-
-    fn solve(&mut self, query: &Query, effort: Effort) -> Reply {
-        let budget = &mut self.terms.masks.budget;
-        if let Err(error) = self.dump.write(query) {
-            budget.stop(Stop::Dump(error.to_string()));
-        }
-        solver::solve(query, effort.0, budget.deadline.saturating_sub(now()))
     }
 }

@@ -1,23 +1,59 @@
 //! The only calls to z3. They keep to what libz3 4.8 has.
 
+use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
 use z3::ast::BV;
 use z3::{Params, SatResult, Tactic};
 
-use super::smtlib::Query;
-use super::term::Point;
+use super::query::Query;
 
 const MEGABYTES: u32 = 1024;
 
+#[derive(Clone, PartialEq)]
 pub(super) enum Reply {
     Unsatisfiable,
-    Model(Point),
+    /// The values of the query's unknowns.
+    Model(Vec<u32>),
     GaveUp,
 }
 
-/// `steps` is in z3's own units of work, which are the same on every machine.
-pub(super) fn solve(query: &Query, steps: u32, time: Duration) -> Reply {
+pub(super) struct Solver {
+    /// With the steps that were allowed. The same small query tends to come up on every trip of a loop.
+    replies: FxHashMap<String, (Reply, u32)>,
+    /// The folder that gets each query.
+    dump: Option<PathBuf>,
+}
+
+impl Solver {
+    pub(super) fn new(dump: Option<PathBuf>) -> Self {
+        Self { replies: FxHashMap::default(), dump }
+    }
+
+    /// `steps` is in z3's own units of work, which are the same on every machine.
+    pub(super) fn solve(&mut self, query: &Query, steps: u32, time: Duration) -> io::Result<Reply> {
+        match (self.replies.get(&query.text), &self.dump) {
+            (Some((reply, allowed)), _) if *reply != Reply::GaveUp || *allowed >= steps => {
+                return Ok(reply.clone());
+            }
+            (None, Some(folder)) => {
+                std::fs::create_dir_all(folder)?;
+                std::fs::write(
+                    folder.join(format!("query-{:04}.smt2", self.replies.len() + 1)),
+                    &query.text,
+                )?;
+            }
+            _ => {}
+        }
+        let reply = check(query, steps, time);
+        self.replies.insert(query.text.clone(), (reply.clone(), steps));
+        Ok(reply)
+    }
+}
+
+fn check(query: &Query, steps: u32, time: Duration) -> Reply {
     let stages: &[&str] = if query.is_bit_vectors_only {
         &["propagate-values", "simplify", "bit-blast", "sat"]
     } else {
@@ -31,6 +67,7 @@ pub(super) fn solve(query: &Query, steps: u32, time: Duration) -> Reply {
     limits.set_u32("timeout", u32::try_from(time.as_millis() + 1).unwrap_or(u32::MAX));
     limits.set_u32("max_memory", MEGABYTES);
     solver.set_params(&limits);
+    // Text that does not parse asserts nothing, so it can never come out unsatisfiable.
     solver.from_string(query.text.as_str());
     match solver.check() {
         SatResult::Unsat => Reply::Unsatisfiable,
@@ -39,8 +76,8 @@ pub(super) fn solve(query: &Query, steps: u32, time: Duration) -> Reply {
     }
 }
 
-fn model(solver: &z3::Solver, query: &Query) -> Option<Point> {
+fn model(solver: &z3::Solver, query: &Query) -> Option<Vec<u32>> {
     let model = solver.get_model()?;
     let value = |name: &str| model.eval(&BV::new_const(name, 32), true)?.as_u64();
-    query.unknowns.iter().map(|(unknown, name)| Some((*unknown, value(name)? as u32))).collect()
+    query.unknowns.iter().map(|(_, name)| Some(value(name)? as u32)).collect()
 }

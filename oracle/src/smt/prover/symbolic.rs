@@ -62,17 +62,19 @@ impl<'a, 'd> Symbolic<'a, 'd> {
     }
 
     fn read(&mut self, word: &Word) -> Term {
-        match self.focus {
-            Mask::NONE => self.terms().constant(0),
-            focus => self.terms().read(*word, focus),
+        self.read_within(word, self.focus)
+    }
+
+    fn read_within(&mut self, word: &Word, lanes: Mask) -> Term {
+        if lanes == Mask::NONE {
+            return self.terms().constant(0);
         }
+        let term = self.terms().read(*word, lanes);
+        self.setup.merger.as_mut().map_or(term, |merger| merger.word(self.search, term, lanes))
     }
 
     fn result(&mut self, term: Term) -> Word {
-        let term = self.read(&Word::Term(term));
-        let Some(merger) = &mut self.setup.merger else { return Word::Term(term) };
-        let care = self.search.terms.masks.and(self.focus, self.setup.care);
-        Word::Term(if care == Mask::NONE { term } else { merger.word(self.search, term, care) })
+        Word::Term(self.read(&Word::Term(term)))
     }
 
     /// For each word of the lane's own element, the lanes of `mask` that `address` names it in.
@@ -160,13 +162,11 @@ impl Domain for Symbolic<'_, '_> {
     }
 
     fn compare(&mut self, op: Compare, a: &Word, b: &Word) -> Mask {
-        let (a, b, terms) = (self.read(a), self.read(b), &mut self.search.terms);
-        let test = terms.compare(op, a, b);
-        let is_new =
-            [a, b].iter().any(|&operand| !terms.cases(operand).iter().all(|&(_, it)| terms.is_known(it)));
-        let Some(merger) = self.setup.merger.as_mut().filter(|_| is_new) else { return test };
-        let care = terms.masks.and(self.focus, self.setup.care);
-        merger.test(self.search, test, care)
+        let (a, b) = (self.read(a), self.read(b));
+        match &mut self.setup.merger {
+            Some(merger) => merger.test(self.search, op, [a, b], self.focus),
+            None => self.terms().compare(op, a, b),
+        }
     }
 
     fn select(&mut self, mask: Mask, then: &Word, otherwise: &Word) -> Word {
@@ -178,7 +178,7 @@ impl Domain for Symbolic<'_, '_> {
     fn assign(&mut self, mask: Mask, target: &mut Word, value: &Word) {
         let care = self.and(mask, self.focus);
         if care != Mask::NONE && target != value {
-            let value = self.terms().read(*value, care);
+            let value = self.read_within(value, care);
             *target = self.terms().store(mask, value, *target);
         }
     }

@@ -1,16 +1,14 @@
 //! Builds operations in normal form.
 //!
-//! Whatever is linear becomes one sum, so regrouping, constant folding and shifts for multiplications leave no
-//! trace. The other operations get a fixed operand order and lose their identities.
+//! The linear ones become sums. The others get a fixed operand order and lose their identities.
 
 use std::array::from_fn;
 
 use hlslsmith_reference::ops::{Binary, Unary};
 
-use super::{Mask, Node, Term, Terms};
+use super::{Mask, Node, Term, Terms, Word};
 
-/// A longer sum is used whole, which keeps accumulators from taking quadratic space.
-const LONGEST_MERGED_SUM: usize = 12;
+const SIGN: u32 = 1 << 31;
 
 impl Terms {
     pub(crate) fn unary(&mut self, op: Unary, a: Term) -> Term {
@@ -39,6 +37,7 @@ impl Terms {
         match op {
             Binary::Add => self.sum(&[(a, 1), (b, 1)]),
             Binary::Sub => self.sum(&[(a, 1), (b, u32::MAX)]),
+            Binary::Mul => self.product(a, b),
             Binary::And | Binary::Or if a == b => a,
             Binary::Xor if a == b => self.constant(0),
             Binary::Shl | Binary::UShr | Binary::SShr => self.shift(op, a, b),
@@ -46,8 +45,34 @@ impl Terms {
         }
     }
 
+    /// A term that equals `term` within `care`, rebuilt without the choices that `care` settles.
+    pub(crate) fn narrow(&mut self, term: Term, care: Mask, depth: u32) -> Term {
+        let Some(depth) = depth.checked_sub(1) else { return term };
+        match self.node(term).clone() {
+            Node::Choice(_) => self.read(Word::Term(term), care),
+            Node::Unary(op, a) => {
+                let a = self.narrow(a, care, depth);
+                self.unary(op, a)
+            }
+            Node::Binary(op, a, b) => {
+                let narrowed = [a, b].map(|operand| self.narrow(operand, care, depth));
+                if narrowed == [a, b] { term } else { self.binary(op, narrowed[0], narrowed[1]) }
+            }
+            Node::Sum(parts, constant) => {
+                let mut narrowed: Vec<_> =
+                    parts.iter().map(|&(it, factor)| (self.narrow(it, care, depth), factor)).collect();
+                if narrowed[..] == parts[..] {
+                    return term;
+                }
+                narrowed.push((self.constant(constant), 1));
+                self.sum(&narrowed)
+            }
+            Node::Constant(_) | Node::Table(_) | Node::Unknown(_) | Node::Atom(..) => term,
+        }
+    }
+
     /// Applies an operation to operands that are known on every path.
-    fn fold(&mut self, a: Term, b: Term, apply: impl Fn(u32, u32) -> u32) -> Option<Term> {
+    pub(super) fn fold(&mut self, a: Term, b: Term, apply: impl Fn(u32, u32) -> u32) -> Option<Term> {
         if let (Some(a), Some(b)) = (self.as_constant(a), self.as_constant(b)) {
             return Some(self.constant(apply(a, b)));
         }
@@ -98,6 +123,9 @@ impl Terms {
             Binary::And if range.bits() & constant == 0 => self.constant(0),
             Binary::Or | Binary::Xor | Binary::UShr | Binary::SShr if constant == 0 => a,
             Binary::UShr | Binary::SShr => self.shift(op, a, b),
+            Binary::FDiv if has_exact_reciprocal(constant) => {
+                self.with_constant(Binary::FMul, a, f32::from_bits(constant).recip().to_bits())
+            }
             _ => self.intern(Node::Binary(op, a, b)),
         }
     }
@@ -118,48 +146,15 @@ impl Terms {
             _ => None,
         }
     }
+}
 
-    /// The sum of terms times their coefficients.
-    pub(super) fn sum(&mut self, operands: &[(Term, u32)]) -> Term {
-        let (mut parts, mut constant) = (Vec::new(), 0u32);
-        for &(term, factor) in operands {
-            let offset = match self.node(term) {
-                Node::Constant(bits) => *bits,
-                Node::Sum(inner, offset) if inner.len() <= LONGEST_MERGED_SUM => {
-                    parts.extend(
-                        inner.iter().map(|&(term, coefficient)| (term, coefficient.wrapping_mul(factor))),
-                    );
-                    *offset
-                }
-                _ => {
-                    parts.push((term, factor));
-                    0
-                }
-            };
-            constant = constant.wrapping_add(offset.wrapping_mul(factor));
-        }
-        parts.sort_unstable();
-        parts.dedup_by(|(term, coefficient), (kept, total)| {
-            if term == kept {
-                *total = total.wrapping_add(*coefficient);
-            }
-            term == kept
-        });
-        parts.retain(|&(_, coefficient)| coefficient != 0);
-        self.sum_of_parts(&parts, constant)
-    }
-
-    pub(super) fn sum_of_parts(&mut self, parts: &[(Term, u32)], constant: u32) -> Term {
-        match (parts, constant) {
-            ([], _) => self.constant(constant),
-            (&[(term, 1)], 0) => term,
-            _ => self.intern(Node::Sum(parts.into(), constant)),
-        }
-    }
+fn has_exact_reciprocal(float: u32) -> bool {
+    let (exponent, mantissa) = ((float & !SIGN) >> 23, float << 9);
+    mantissa == 0 && (1..254).contains(&exponent)
 }
 
 /// The two on floats commute but for which NaN they give, and that is not defined anyway.
-fn commutes(op: Binary) -> bool {
+pub(crate) fn commutes(op: Binary) -> bool {
     use Binary::{Add, And, FAdd, FMul, Mul, Or, SMulHigh, UMulHigh, Xor};
     matches!(op, Add | Mul | UMulHigh | SMulHigh | And | Or | Xor | FAdd | FMul)
 }

@@ -91,7 +91,7 @@ impl Terms {
     }
 
     /// A term that within `care` equals each case's term where its mask holds. Exactly one mask holds anywhere.
-    pub(super) fn choice(&mut self, cases: Vec<(Mask, Term)>, care: Mask) -> Term {
+    pub(crate) fn choice(&mut self, cases: Vec<(Mask, Term)>, care: Mask) -> Term {
         let mut flat: Vec<(Mask, Term)> = Vec::with_capacity(cases.len());
         for (outer, term) in cases.into_iter().filter(|&(mask, _)| mask != Mask::NONE) {
             for &(inner, term) in self.cases(term).iter() {
@@ -121,6 +121,11 @@ impl Terms {
             Node::Choice(cases) => cases.clone(),
             _ => Rc::new([(Mask::ALL, term)]),
         }
+    }
+
+    /// Whether `term` is known on every path.
+    pub(crate) fn is_decided(&self, term: Term) -> bool {
+        self.cases(term).iter().all(|&(_, case)| self.is_known(case))
     }
 
     /// Every pair of cases that `a` and `b` can have together, if these are few and all known.

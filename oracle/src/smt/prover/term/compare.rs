@@ -5,11 +5,14 @@
 //! unsigned thresholds, each of which implies the next higher one: `x <= 3` is then `x < 4`, and the cases of
 //! a switch exclude each other.
 
+use std::array::from_fn;
+
 use hlslsmith_reference::ops::Compare;
 
 use super::{LANE_BITS, Mask, Node, Term, Terms};
 
 const SIGN: u32 = 1 << 31;
+const MOST_CLAMPED_CASES: usize = 5;
 
 impl Terms {
     pub(crate) fn compare(&mut self, op: Compare, a: Term, b: Term) -> Mask {
@@ -70,6 +73,21 @@ impl Terms {
 
     /// Where `term` is among the words met counting up from `first` to `last`, past the largest if need be.
     fn within(&mut self, term: Term, first: u32, last: u32) -> Mask {
+        let cases = self.cases(term);
+        let open = cases.iter().filter(|&&(_, case)| self.as_constant(case).is_none()).count();
+        // The result of `min` or `clamp` is compared through its operand, so that the bounds relate.
+        if (2..=MOST_CLAMPED_CASES).contains(&cases.len()) && open == 1 {
+            return cases.iter().fold(Mask::NONE, |holds, &(mask, case)| {
+                let inside = self.within(case, first, last);
+                self.masks.select(mask, inside, holds)
+            });
+        }
+        if let Node::Table(_) = self.node(term) {
+            let inside = self.table(from_fn(|lane| {
+                (self.known(term, lane).wrapping_sub(first) <= last.wrapping_sub(first)).into()
+            }));
+            return self.is_set(inside);
+        }
         if let Node::Sum(parts, offset @ 1..) = self.node(term).clone() {
             let rest = self.sum_of_parts(&parts, 0);
             return self.within(rest, first.wrapping_sub(offset), last.wrapping_sub(offset));

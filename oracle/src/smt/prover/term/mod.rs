@@ -1,7 +1,7 @@
 //! Hash-consed terms over 32-bit words, in a normal form that hides the usual differences between compilers.
 //!
 //! A term is a function of the lane, the constant buffer and the variables that stand for a loop's state. It is
-//! older than every term that uses it. The constructors in [`arithmetic`], [`compare`] and [`choice`] rewrite as
+//! older than every term that uses it. The constructors in [`arithmetic`], [`sum`], [`compare`] and [`choice`] rewrite as
 //! they build, so code that is only spelled differently usually ends in the very same term.
 
 mod arithmetic;
@@ -9,8 +9,10 @@ mod bdd;
 mod budget;
 mod choice;
 mod compare;
+mod enumerate;
 mod range;
 mod samples;
+mod sum;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -18,6 +20,7 @@ use std::rc::Rc;
 use hlslsmith_reference::ops::{Binary, Compare, Unary};
 use rustc_hash::FxHashMap;
 
+pub(super) use arithmetic::commutes;
 pub(super) use bdd::{Decision, Mask, Masks};
 pub(super) use budget::{Budget, Stop, now};
 pub(super) use choice::Word;

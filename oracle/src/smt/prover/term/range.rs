@@ -3,7 +3,7 @@
 
 use hlslsmith_reference::ops::{Binary, Unary};
 
-use super::{Node, Term, Terms, Unknown};
+use super::{Mask, Node, Term, Terms, Unknown};
 
 /// Both ends are included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl Range {
 }
 
 impl Terms {
-    pub(super) fn range_of(&self, node: &Node) -> Range {
+    pub(super) fn range_of(&mut self, node: &Node) -> Range {
         match node {
             Node::Constant(bits) => Range::exactly(*bits),
             Node::Table(lanes) => Range::hull(lanes.iter().copied().map(Range::exactly)),
@@ -52,8 +52,25 @@ impl Terms {
             Node::Unknown(_) | Node::Unary(..) => Range::FULL,
             Node::Sum(parts, constant) => self.range_of_sum(parts, *constant),
             Node::Binary(op, a, b) => range_of_binary(*op, self.range(*a), self.range(*b)),
-            Node::Choice(cases) => Range::hull(cases.iter().map(|&(_, term)| self.range(term))),
+            Node::Choice(cases) => {
+                Range::hull(cases.iter().map(|&(mask, term)| self.range_within(term, mask)))
+            }
         }
+    }
+
+    /// The range of `term` where `mask` holds, narrowed by the constants that it has been compared with.
+    fn range_within(&mut self, term: Term, mask: Mask) -> Range {
+        let mut range = self.range(term);
+        for (&threshold, &below) in self.thresholds.get(&term).into_iter().flatten() {
+            if self.masks.and(mask, !below) == Mask::NONE {
+                range.most = (threshold - 1).max(range.least);
+                break;
+            }
+            if self.masks.and(mask, below) == Mask::NONE {
+                range.least = threshold;
+            }
+        }
+        range
     }
 
     fn range_of_sum(&self, parts: &[(Term, u32)], constant: u32) -> Range {

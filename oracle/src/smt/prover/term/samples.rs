@@ -3,7 +3,8 @@
 //! A point that satisfies a mask answers a query at once, and terms with equal samples are worth asking the
 //! solver about. Its models replace some of the random points, so no wrong guess is made twice.
 
-use hlslsmith_reference::ops::{Binary, Compare, Unary};
+use std::array::from_fn;
+
 use rustc_hash::FxHashMap;
 
 use super::{LANE_BITS, Mask, Node, Term, Terms, Unknown};
@@ -13,11 +14,11 @@ pub(crate) type SampleSet = u128;
 /// Values for some of the unknowns.
 pub(crate) type Point = Vec<(Unknown, u32)>;
 
-const SAMPLES: usize = SampleSet::BITS as usize;
+pub(super) const SAMPLES: usize = SampleSet::BITS as usize;
 /// The last samples, which models replace in turn.
 const REPLACEABLE: usize = SAMPLES / 4;
 
-type Values = [u32; SAMPLES];
+pub(super) type Values = [u32; SAMPLES];
 
 pub(super) struct Samples {
     values: Vec<Values>,
@@ -48,8 +49,43 @@ pub(crate) fn edgy_word(random: &mut fastrand::Rng) -> u32 {
     }
 }
 
-fn set_of(holds: impl Fn(usize) -> bool) -> SampleSet {
-    (0..SAMPLES).fold(0, |set, sample| set | SampleSet::from(holds(sample)) << sample)
+/// The samples at which `values` is not zero.
+pub(super) fn set_of(values: &Values) -> SampleSet {
+    values.iter().rev().fold(0, |set, &bits| set << 1 | SampleSet::from(bits != 0))
+}
+
+/// The values of `node`, which is not an unknown, from those of its parts.
+pub(super) fn compute<'v>(
+    node: &Node,
+    values: impl Fn(Term) -> &'v Values,
+    holds: impl Fn(Mask) -> SampleSet,
+) -> Values {
+    fn zip(a: &Values, b: &Values, apply: impl Fn(u32, u32) -> u32) -> Values {
+        from_fn(|sample| apply(a[sample], b[sample]))
+    }
+    match *node {
+        Node::Unknown(_) => unreachable!("an unknown is not computed"),
+        Node::Constant(bits) => [bits; SAMPLES],
+        Node::Table(ref lanes) => {
+            let add_bit = |sum, bit| zip(&sum, values(Term(bit)), |sum, set| sum | set << bit);
+            (0..LANE_BITS).fold([0; SAMPLES], add_bit).map(|lane| lanes[lane as usize])
+        }
+        Node::Sum(ref parts, constant) => parts.iter().fold([constant; SAMPLES], |sum, &(part, factor)| {
+            zip(&sum, values(part), |sum, part| sum.wrapping_add(part.wrapping_mul(factor)))
+        }),
+        Node::Unary(op, a) => values(a).map(|a| op.apply(a)),
+        Node::Binary(op, a, b) => zip(values(a), values(b), |a, b| op.apply(a, b)),
+        Node::Atom(op, a, b) => zip(values(a), values(b), |a, b| op.apply(a, b).into()),
+        Node::Choice(ref cases) => cases.iter().fold([0; SAMPLES], |mut chosen, &(mask, term)| {
+            let (mut samples, case) = (holds(mask), values(term));
+            while samples != 0 {
+                let sample = samples.trailing_zeros() as usize;
+                chosen[sample] = case[sample];
+                samples &= samples - 1;
+            }
+            chosen
+        }),
+    }
 }
 
 impl Terms {
@@ -67,7 +103,7 @@ impl Terms {
             return known;
         }
         let holds = match (decision.then, decision.otherwise) {
-            (Mask::ALL, Mask::NONE) => set_of(|sample| self.values(decision.atom)[sample] != 0),
+            (Mask::ALL, Mask::NONE) => set_of(self.values(decision.atom)),
             (then, otherwise) => {
                 let atom = self.masks.decide(decision.atom, Mask::ALL, Mask::NONE);
                 let atom = self.samples_in(atom);
@@ -81,7 +117,7 @@ impl Terms {
     /// The samples at which `a` and `b` are equal.
     pub(crate) fn samples_agreeing(&self, a: Term, b: Term) -> SampleSet {
         let (a, b) = (self.values(a), self.values(b));
-        set_of(|sample| a[sample] == b[sample])
+        !set_of(&from_fn(|sample| a[sample] ^ b[sample]))
     }
 
     /// The first `words` of the constant buffer at a sample.
@@ -112,39 +148,13 @@ impl Terms {
     }
 
     fn simulate(&mut self, term: Term) -> Values {
-        use std::array::from_fn;
-        match self.node(term).clone() {
-            Node::Constant(bits) => [bits; SAMPLES],
-            Node::Table(lanes) => from_fn(|sample| lanes[self.lane_at(sample)]),
-            Node::Unknown(Unknown::LaneBit(bit)) => from_fn(|sample| sample as u32 >> bit & 1),
-            Node::Unknown(_) => from_fn(|_| edgy_word(&mut self.samples.random)),
-            Node::Sum(parts, constant) => {
-                parts.iter().fold([constant; SAMPLES], |sum, &(part, coefficient)| {
-                    let part = self.values(part);
-                    from_fn(|sample| sum[sample].wrapping_add(part[sample].wrapping_mul(coefficient)))
-                })
-            }
-            Node::Unary(op, a) => self.values(a).map(|a| Unary::apply(op, a)),
-            Node::Binary(op, a, b) => self.zip(a, b, |a, b| Binary::apply(op, a, b)),
-            Node::Atom(op, a, b) => self.zip(a, b, |a, b| Compare::apply(op, a, b).into()),
-            Node::Choice(cases) => cases.iter().fold([0; SAMPLES], |mut values, &(mask, term)| {
-                let mut chosen = self.samples_in(mask);
-                while chosen != 0 {
-                    let sample = chosen.trailing_zeros() as usize;
-                    values[sample] = self.values(term)[sample];
-                    chosen &= chosen - 1;
-                }
-                values
-            }),
-        }
-    }
-
-    fn zip(&self, a: Term, b: Term, apply: impl Fn(u32, u32) -> u32) -> Values {
-        let (a, b) = (self.values(a), self.values(b));
-        std::array::from_fn(|sample| apply(a[sample], b[sample]))
-    }
-
-    fn lane_at(&self, sample: usize) -> usize {
-        (0..LANE_BITS).map(|bit| (self.values(Term(bit))[sample] as usize) << bit).sum()
+        let sets: Vec<(Mask, SampleSet)> = match self.node(term).clone() {
+            Node::Unknown(Unknown::LaneBit(bit)) => return from_fn(|sample| sample as u32 >> bit & 1),
+            Node::Unknown(_) => return from_fn(|_| edgy_word(&mut self.samples.random)),
+            Node::Choice(cases) => cases.iter().map(|&(mask, _)| (mask, self.samples_in(mask))).collect(),
+            _ => Vec::new(),
+        };
+        let holds = |mask| sets.iter().find(|&&(case, _)| case == mask).map_or(0, |&(_, samples)| samples);
+        compute(self.node(term), |part| self.values(part), holds)
     }
 }

@@ -1,0 +1,184 @@
+//! Writes queries as SMT-LIB. This text is what the solver gets, and what a dump holds.
+//!
+//! A query may leave things out, to be easier: distant terms become free constants, and costly operations
+//! uninterpreted functions. Both only add models, so `unsat` always holds for the real terms. Parts are numbered
+//! as they appear, so questions of the same shape have the same text.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::smtlib::{Operations, WORD, table, word};
+use super::term::{Decision, LANE_BITS, Mask, Node, Part, Range, Term, Terms, Unknown};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Scope {
+    /// The terms within a few operations of the claim.
+    Claim,
+    /// A few more, and the first of the context's.
+    Near,
+    Whole,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Detail {
+    pub(super) scope: Scope,
+    /// Multiplication, division and floats have their meaning.
+    pub(super) exact: bool,
+}
+
+pub(super) struct Query {
+    pub(super) text: String,
+    /// The unknowns that it declares, with their names.
+    pub(super) unknowns: Vec<(Unknown, String)>,
+    /// No term was replaced by a free constant, so a model is a point worth trying.
+    pub(super) is_whole: bool,
+    pub(super) is_bit_vectors_only: bool,
+}
+
+/// Asks whether `claim` can hold within `context`.
+pub(super) fn write(terms: &Terms, context: Mask, claim: Mask, detail: Detail) -> Query {
+    let roots = match detail.scope {
+        Scope::Claim => [(claim, Some(4)), (Mask::ALL, None)],
+        Scope::Near => [(claim, Some(7)), (context, Some(3))],
+        Scope::Whole => [(claim, None), (context, None)],
+    };
+    let reach = reach(terms, roots);
+    let is_spelled_out = |part: Part| matches!(part, Part::Mask(_)) || reach[&part] > 0;
+    let order = in_order(terms, roots.map(|(root, _)| root.into()), is_spelled_out);
+    let numbers = order.iter().copied().zip(0..).collect();
+    let mut writer = Writer { terms, numbers, operations: Operations::new(detail.exact) };
+
+    let (mut declarations, mut bindings, mut unknowns, mut is_whole) = (String::new(), vec![], vec![], true);
+    for part in order {
+        match part {
+            Part::Mask(mask) => {
+                bindings
+                    .extend(terms.masks.decision(mask).map(|it| (writer.mask(mask), writer.decision(it))));
+            }
+            Part::Term(term) => match terms.node(term) {
+                Node::Constant(_) => {}
+                Node::Unknown(unknown) => {
+                    declarations += &declaration(&writer.name(term), terms.range(term));
+                    unknowns.push((*unknown, writer.name(term)));
+                }
+                _ if terms.is_known(term) || is_spelled_out(part) => {
+                    bindings.push((writer.name(term), writer.definition(term)));
+                }
+                _ => {
+                    declarations += &declaration(&writer.name(term), terms.range(term));
+                    is_whole = false;
+                }
+            },
+        }
+    }
+    let functions = writer.operations.declarations();
+    let lets: String = bindings.iter().map(|(name, value)| format!("(let (({name} {value}))\n")).collect();
+    let [claim, context] = roots.map(|(root, _)| writer.mask(root));
+    let ends = ")".repeat(bindings.len());
+    let text =
+        format!("{functions}{declarations}(assert\n{lets}(and {claim} {context}){ends})\n(check-sat)\n");
+    Query { text, unknowns, is_whole, is_bit_vectors_only: writer.operations.are_bit_vectors_only() }
+}
+
+/// The parts within some number of operations of the `roots`, and how many more are followed from each.
+fn reach(terms: &Terms, roots: [(Mask, Option<u32>); 2]) -> FxHashMap<Part, u32> {
+    let mut reach = FxHashMap::default();
+    for (root, distance) in roots {
+        let mut queue = VecDeque::from([(Part::from(root), distance.unwrap_or(1))]);
+        while let Some((part, left)) = queue.pop_front() {
+            if reach.get(&part).is_some_and(|&known| known >= left) {
+                continue;
+            }
+            reach.insert(part, left);
+            let parts = terms.parts(part).into_iter();
+            match part {
+                Part::Mask(_) => parts.for_each(|it| queue.push_front((it, left))),
+                Part::Term(_) if left == 0 => {}
+                Part::Term(_) => queue.extend(parts.map(|it| (it, left - u32::from(distance.is_some())))),
+            }
+        }
+    }
+    reach
+}
+
+/// The bits of the lane, for tables to use, and then the `roots` and their parts, each after its own.
+fn in_order(terms: &Terms, roots: [Part; 2], is_spelled_out: impl Fn(Part) -> bool) -> Vec<Part> {
+    let mut order: Vec<Part> = (0..LANE_BITS).map(|bit| Term(bit).into()).collect();
+    let mut seen: FxHashSet<Part> = order.iter().copied().collect();
+    let mut stack = roots.map(|root| (root, false)).to_vec();
+    while let Some((part, is_ready)) = stack.pop() {
+        if is_ready {
+            order.push(part);
+        } else if seen.insert(part) {
+            stack.push((part, true));
+            if is_spelled_out(part) {
+                stack.extend(terms.parts(part).into_iter().map(|it| (it, false)));
+            }
+        }
+    }
+    order
+}
+
+fn declaration(name: &str, range: Range) -> String {
+    let constant = format!("(declare-const {name} {WORD})\n");
+    if range == Range::FULL {
+        return constant;
+    }
+    let (least, most) = (word(range.least), word(range.most));
+    format!("{constant}(assert (and (bvule {least} {name}) (bvule {name} {most})))\n")
+}
+
+struct Writer<'a> {
+    terms: &'a Terms,
+    numbers: FxHashMap<Part, usize>,
+    operations: Operations,
+}
+
+impl Writer<'_> {
+    fn name(&self, term: Term) -> String {
+        match self.terms.node(term) {
+            Node::Constant(bits) => word(*bits),
+            Node::Unknown(Unknown::LaneBit(bit)) => format!("lane_bit{bit}"),
+            Node::Unknown(Unknown::Uniform(word)) => format!("uniform{word}"),
+            Node::Unknown(Unknown::Head(_)) => format!("head{}", self.numbers[&term.into()]),
+            _ => format!("t{}", self.numbers[&term.into()]),
+        }
+    }
+
+    fn mask(&self, mask: Mask) -> String {
+        match mask {
+            Mask::NONE => "false".into(),
+            Mask::ALL => "true".into(),
+            _ if mask.is_negated() => format!("(not {})", self.mask(!mask)),
+            _ => format!("m{}", self.numbers[&mask.into()]),
+        }
+    }
+
+    fn decision(&self, Decision { atom, then, otherwise }: Decision) -> String {
+        format!("(ite (= {} {}) {} {})", self.name(atom), word(1), self.mask(then), self.mask(otherwise))
+    }
+
+    fn definition(&mut self, term: Term) -> String {
+        match *self.terms.node(term) {
+            Node::Constant(_) | Node::Unknown(_) => self.name(term),
+            Node::Table(ref lanes) => table(&lanes[..]),
+            Node::Sum(ref parts, constant) => {
+                let parts =
+                    parts.iter().map(|&(term, factor)| self.operations.scaled(&self.name(term), factor));
+                format!("(bvadd {} {})", parts.collect::<Vec<_>>().join(" "), word(constant))
+            }
+            Node::Unary(op, a) => self.operations.unary(op, &self.name(a)),
+            Node::Binary(op, a, b) => self.operations.binary(op, &self.name(a), &self.name(b)),
+            Node::Atom(op, a, b) => {
+                let holds = self.operations.compare(op, &self.name(a), &self.name(b));
+                format!("(ite {holds} {} {})", word(1), word(0))
+            }
+            Node::Choice(ref cases) => {
+                cases[1..].iter().fold(self.name(cases[0].1), |rest, &(mask, term)| {
+                    format!("(ite {} {} {rest})", self.mask(mask), self.name(term))
+                })
+            }
+        }
+    }
+}

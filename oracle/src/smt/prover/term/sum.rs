@@ -1,0 +1,153 @@
+//! Sums and products. Whatever is linear becomes one sum, so regrouping, factoring, constant folding and shifts
+//! for multiplications leave no trace.
+
+use std::array::from_fn;
+use std::collections::BTreeMap;
+
+use hlslsmith_reference::ops::{Binary, Compare};
+
+use super::{LANES, Mask, Node, Term, Terms};
+
+/// A longer sum is used whole, which keeps accumulators from taking quadratic space.
+const LONGEST_MERGED_SUM: usize = 12;
+/// The most products that a product of sums is multiplied out into.
+const MOST_PRODUCTS: usize = 16;
+/// The most factors that are put in order.
+const MOST_FACTORS: usize = 6;
+
+/// Terms with their coefficients.
+type Parts = Vec<(Term, u32)>;
+
+impl Terms {
+    /// The sum of terms times their coefficients.
+    pub(super) fn sum(&mut self, operands: &[(Term, u32)]) -> Term {
+        let (mut parts, mut constant) = (Parts::new(), 0u32);
+        for &(term, factor) in operands {
+            let (inner, offset) = self.linear(term, LONGEST_MERGED_SUM);
+            parts.extend(
+                inner.into_iter().map(|(term, coefficient)| (term, coefficient.wrapping_mul(factor))),
+            );
+            constant = constant.wrapping_add(offset.wrapping_mul(factor));
+        }
+        self.collect(parts, constant)
+    }
+
+    /// `term` as at most `longest` parts and a constant.
+    fn linear(&self, term: Term, longest: usize) -> (Parts, u32) {
+        match self.node(term) {
+            Node::Constant(bits) => (Parts::new(), *bits),
+            Node::Sum(parts, offset) if parts.len() <= longest => (parts.to_vec(), *offset),
+            _ => (vec![(term, 1)], 0),
+        }
+    }
+
+    /// Adds up like terms, and all that is known into one table.
+    fn collect(&mut self, mut parts: Parts, mut constant: u32) -> Term {
+        let tables: Parts = parts.extract_if(.., |&mut (term, _)| self.is_known(term)).collect();
+        if !tables.is_empty() {
+            let lanes: [u32; LANES] = from_fn(|lane| {
+                let scaled =
+                    tables.iter().map(|&(table, factor)| self.known(table, lane).wrapping_mul(factor));
+                scaled.fold(constant, u32::wrapping_add)
+            });
+            let total = self.table(lanes);
+            constant = self.as_constant(total).unwrap_or_else(|| {
+                parts.push((total, 1));
+                0
+            });
+        }
+        parts.sort_unstable();
+        parts.dedup_by(|(term, coefficient), (kept, total)| {
+            if term == kept {
+                *total = total.wrapping_add(*coefficient);
+            }
+            term == kept
+        });
+        parts.retain(|&(_, coefficient)| coefficient != 0);
+        self.sum_of_parts(&parts, constant)
+    }
+
+    pub(super) fn sum_of_parts(&mut self, parts: &[(Term, u32)], constant: u32) -> Term {
+        match (parts, constant) {
+            ([], _) => self.constant(constant),
+            (&[(term, 1)], 0) => term,
+            _ => self.intern(Node::Sum(parts.into(), constant)),
+        }
+    }
+
+    pub(super) fn product(&mut self, a: Term, b: Term) -> Term {
+        let [mut left, mut right] = [a, b].map(|factor| self.linear(factor, usize::MAX));
+        if left.0.len() * right.0.len() > MOST_PRODUCTS {
+            for (parts, _) in [&mut left, &mut right] {
+                *parts = vec![(self.sum_of_parts(parts, 0), 1)];
+            }
+        }
+        let ((left, x), (right, y)) = (left, right);
+        let mut parts = vec![(self.constant(x), y)];
+        parts.extend(left.iter().map(|&(term, factor)| (term, factor.wrapping_mul(y))));
+        parts.extend(right.iter().map(|&(term, factor)| (term, factor.wrapping_mul(x))));
+        for &(a, m) in &left {
+            parts.extend(right.iter().map(|&(b, n)| (self.monomial(a, b), m.wrapping_mul(n))));
+        }
+        self.sum(&parts)
+    }
+
+    fn monomial(&mut self, a: Term, b: Term) -> Term {
+        if let Some(folded) = self.fold(a, b, u32::wrapping_mul) {
+            return folded;
+        }
+        let mut factors = vec![a, b];
+        while factors.len() < MOST_FACTORS
+            && let Some((index, x, y)) =
+                factors.iter().zip(0..).find_map(|(&it, index)| match *self.node(it) {
+                    Node::Binary(Binary::Mul, x, y) => Some((index, x, y)),
+                    _ => None,
+                })
+        {
+            factors[index] = x;
+            factors.push(y);
+        }
+        factors.sort_unstable();
+        factors[1..]
+            .iter()
+            .fold(factors[0], |product, &it| self.intern(Node::Binary(Binary::Mul, product, it)))
+    }
+
+    /// Where `a` and `b` differ, said without the parts that they share, however deep in long sums these lie.
+    pub(crate) fn differ(&mut self, a: Term, b: Term) -> Mask {
+        if self.known_pairs(a, b).is_some() || a == b {
+            return !self.compare(Compare::Eq, a, b);
+        }
+        let (mut pending, mut parts, mut constant) =
+            (BTreeMap::from([(a, 1), (b, u32::MAX)]), Parts::new(), 0u32);
+        // Nothing older can cancel the newest term.
+        while let Some((term, factor)) = pending.pop_last() {
+            match self.node(term) {
+                _ if factor == 0 => {}
+                Node::Sum(inner, offset) => {
+                    constant = constant.wrapping_add(offset.wrapping_mul(factor));
+                    for &(term, coefficient) in inner.iter() {
+                        let total: &mut u32 = pending.entry(term).or_default();
+                        *total = total.wrapping_add(coefficient.wrapping_mul(factor));
+                    }
+                }
+                _ => parts.push((term, factor)),
+            }
+        }
+        parts.push((self.constant(constant), 1));
+        self.is_not_zero(parts)
+    }
+
+    /// Where the sum of terms times their coefficients is not zero.
+    pub(crate) fn is_not_zero(&mut self, parts: Parts) -> Mask {
+        let rest = self.collect(parts, 0);
+        match self.linear(rest, 2) {
+            (parts, 0)
+                if parts.len() == 2 && parts[0].1 == parts[1].1.wrapping_neg() && parts[0].1 % 2 == 1 =>
+            {
+                !self.compare(Compare::Eq, parts[0].0, parts[1].0)
+            }
+            _ => self.is_set(rest),
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! The layers under the prover, each against plain arithmetic. Whole shaders are proved in the harness's tests.
+
+use std::array::from_fn;
+use std::time::Duration;
+
+use hlslsmith_reference::ops::{Binary, Compare, Unary};
+
+use super::query::{self, Detail, Scope};
+use super::search::{Need, Search, Strength};
+use super::smtlib::{WORD, word};
+use super::solver::{Reply, Solver};
+use super::term::{Budget, LANE_BITS, Mask, SampleSet, Term, Terms, Unknown, Word, edgy_word};
+
+const SAMPLES: usize = SampleSet::BITS as usize;
+const FOR_EVER: Duration = Duration::from_secs(1 << 20);
+
+const UNARY: [Unary; 15] = {
+    use Unary::*;
+    [
+        Not,
+        Neg,
+        CountBits,
+        ReverseBits,
+        HighestBit,
+        LowestBit,
+        SToF,
+        UToF,
+        FToS,
+        FToU,
+        Floor,
+        Ceil,
+        Trunc,
+        Round,
+        Sqrt,
+    ]
+};
+const INTEGER: [Binary; 13] = {
+    use Binary::*;
+    [Add, Sub, Mul, UMulHigh, SMulHigh, UDiv, URem, And, Or, Xor, Shl, UShr, SShr]
+};
+const FLOAT: [Binary; 5] = [Binary::FAdd, Binary::FMul, Binary::FDiv, Binary::FMin, Binary::FMax];
+const COMPARE: [Compare; 6] =
+    [Compare::Eq, Compare::ULt, Compare::SLt, Compare::FEq, Compare::FLt, Compare::FLe];
+
+/// Builds random terms and masks, and works out beside them what they should be at the samples.
+struct Builder<'t> {
+    terms: &'t mut Terms,
+    random: fastrand::Rng,
+    words: Vec<(Term, [u32; SAMPLES])>,
+    masks: Vec<(Mask, SampleSet)>,
+}
+
+impl<'t> Builder<'t> {
+    fn new(terms: &'t mut Terms, seed: u64) -> Self {
+        let mut leaves = [0, 1, 2].map(|word| terms.unknown(Unknown::Uniform(word))).to_vec();
+        leaves.push(terms.table(from_fn(|lane| lane as u32)));
+        let words = leaves.into_iter().map(|leaf| (leaf, *terms.values(leaf))).collect();
+        Self {
+            terms,
+            random: fastrand::Rng::with_seed(seed),
+            words,
+            masks: vec![(Mask::ALL, SampleSet::MAX)],
+        }
+    }
+
+    fn word(&mut self) -> (Term, [u32; SAMPLES]) {
+        let first = match self.random.u8(..4) {
+            0 => {
+                let bits = edgy_word(&mut self.random);
+                return (self.terms.constant(bits), [bits; SAMPLES]);
+            }
+            1 => 0,
+            _ => self.words.len() - 4,
+        };
+        self.words[self.random.usize(first..self.words.len())]
+    }
+
+    fn mask(&mut self) -> (Mask, SampleSet) {
+        let (mask, samples) = self.masks[self.random.usize(..self.masks.len())];
+        if self.random.bool() { (mask, samples) } else { (!mask, !samples) }
+    }
+
+    fn grow(&mut self) {
+        let ((a, x), (b, y), (m, in_m), (n, in_n)) = (self.word(), self.word(), self.mask(), self.mask());
+        let set = |holds: &dyn Fn(usize) -> bool| (0..SAMPLES).map(|k| SampleSet::from(holds(k)) << k).sum();
+        match self.random.u8(..16) {
+            0 => {
+                let op = UNARY[self.random.usize(..UNARY.len())];
+                self.words.push((self.terms.unary(op, a), x.map(|x| op.apply(x))));
+            }
+            choice @ 1..8 => {
+                let op = INTEGER[self.random.usize(..if choice < 4 { 3 } else { INTEGER.len() })];
+                self.words.push((self.terms.binary(op, a, b), from_fn(|k| op.apply(x[k], y[k]))));
+            }
+            8..11 => {
+                let op = COMPARE[self.random.usize(..4)];
+                self.masks.push((self.terms.compare(op, a, b), set(&|k| op.apply(x[k], y[k]))));
+            }
+            11 => self.masks.push((self.terms.differ(a, b), set(&|k| x[k] != y[k]))),
+            12 => self.masks.push((self.terms.masks.and(m, n), in_m & in_n)),
+            _ => {
+                let stored = self.terms.store(m, a, Word::Term(b));
+                let chosen = from_fn(|k| if in_m >> k & 1 != 0 { x[k] } else { y[k] });
+                self.words.push((self.terms.read(stored, Mask::ALL), chosen));
+            }
+        }
+    }
+}
+
+#[test]
+fn rewrites_ranges_and_narrowing_keep_every_value() {
+    for seed in 0..600 {
+        let mut terms = Terms::new(Budget::until(FOR_EVER));
+        let mut builder = Builder::new(&mut terms, seed);
+        (0..50).for_each(|_| builder.grow());
+        for (mask, expected) in builder.masks.clone() {
+            assert_eq!(builder.terms.samples_in(mask), expected, "seed {seed}");
+        }
+        for (term, expected) in builder.words.clone() {
+            let ((care, cared), range) = (builder.mask(), builder.terms.range(term));
+            assert_eq!(*builder.terms.values(term), expected, "seed {seed}");
+            assert!(expected.iter().all(|bits| (range.least..=range.most).contains(bits)), "seed {seed}");
+            let narrowed = builder.terms.narrow(term, care, 4);
+            assert_eq!(cared & !builder.terms.samples_agreeing(term, narrowed), 0, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn enumeration_refutes_only_what_never_holds() {
+    let mut refuted = 0;
+    for seed in 0..300 {
+        let mut terms = Terms::new(Budget::until(FOR_EVER));
+        let mut builder = Builder::new(&mut terms, seed);
+        (0..50).for_each(|_| builder.grow());
+        for (mask, samples) in builder.masks.iter().filter(|(mask, _)| *mask != Mask::NONE) {
+            let refutes = builder.terms.refutes(*mask);
+            assert!(!refutes || *samples == 0, "seed {seed}");
+            refuted += u32::from(refutes);
+        }
+    }
+    assert!(refuted >= 10, "{refuted}");
+}
+
+#[test]
+fn a_difference_that_no_sample_shows_does_not_cancel() {
+    let mut solver = Solver::new(None);
+    let mut search = Search::new(Strength::NoSolver, FOR_EVER, &mut solver);
+    let terms = &mut search.terms;
+    let [x, y] = [0, 1].map(|word| terms.unknown(Unknown::Uniform(word)));
+    let rare = terms.constant(0x1234_5678);
+    let is_rare = terms.compare(Compare::Eq, x, rare);
+    let mostly_y = terms.select(is_rare, x, y, Mask::ALL);
+    let [a, b] = [y, mostly_y].map(|operand| terms.binary(Binary::UDiv, x, operand));
+    assert!(search.agree(a, b, !is_rare, Need::Idle));
+    assert!(!search.agree(a, b, Mask::ALL, Need::Idle));
+}
+
+/// Asks z3 whether `claim` can hold when the first two uniforms are `operands`.
+fn can_hold(terms: &Terms, operands: [u32; 2], claim: Mask) -> bool {
+    let mut query = query::write(terms, Mask::ALL, claim, Detail { scope: Scope::Whole, exact: true });
+    for (bits, index) in operands.into_iter().zip(0..) {
+        let defined = format!("(define-fun uniform{index} () {WORD} {})", word(bits));
+        query.text = query.text.replace(&format!("(declare-const uniform{index} {WORD})"), &defined);
+    }
+    let reply = Solver::new(None).solve(&query, u32::MAX, FOR_EVER).unwrap();
+    assert!(reply != Reply::GaveUp, "{}", query.text);
+    reply != Reply::Unsatisfiable
+}
+
+#[test]
+fn the_solver_gives_each_operation_the_interpreters_meaning() {
+    let floats = [[2.5, -0.75], [-0.0, 0.0], [3e9, 1e-40f32]].map(|pair| pair.map(f32::to_bits));
+    for operands @ [x, y] in [[0xdead_beef, 37], [1 << 31, 0]].into_iter().chain(floats) {
+        let mut terms = Terms::new(Budget::until(FOR_EVER));
+        let [a, b] = [0, 1].map(|word| terms.unknown(Unknown::Uniform(word)));
+
+        let mut results: Vec<_> = UNARY
+            .iter()
+            .filter(|&&op| op != Unary::Sqrt || f32::from_bits(x) >= 0.0)
+            .map(|&op| (terms.unary(op, a), op.apply(x)))
+            .collect();
+        results.extend(INTEGER.map(|op| (terms.binary(op, a, b), op.apply(x, y))));
+        let numbers = FLOAT.into_iter().filter(|op| !f32::from_bits(op.apply(x, y)).is_nan());
+        results.extend(numbers.map(|op| (terms.binary(op, a, b), op.apply(x, y))));
+        let mut right = Mask::ALL;
+        for (term, expected) in results {
+            let expected = terms.constant(expected);
+            let equal = terms.compare(Compare::Eq, term, expected);
+            right = terms.masks.and(right, equal);
+        }
+        for op in COMPARE {
+            let holds = terms.compare(op, a, b);
+            right = terms.masks.and(right, if op.apply(x, y) { holds } else { !holds });
+        }
+        assert!(can_hold(&terms, operands, right), "{operands:x?}");
+        assert!(!can_hold(&terms, operands, !right), "{operands:x?}");
+    }
+}
+
+#[test]
+fn the_solver_reads_a_table_by_lane() {
+    let mut terms = Terms::new(Budget::until(FOR_EVER));
+    let (squares, wanted) =
+        (terms.table(from_fn(|lane| (lane * lane) as u32)), terms.unknown(Unknown::Uniform(0)));
+    let found = terms.compare(Compare::Eq, squares, wanted);
+    let lane = (0..LANE_BITS).fold(Mask::ALL, |lane, bit| {
+        let is_set = terms.is_set(Term(bit));
+        terms.masks.and(lane, if 37 >> bit & 1 != 0 { is_set } else { !is_set })
+    });
+    assert!(can_hold(&terms, [37 * 37, 0], found));
+    let elsewhere = terms.masks.and(found, !lane);
+    assert!(!can_hold(&terms, [37 * 37, 0], elsewhere));
+}
