@@ -8,6 +8,8 @@ use super::{Reader, Result, invalid, unsupported};
 
 /// The size of a device's stack of return addresses.
 const MAX_CALL_DEPTH: usize = 32;
+/// Calls burn no fuel, and a few subroutines that each call the next twice would run for hours.
+const MAX_CHAINS: u32 = 1 << 16;
 
 pub(super) struct Subroutines {
     by_label: FxHashMap<u32, FunctionId>,
@@ -37,18 +39,19 @@ impl Subroutines {
         Ok(callee)
     }
 
-    /// Each round keeps the functions that a call chain one longer can reach. Recursion never runs out.
+    /// Each round counts the chains of calls that are one longer, by where they end. Recursion never runs out.
     pub(super) fn check_depth(&self) -> Result {
-        let mut reached = vec![true; self.by_label.len() + 1];
+        let mut chains = vec![1u32; self.by_label.len() + 1];
         for _ in 0..=MAX_CALL_DEPTH {
-            let mut next = vec![false; reached.len()];
+            let mut longer = vec![0u32; chains.len()];
             for &(caller, callee) in &self.calls {
-                next[callee] |= reached[caller];
+                longer[callee] = longer[callee].saturating_add(chains[caller]);
             }
-            if !next.contains(&true) {
-                return Ok(());
+            match longer.iter().copied().fold(0, u32::saturating_add) {
+                0 => return Ok(()),
+                1..=MAX_CHAINS => chains = longer,
+                _ => return unsupported(format!("more than {MAX_CHAINS} calls at one depth")),
             }
-            reached = next;
         }
         unsupported(format!("calls that nest more than {MAX_CALL_DEPTH} deep"))
     }

@@ -51,7 +51,10 @@ fn code_at_the_limits_is_read() {
 
 #[test]
 fn valid_code_that_cannot_be_run_blames_nobody() {
+    let doubling = |level| format!("ret; label label{level}; call label{0}; call label{0};", level + 1);
     for shader in [
+        pixel(&format!("call label0; {} ret; label label30", (0..30).map(doubling).collect::<String>())),
+        pixel("call label0; ret; label label0; call label0"),
         pixel("deriv_rtx r0.x, v0.x"),
         pixel("dcl_output oDepth; mov oDepth, l(0)"),
         pixel("dcl_constantBuffer cb1[1]; mov r0.x, cb1[0].x"),
