@@ -4,7 +4,7 @@ use hlslsmith_ir::{ArrayId, Dest, Edges, Mask, Memory, Operand, Swizzle};
 use hlslsmith_reference::ops::Binary;
 use hlslsmith_reference::{Arithmetic, Domain, Value};
 
-use super::{DISCARDED, Interpreter, UNDEFINED};
+use super::{DISCARDED, Interpreter, NOT_VULKAN, UNDEFINED};
 
 impl<D: Domain> Interpreter<'_, '_, D> {
     pub(super) fn load(
@@ -25,6 +25,11 @@ impl<D: Domain> Interpreter<'_, '_, D> {
             Memory::Buffer => (Default::default(), D::NONE),
             _ => (self.domain.split(&row.bits, mask, rows), self.domain.at_least(&row.bits, rows)),
         };
+        if module.edges == Edges::Spirv && matches!(memory, Memory::Array(_)) {
+            // No robustness feature covers a shader's own arrays.
+            let wild = self.domain.or(outside, row.unset);
+            self.flag(NOT_VULKAN, wild, mask);
+        }
         self.write(dest, mask, |this, slot| {
             let component = u32::from(swizzle.0[slot]);
             let mut value = if memory == Memory::Buffer {

@@ -162,6 +162,12 @@ fn each_lane_has_its_own_row_and_a_store_outside_is_a_fault() {
 }
 
 #[test]
+fn a_load_outside_an_array_is_not_for_vulkan() {
+    assert_eq!(run(&module(Edges::Spirv, vec![load(ARRAY, LANE.into())])).not_vulkan, !0b1111);
+    assert_eq!(run(&module(Edges::Spirv, vec![load(ARRAY, HALF_SET.into())])).not_vulkan, !0b1010);
+}
+
+#[test]
 fn jumps_leave_any_enclosing_construct() {
     let inner = [
         vec![add(1)],
