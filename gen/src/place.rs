@@ -84,7 +84,9 @@ impl Generator<'_> {
     fn position(&mut self, length: u32, may_vary: bool) -> Expr {
         if self.uses(Feature::RunTimeIndex, 45) && may_vary {
             let scalar = self.integer_scalar();
-            self.bounded(Ty::Numeric(scalar, 1), length - 1)
+            let index = self.bounded(Ty::Numeric(scalar, 1), length - 1);
+            // An `int1` is no index.
+            if self.has(Feature::OneVectors) { tree::cast(tree::numeric(scalar, 1), index) } else { index }
         } else {
             tree::int(self.choices.below(length) as i32)
         }
