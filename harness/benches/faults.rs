@@ -9,8 +9,9 @@ mod expectation;
 use std::process::ExitCode;
 
 use expectation::Expectation;
-use hlslsmith_compiler::Fault;
+use hlslsmith_compiler::{Error, Fault, optimize};
 use hlslsmith_gen::Size;
+use hlslsmith_ir::Module;
 
 const HUNTS: usize = 5;
 /// A hunt that takes more cases than this has failed.
@@ -31,11 +32,15 @@ impl Hunt {
         self.lengths.len() < HUNTS && self.current < MOST_CASES
     }
 
-    fn try_case(&mut self, shader: &mut Expectation) {
+    fn try_case(&mut self, shader: &mut Expectation, correct: &Module) {
         shader.options.faults = vec![self.fault];
         self.current += 1;
+        // Most cases give a fault nothing to change, and need not be run.
+        if !matches!(self.fault.stage(), "tpf" | "spirv") && optimized(shader).as_ref() == Some(correct) {
+            return;
+        }
         match shader.blame() {
-            Ok(None) | Err(hlslsmith_compiler::Error::Rejected(_)) => {}
+            Ok(None) | Err(Error::Rejected(_)) => {}
             blame => {
                 self.misplaced += usize::from(blame.ok() != Some(Some(self.fault.stage())));
                 self.lengths.push(std::mem::take(&mut self.current));
@@ -49,6 +54,10 @@ impl Hunt {
         lengths.sort_unstable();
         lengths.get(HUNTS / 2).copied().unwrap_or(u64::MAX)
     }
+}
+
+fn optimized(shader: &Expectation) -> Option<Module> {
+    optimize(&shader.program, &shader.options, &mut |_, _| ()).ok()
 }
 
 fn shown(cases: u64) -> String {
@@ -76,8 +85,9 @@ fn main() -> ExitCode {
     let mut index = 0;
     while hunts.iter().any(Hunt::is_open) {
         let mut shader = Expectation::generated(Size::Medium, index);
+        let correct = optimized(&shader).expect("generated shaders compile");
         for hunt in hunts.iter_mut().filter(|hunt| hunt.is_open()) {
-            hunt.try_case(&mut shader);
+            hunt.try_case(&mut shader, &correct);
             if !hunt.is_open() {
                 print_row(hunt);
             }

@@ -207,7 +207,13 @@ pub(super) fn true_is_minus_one(program: &mut Program) {
 }
 
 pub(super) fn static_not_zeroed(program: &mut Program) {
-    program.statics.retain(|stmt| !matches!(stmt.kind, StmtKind::Declare(_, None)));
+    fn is_zero(expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Convert(operand) => is_zero(operand),
+            kind => matches!(kind, ExprKind::Literal(0)),
+        }
+    }
+    program.statics.retain(|stmt| !matches!(&stmt.kind, StmtKind::Declare(_, Some(value)) if is_zero(value)));
 }
 
 /// The declaration moves in front of its loop.

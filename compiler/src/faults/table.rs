@@ -58,7 +58,11 @@ pub(super) const TABLE: &[Row] = &[
         Source(source::true_is_minus_one),
         "a `bool` vector converts to masks, not ones",
     ),
-    row("static-not-zeroed", Source(source::static_not_zeroed), "a static with no initialiser is left unset"),
+    row(
+        "static-not-zeroed",
+        Source(source::static_not_zeroed),
+        "a static that should start at zero is left unset",
+    ),
     row(
         "initialiser-runs-once",
         Source(source::initialiser_runs_once),

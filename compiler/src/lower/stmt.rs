@@ -2,7 +2,7 @@
 //! or a `do` loop's condition, is its continuing block.
 
 use hlslsmith_hlsl::Span;
-use hlslsmith_hlsl::typed::{self, Expr, StmtKind, Storage, SwitchArm, VariableId};
+use hlslsmith_hlsl::typed::{self, Expr, StmtKind, SwitchArm, VariableId};
 use hlslsmith_ir::{BranchHint, Case, Dependency, Discard, Label, Loop, LoopHint, Stmt};
 
 use super::builder::increment;
@@ -53,14 +53,12 @@ impl Lowering<'_> {
     pub(super) fn declare(&mut self, variable: VariableId, value: Option<&Expr>, span: Span) -> Result {
         let (home, declared) = (self.home(variable), &self.program.variables[variable.0]);
         self.spend(home.size(), span)?;
-        let is_zeroed_static =
-            matches!(declared.storage, Storage::Static) && self.program.dialect.rules().zeroes_statics;
         match value {
             Some(value) => {
                 let value = self.value(value)?;
                 self.builder.write(&home, &value);
             }
-            None if self.zero_init || is_zeroed_static => self.builder.zero(&home, &declared.ty),
+            None if self.zero_init => self.builder.zero(&home, &declared.ty),
             None => self.builder.unset(&home),
         }
         Ok(())

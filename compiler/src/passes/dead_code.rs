@@ -3,7 +3,9 @@
 //! It marks a graph of dependencies. Within straight code a read depends on the one write that it sees. Any other
 //! read depends on the register as such, and that on each write which lasts to the end of its straight code.
 
-use hlslsmith_ir::{ArrayId, Mask, Memory, Module, Op, Operand, Register, Stmt, walk_mut};
+use hlslsmith_ir::{Mask, Memory, Module, Op, Operand, Register, Stmt};
+
+use super::renumber::renumber;
 
 pub(super) fn run(module: &mut Module) {
     let (registers, arrays) = (4 * module.registers.len(), module.arrays.len());
@@ -21,7 +23,7 @@ pub(super) fn run(module: &mut Module) {
     }
     let mut sweep = Sweep { uses: graph.uses(), first_array: graph.first_array, next: graph.root + 1 };
     sweep.body(&mut module.functions[0].body);
-    renumber(module);
+    renumber(module, &|register| sweep.uses[cell(register, 0)..][..4] == [0; 4]);
 }
 
 /// The components of the registers, the arrays, the root, and then each written component in the code's order.
@@ -172,49 +174,4 @@ fn absorb_copy(last: &mut Stmt, copy: &Stmt) -> bool {
         }
         _ => false,
     }
-}
-
-/// Keeps the items that are asked for, in the order of asking.
-struct Renumbering<T> {
-    old: Vec<(T, Option<u32>)>,
-    kept: Vec<T>,
-}
-
-impl<T: Copy> Renumbering<T> {
-    fn new(items: &[T]) -> Self {
-        Self { old: items.iter().map(|&item| (item, None)).collect(), kept: Vec::new() }
-    }
-
-    fn keep(&mut self, index: &mut u32) {
-        let (item, new) = &mut self.old[*index as usize];
-        *index = *new.get_or_insert_with(|| {
-            self.kept.push(*item);
-            self.kept.len() as u32 - 1
-        });
-    }
-}
-
-fn renumber(module: &mut Module) {
-    let (mut registers, mut arrays) = (Renumbering::new(&module.registers), Renumbering::new(&module.arrays));
-    module
-        .inputs
-        .iter_mut()
-        .chain(&mut module.outputs)
-        .for_each(|varying| registers.keep(&mut varying.register.0));
-    walk_mut(&mut module.functions[0].body, &mut |stmt| {
-        for (operand, _) in stmt.operands_mut() {
-            if let Operand::Register(register, _) = operand {
-                registers.keep(&mut register.0);
-            }
-        }
-        if let Some(dest) = stmt.dest_mut() {
-            registers.keep(&mut dest.register.0);
-        }
-        if let Stmt::Load { memory, .. } | Stmt::Store { memory, .. } = stmt
-            && let Memory::Array(ArrayId(array)) = memory
-        {
-            arrays.keep(array);
-        }
-    });
-    (module.registers, module.arrays) = (registers.kept, arrays.kept);
 }

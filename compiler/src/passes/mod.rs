@@ -13,6 +13,7 @@ mod known;
 mod labels;
 mod lower_exits;
 mod propagate_copies;
+mod renumber;
 pub(crate) mod unroll;
 
 use std::fmt;
@@ -49,14 +50,14 @@ impl Pass {
     /// The default list.
     pub(crate) const STANDARD: &[Self] = &[
         Self::Unroll,
-        Self::PropagateCopies,
         Self::FoldConstants,
+        Self::PropagateCopies,
         Self::DeadBranches,
         Self::LowerExits,
         Self::DeadCode,
         Self::Flatten,
-        Self::PropagateCopies,
         Self::FoldConstants,
+        Self::PropagateCopies,
         Self::DeadBranches,
         Self::DeadCode,
     ];

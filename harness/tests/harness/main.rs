@@ -1,5 +1,6 @@
 //! Tests that need both the compiler and its judges.
 
 mod expectation;
+mod faults;
 mod stages;
 mod tpf;

@@ -53,7 +53,7 @@ fn assert_gives(text: &str, zero_init: bool, expected: [u32; 4]) {
 }
 
 /// Its input is the float 4.
-pub(crate) const DO_WHILE: &str = "// inputs: 0x40800000
+const DO_WHILE: &str = "// inputs: 0x40800000
     float m;
     float4 main() : SV_Target {
         int x = 0;

@@ -10,7 +10,7 @@ use hlslsmith_hlsl::typed::Program;
 use hlslsmith_hlsl::{Case, Dialect, Sources};
 use hlslsmith_oracle::read_tpf;
 
-use crate::stages::Expectation;
+use crate::expectation::Expectation;
 
 fn compile(program: &Program, options: &Options) -> Result<Vec<u8>, Error> {
     emit_tpf(&optimize(program, options, &mut |_, _| ())?, options)
@@ -39,7 +39,7 @@ fn pixel_shader(functions: &str, body: &str) -> Case {
 
 /// The listing, once the bytes have been seen to compute what the source does.
 fn judged_listing(case: &Case, dialect: Dialect, options: &Options) -> String {
-    let expectation = Expectation::new(case, dialect, options.zero_init);
+    let expectation = Expectation::new(Case { dialect: Some(dialect), ..case.clone() }, options.clone());
     assert!(expectation.runs.iter().any(|(_, run)| run.judged() != 0), "nothing is defined in\n{case}");
     let bytes = compile(&expectation.program, options).unwrap();
     let listing = hlslsmith_tpf::disassemble(&bytes).unwrap();
