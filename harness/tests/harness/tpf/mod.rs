@@ -3,6 +3,7 @@
 mod limits;
 mod random;
 mod shape;
+mod vkd3d;
 
 use hlslsmith_compiler::{Error, Options, emit_tpf, optimize};
 use hlslsmith_gen as generator;

@@ -140,7 +140,9 @@ impl Builder {
             return (Memory::Buffer, first(self.input));
         }
         let row = self.choice(code, 3);
-        (Memory::Array(ArrayId(0)), self.temporary(code, Op::Add, &[row, Operand::splat(1)]))
+        let (row, offset) =
+            if self.rng.bool() { (row, 1) } else { (self.temporary(code, Op::Neg, &[row]), 2) };
+        (Memory::Array(ArrayId(0)), self.temporary(code, Op::Add, &[row, Operand::splat(offset)]))
     }
 
     /// Assignments may come between the parts of an expression, and change what those were made from.
@@ -223,7 +225,9 @@ impl Builder {
             (self.module.add_label(), self.module.add_register(1), self.choice(code, 4));
         code.push(Stmt::copy(dest(left, Mask::X), trips));
         let around = Around { of_break: Some(label), of_continue: Some(label), ..around };
-        let mut body = self.body(around);
+        let hoisted = self.expression(code, 1);
+        let mut body = vec![Stmt::copy(self.variable(), hoisted)];
+        body.extend(self.body(around));
         let mut continuing = self.body(Around { of_continue: None, in_continuing: true, ..around });
         let test = [
             Stmt::branch(left.into(), Vec::new(), vec![Stmt::Break(label)]),
