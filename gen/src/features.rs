@@ -218,7 +218,6 @@ features! {
     For "for" 90% => Variation, "`for` loops; they are also the choice when `while` and `do` are off";
     While "while" 65% => Variation, "`while` loops";
     Do "do" 65% => Variation, "`do` loops";
-    OneTripContinue "one-trip-continue" 100% trips_up[Slang] => Variation, "`continue` in `do ... while (false)`";
     EndlessLoops "endless-loops" 35% => Variation, "loops without a condition, which leave by `break`";
     UniformBounds "uniform-bounds" 55% => Variation, "trip counts from the constant buffer";
     LaneBounds "lane-bounds" 65% => Variation, "trip counts that differ between lanes";

@@ -333,7 +333,7 @@ impl Generator<'_> {
         } else {
             Some(tree::boolean(false))
         };
-        self.frame.can_continue = !breaks && self.has(Feature::OneTripContinue);
+        self.frame.can_continue = !breaks;
         let body = self.loop_body(|generator, body| {
             if breaks {
                 generator.jump(StmtKind::Break, body);
