@@ -10,7 +10,7 @@ use hlslsmith_reduce::{self as reduce, Progress};
 use crate::check::Effort;
 use crate::check::message::{TIMED_OUT, normalise};
 use crate::target::Compiler;
-use crate::{Checker, Format, Judgement, Shader, Target, lock};
+use crate::{Checker, Judgement, Shader, Target, lock};
 
 /// A shader on which a target does something wrong.
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ impl Failure {
         }
         let mut target = Target { dialect: case.dialect, ..target.clone() };
         if let Compiler::Builtin(builtin) = &mut target.compiler {
-            builtin.back_end = builtin.back_end.or(judgement.code.as_deref().and_then(Format::of));
+            builtin.back_end = builtin.back_end.or(judgement.emitted);
         }
         Self { text: case.to_string(), target, judgement }
     }
@@ -60,7 +60,7 @@ impl Checker {
         quick.validate = by_validator || judgement.device.is_some() || !target.is_in_process();
         // Each success with a hang costs the whole limit, so the search has a shorter one.
         let hangs = judgement.message.as_deref() == Some(TIMED_OUT);
-        quick.limits.time /= if hangs { 6 } else { 3 };
+        quick.limits.time /= if hangs { 6 } else { 1 };
         let shader = Shader::from_text(text, target)?;
         let has_output = |shader: &Shader| !shader.program.entry.outputs.is_empty();
         let needs_output = judgement.difference.is_some() && has_output(&shader);

@@ -6,6 +6,8 @@ use std::str::FromStr;
 use hlslsmith_reference::Lane;
 use serde::{Deserialize, Serialize};
 
+use crate::Format;
+
 /// Faults come first, the gravest at the top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -129,6 +131,9 @@ pub struct Judgement {
     /// The TPF or SPIR-V that is at fault, or that the driver was given.
     #[serde(skip)]
     pub code: Option<Vec<u8>>,
+    /// What the compiler emitted, which a later step may have changed into [`code`](Self::code).
+    #[serde(skip)]
+    pub(crate) emitted: Option<Format>,
     /// What a failing program printed.
     #[serde(skip)]
     pub log: String,
@@ -145,6 +150,7 @@ impl Judgement {
             device: None,
             notes: Vec::new(),
             code: None,
+            emitted: None,
             log: String::new(),
         }
     }

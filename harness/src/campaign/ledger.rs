@@ -111,8 +111,7 @@ impl Ledger {
         if let Some(place) = place {
             reduced.hits = self.entries.remove(place).finding.hits;
         }
-        let cause = reduced.cause();
-        let Some(entry) = self.entries.iter_mut().find(|entry| entry.cause.is_like(&cause)) else {
+        let Some(entry) = self.entries.iter_mut().find(|entry| entry.finding.is_like(&reduced)) else {
             return self.add(reduced);
         };
         entry.confirmed += 1;
@@ -122,7 +121,7 @@ impl Ledger {
         if !entry.known && rank(&reduced) < rank(&entry.finding) {
             let Finding { hits, found_at, .. } = entry.finding;
             entry.finding = Finding { hits, found_at, dir: entry.finding.dir.clone(), ..reduced.clone() };
-            entry.cause = cause;
+            entry.cause = reduced.cause();
             entry.finding.save()?;
         } else if !entry.known {
             entry.finding.save_counts()?;

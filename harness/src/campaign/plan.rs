@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use hlslsmith_compiler::Options;
-use hlslsmith_gen::{self as generator, Stage};
+use hlslsmith_gen::{self as generator, Feature, Stage};
 use hlslsmith_hlsl::{Case, Dialect};
 use serde::Serialize;
 
@@ -86,11 +86,14 @@ impl Plan {
             }
         }
         target.via.iter_mut().for_each(|step| step.vary(&mut rng));
-        let options = generator::Options {
+        let mut options = generator::Options {
             dialect: *target.dialect.get_or_insert(dialect),
             stage: self.generator.stage.or((!target.takes_any_stage()).then_some(Stage::Pixel)),
             ..self.generator.clone()
         };
+        if target.zero_init() && options.features.forced(Feature::UnsetReads).is_none() {
+            options.features.force(Feature::UnsetReads, true);
+        }
         (generator::from_seed(seed, index, &options), target)
     }
 }

@@ -62,14 +62,19 @@ impl Campaign<'_> {
         let settled = match outcome {
             Ok(Failure { text, target, judgement }) => {
                 let traits = Traits::of(&Shader::from_text(&text, &target)?.program);
-                Finding { shader: text, target, judgement, traits, reduced: !stopped, ..finding }
+                Finding {
+                    shader: text,
+                    target,
+                    judgement,
+                    traits,
+                    reduced: !stopped,
+                    flaky: false,
+                    ..finding
+                }
             }
             Err(_) if stopped => finding,
-            Err(_) => {
-                let mut finding = Finding { reduced: true, ..finding };
-                finding.judgement.notes.push("it did not fail again, so it could not be reduced".into());
-                finding
-            }
+            Err(error) if error.is::<hlslsmith_reduce::Error>() => Finding { flaky: true, ..finding },
+            Err(error) => return Err(error),
         };
         let dir = settled.dir.clone();
         let hit = lock(&self.ledger).settle(settled)?;

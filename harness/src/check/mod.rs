@@ -24,7 +24,7 @@ use tempfile::TempDir;
 use crate::process::Limits;
 use crate::target::Compiler;
 use crate::worker::Pool;
-use crate::{Judgement, Oracle, Shader, Step, Stop, Target, Verdict};
+use crate::{Format, Judgement, Oracle, Shader, Step, Stop, Target, Verdict};
 pub use builtin::{Emit, compile};
 use judge::Judged;
 pub(crate) use judge::read_code;
@@ -120,9 +120,10 @@ impl Checker {
         let share = outputs.len();
         let mut all: Option<Judgement> = None;
         for output in outputs {
+            let emitted = output.as_deref().ok().and_then(Format::of);
             let judgement = trial.consult(trial.follow(output)?, share)?;
             if judgement.verdict.is_fault() {
-                return Ok(judgement);
+                return Ok(Judgement { emitted: judgement.emitted.or(emitted), ..judgement });
             }
             all = Some(match all {
                 Some(earlier) => combine(earlier, judgement),

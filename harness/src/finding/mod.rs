@@ -36,6 +36,9 @@ pub struct Finding {
     pub hits: u64,
     /// The reduction ran to its end.
     pub reduced: bool,
+    /// It did not fail a second time, so it could not be reduced.
+    #[serde(default)]
+    pub flaky: bool,
     /// What the shader contains. Once it is reduced, that is what the bug needs.
     pub traits: Traits,
     /// Seconds since 1970.
@@ -59,6 +62,7 @@ impl Finding {
             adapter: settings.adapter.clone().filter(|_| on_device),
             hits: 1,
             reduced: false,
+            flaky: false,
             traits: Traits::of(&Shader::from_text(&text, &target)?.program),
             found_at: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs()),
             judgement,
@@ -108,6 +112,7 @@ impl Finding {
         let needs = Some(self.traits.notable()).filter(|traits| self.reduced && !traits.is_empty());
         let detail = match needs {
             Some(needs) if self.cause().message.is_none() => format!(": needs {needs}"),
+            _ if self.flaky => ": did not fail a second time".into(),
             _ => message.as_ref().map(|message| format!(": {message}")).unwrap_or_default(),
         };
         format!("{verdict} in {} ({}){detail}", self.target, blame.as_deref().unwrap_or("compiler"))
@@ -115,7 +120,8 @@ impl Finding {
 
     /// Whether the two are taken for one bug.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.cause().is_like(&other.cause())
+        let (ours, theirs) = (self.cause(), other.cause());
+        ours.is_like(&theirs) || self.flaky && other.flaky && ours.looks_like(&theirs)
     }
 
     pub(crate) fn cause(&self) -> Cause {

@@ -6,8 +6,10 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
+use regex_lite::{Captures, Regex};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -19,7 +21,11 @@ pub(crate) const FINDINGS: &str = "findings";
 const STAGING: &str = ".staging";
 
 pub(crate) fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
-    Ok((serde_json::to_string_pretty(value)? + "\n").into_bytes())
+    // A lane or an input set takes one line. No string holds a raw newline, so none can match.
+    static NUMBERS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\[\n(\s*(\d+|null),?\n)+\s*\]").expect("the pattern is valid"));
+    let one_line = |list: &Captures| list[0].split_whitespace().collect::<String>().replace(',', ", ");
+    Ok((NUMBERS.replace_all(&serde_json::to_string_pretty(value)?, one_line) + "\n").as_bytes().to_vec())
 }
 
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {

@@ -2,5 +2,6 @@
 
 mod expectation;
 mod faults;
+mod fuzzing;
 mod stages;
 mod tpf;

@@ -1,0 +1,155 @@
+//! `fuzz` and `repro`: findings, resuming, shards, steering and interruptions.
+
+use std::fs;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+const FUZZ: &str = "fuzz --seed 1 --oracle interp --json";
+const FAULT: &str = "--inject do-while-continue";
+
+fn dirs(summary: &Value) -> Vec<&str> {
+    summary["findings"].as_array().unwrap().iter().map(|finding| finding["dir"].as_str().unwrap()).collect()
+}
+
+fn wait_until(condition: impl Fn() -> bool) {
+    while !condition() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Kills the program if a test fails.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[test]
+fn the_correct_compiler_gives_no_finding() {
+    let summary = Sandbox::new().run(&format!("{FUZZ} --count 300")).exits(0).json();
+    assert_eq!(summary["generated"], 300);
+    assert!(summary["checked"].as_u64() >= Some(294), "{summary}");
+}
+
+#[test]
+fn a_planted_fault_becomes_one_small_finding_that_replays() {
+    let sandbox = Sandbox::new();
+    let summary = sandbox.run(&format!("{FUZZ} --count 200 --jobs 1 {FAULT}")).exits(1).json();
+    let [dir] = dirs(&summary)[..] else { panic!("{summary}") };
+    assert!(summary["findings"][0]["hits"].as_u64() > Some(1));
+    assert!(sandbox.read(format!("{dir}/shader.hlsl")).lines().count() <= 15);
+    assert!(sandbox.read(format!("{dir}/original.hlsl")).lines().count() > 30);
+
+    sandbox.run(&format!("repro {dir}")).exits(1).says("still fails");
+    sandbox.run(&format!("repro {dir} --inject none")).exits(0);
+    sandbox.run(&format!("repro {dir} --target glslang=./nowhere --bisect")).exits(125);
+    sandbox.run(&format!("repro {dir} --compile-cmd 'false {{in}} {{out}}' --bisect")).exits(125);
+
+    let again =
+        sandbox.run(&format!("{FUZZ} --count 60 {FAULT} --known hlslsmith-out --out next")).exits(0).json();
+    assert!(dirs(&again).is_empty() && again["known_hits"].as_u64() > Some(0), "{again}");
+}
+
+#[test]
+fn shards_and_resumed_runs_cover_each_case_once() {
+    let sandbox = Sandbox::new();
+    sandbox.script("cc", r#"cksum <"$1" >>seen; exit 1"#);
+    let seen_by = |runs: &[&str]| {
+        sandbox.write("seen", "");
+        for flags in runs {
+            sandbox.run(&format!("{FUZZ} --no-steer --compile-cmd './cc {{in}} {{out}}' {flags}")).exits(3);
+        }
+        let mut seen: Vec<String> = sandbox.read("seen").lines().map(str::to_owned).collect();
+        seen.sort();
+        seen
+    };
+    let whole = seen_by(&["--count 10 --out a --jobs 1"]);
+    assert_eq!(whole.len(), 10);
+    assert_eq!(seen_by(&["--count 4 --out b --jobs 3", "--count 10 --out b", "--count 10 --out b"]), whole);
+    assert_eq!(seen_by(&["--count 10 --out c --shard 1/2", "--count 10 --out d --shard 2/2"]), whole);
+    assert_eq!(seen_by(&["--count 10 --out e --shard 0/2", "--count 10 --out f --shard 1/2"]), whole);
+}
+
+#[test]
+fn a_frequent_crash_is_one_finding_and_is_steered_around() {
+    let sandbox = Sandbox::new();
+    let body = r#"if grep -q switch "$1"; then echo "$1:$$: internal error: no switch"; else echo error: no; fi; exit 1"#;
+    sandbox.script("cc", body);
+    let fuzz = format!("{FUZZ} --count 150 --compile-cmd './cc {{in}} {{out}}'");
+    let steered = sandbox.run(&fuzz).exits(1).says("skipping most cases with switch").json();
+    let plain = sandbox.run(&format!("{fuzz} --no-steer --no-reduce --out plain")).exits(1).json();
+    assert_eq!((dirs(&steered).len(), dirs(&plain).len(), &plain["skipped"]), (1, 1, &Value::from(0)));
+    assert!(steered["findings"][0]["hits"].as_u64() < plain["findings"][0]["hits"].as_u64());
+    assert_eq!(plain["unjudged"][0]["message"], "error: no");
+}
+
+#[test]
+fn a_rejection_is_reduced_on_request() {
+    let sandbox = Sandbox::new();
+    let fuzz =
+        format!("{FUZZ} --count 3 --size small --compile-cmd 'false {{in}} {{out}}' --reduce-rejections");
+    let summary = sandbox.run(&fuzz).exits(3).json();
+    assert_eq!((dirs(&summary).len(), &summary["findings"][0]["verdict"]), (1, &Value::from("rejected")));
+}
+
+#[test]
+fn a_failure_outlives_a_kill_during_its_reduction() {
+    let sandbox = Sandbox::new();
+    sandbox.script("cc", "if [ -e called ] && [ ! -e resumed ]; then touch reducing; exec sleep 1000; fi; touch called; kill -ABRT $$");
+    let fuzz = format!("{FUZZ} --count 2 --jobs 1 --size small --compile-cmd './cc {{in}} {{out}}'");
+    let mut command = sandbox.command(&fuzz);
+    let running = Running(command.env("TMPDIR", sandbox.path("")).stderr(Stdio::null()).spawn().unwrap());
+    wait_until(|| sandbox.path("reducing").exists());
+    sandbox.run(&fuzz).exits(2).says("another campaign is running");
+    drop(running);
+
+    sandbox.write("resumed", "");
+    sandbox.run("repro hlslsmith-out/findings/cc-1-0").exits(1);
+    let summary = sandbox.run(&fuzz).exits(1).json();
+    assert_eq!(
+        (dirs(&summary), &summary["findings"][0]["reduced"]),
+        (vec!["hlslsmith-out/findings/cc-1-0"], &Value::from(true))
+    );
+}
+
+#[test]
+fn an_interrupt_ends_a_stuck_compiler_and_gives_a_summary() {
+    let sandbox = Sandbox::new();
+    sandbox.script("cc", "touch started; sleep 1000");
+    let mut command = sandbox.command(&format!("{FUZZ} --time-limit 1h --compile-cmd './cc {{in}} {{out}}'"));
+    let summary = fs::File::create(sandbox.path("summary")).unwrap();
+    let mut running = Running(command.stdout(summary).stderr(Stdio::null()).spawn().unwrap());
+    wait_until(|| sandbox.path("started").exists());
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -INT {}", running.0.id())]).status().unwrap().success()
+    );
+    assert_eq!(running.0.wait().unwrap().code(), Some(3));
+    assert!(sandbox.read("summary").contains(r#""findings":[]"#));
+    assert_eq!(fs::read_dir(sandbox.path("tmp")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_failing_artifact_becomes_a_finding() {
+    let sandbox = Sandbox::new();
+    let failing = (0..200).find(|&index| {
+        sandbox.write("crash-1", hlslsmith_harness::generator::seed_bytes(1, index, Default::default()));
+        sandbox.run(&format!("repro crash-1 {FAULT}")).status == 1
+    });
+    assert!(failing.is_some());
+    sandbox.run("repro crash-1").exits(0);
+    sandbox.run("repro hlslsmith-out/findings/crash-1").exits(1);
+}
+
+#[test]
+fn a_finding_from_a_newer_release_is_refused_by_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("finding.json", r#"{"format": 99}"#);
+    sandbox.run("repro .").exits(2).says("needs a newer hlslsmith");
+}

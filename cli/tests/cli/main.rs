@@ -1,0 +1,9 @@
+//! Runs the `hlslsmith` program as a user does.
+
+mod campaign;
+mod commands;
+#[cfg(all(feature = "gpu", feature = "smt"))]
+mod oracles;
+mod reduce;
+mod sandbox;
+mod targets;
