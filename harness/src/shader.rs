@@ -104,7 +104,9 @@ impl Shader {
             Stage::Compute { threads } if threads.iter().product::<u32>() as usize > LANES => {
                 Some(format!("a case has at most {LANES} threads"))
             }
-            Stage::Compute { .. } => (self.buffer().map(|(_, width)| width) != Some(4))
+            Stage::Compute { .. } => self
+                .buffer()
+                .is_some_and(|(_, width)| width != 4)
                 .then(|| "a case writes to a RWStructuredBuffer of four components".into()),
         }
     }
@@ -121,10 +123,10 @@ impl Shader {
         target.map(|output| output.scalar).or(self.buffer().map(|(scalar, _)| scalar)).unwrap_or(Scalar::Uint)
     }
 
-    /// Some lane has a result that compiled code must reproduce.
+    /// Some lane has a result that compiled code must reproduce. With no output, that is to end and not discard.
     pub fn is_comparable(&self) -> bool {
         let comparable = |lane: &Lane| match lane {
-            Lane::Value(words) => words.iter().any(Option::is_some),
+            Lane::Value(words) => words.iter().any(Option::is_some) || self.program.entry.outputs.is_empty(),
             lane => *lane == Lane::Discarded,
         };
         self.runs.iter().any(|(_, run)| run.lanes.iter().any(comparable))

@@ -31,7 +31,7 @@ fn a_script_sees_the_candidate_under_the_name_of_the_file() {
 fn a_file_that_cannot_be_parsed_is_reduced_as_text() {
     let sandbox = Sandbox::new();
     sandbox.write("loop.hlsl", format!("template <typename T> struct Odd {{ T needle; }};\n{DO_WHILE}"));
-    sandbox.script("test.sh", "grep -q needle loop.hlsl");
+    sandbox.script("test.sh", "grep -qw needle loop.hlsl");
     sandbox.run("reduce loop.hlsl --test ./test.sh -o small.hlsl").exits(0);
     assert_eq!(sandbox.read("small.hlsl").trim(), "needle");
 }

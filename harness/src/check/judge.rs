@@ -92,6 +92,9 @@ pub(super) fn interpret(shader: &Shader, module: &Module) -> Judgement {
             compare(shader, inputs, expected, &run_like(module, inputs, expected).lanes)
         });
     let mut judgement = Judgement { oracles: vec![Oracle::Interp], ..Judgement::new(Verdict::Agree) };
+    if shader.program.entry.outputs.len() > 1 {
+        judgement.notes.push("only render target 0 is compared".into());
+    }
     for difference in differences {
         // Any endless lane counts, since such code must not reach a driver.
         let endless = difference.lanes.iter().find(|&&lane| difference.actual[lane] == Lane::Unfinished);

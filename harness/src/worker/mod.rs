@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
@@ -66,6 +67,7 @@ impl Child {
         let output = tempfile::tempfile()?;
         let mut command = Command::new(program);
         command
+            .arg0("hlslsmith")
             .arg("worker")
             .stdin(OwnedFd::from(theirs))
             .stdout(output.try_clone()?)
