@@ -5,7 +5,7 @@
 
 use std::mem::take;
 
-use hlslsmith_ir::{Case, Dest, Discard, Label, Loop, Mask, Memory, Module, Op, Operand, Stmt};
+use hlslsmith_ir::{Case, Dest, Discard, Label, Loop, Mask, Module, Op, Operand, Stmt};
 
 use super::shape::{DiscardForm, LoopForm, SpirvShape};
 
@@ -40,12 +40,10 @@ impl ExitTest {
 
 /// Whether the statement's translation stays in one block.
 pub(super) fn is_straight(stmt: &Stmt) -> bool {
-    match stmt {
-        Stmt::Compute { .. } | Stmt::Load { .. } | Stmt::Discard(Discard::Demote) => true,
-        // A store to the buffer is guarded by a branch.
-        Stmt::Store { memory, .. } => *memory != Memory::Buffer,
-        _ => false,
-    }
+    matches!(
+        stmt,
+        Stmt::Compute { .. } | Stmt::Load { .. } | Stmt::Store { .. } | Stmt::Discard(Discard::Demote)
+    )
 }
 
 pub(super) fn legalize(module: &Module, shape: SpirvShape) -> Module {

@@ -1,11 +1,12 @@
 //! Arrays, the constant buffer and the read-write buffer.
 //!
 //! The IR may load from any row, since flattening runs loads that their branch used to guard. Vulkan allows no
-//! such access, so the row of a load is clamped. Past the end of either buffer it then gives zero.
+//! such access, so the row of a load is clamped. Past the end of the constants it then gives zero.
+//! The read-write buffer, whose size is not known here, is left to Vulkan's robust buffer access.
 
 use hlslsmith_ir::{Mask, Memory, Module, Swizzle};
 use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{Decoration, GlslStd450Op, Op, SelectionControl, StorageClass, Word};
+use rspirv::spirv::{Decoration, GlslStd450Op, Op, StorageClass, Word};
 use smallvec::{SmallVec, smallvec};
 
 use super::values::{Part, Parts};
@@ -70,10 +71,10 @@ impl Memories {
             );
         };
         let index = writer.gather(&[row], Scalar::Uint);
-        if table.holds(row) == Some(true) {
+        let Some(rows) = table.rows.filter(|_| table.holds(row).is_none()) else {
             return table.load(writer, index, &components);
-        }
-        let last = table.last_row(writer);
+        };
+        let last = writer.uint(rows - 1);
         let clamped = writer.extended(GlslStd450Op::UMin, &[index, last]);
         let loaded = table.load(writer, clamped, &components);
         if !reads_zero {
@@ -90,19 +91,7 @@ impl Memories {
     pub(super) fn store(&self, writer: &mut Writer, memory: Memory, row: Part, mask: Mask, parts: &[Part]) {
         let Some(table) = self.table(memory).filter(|table| table.holds(row) != Some(false)) else { return };
         let index = writer.gather(&[row], Scalar::Uint);
-        // A store outside an array is a fault in the IR too, so only the buffer needs a guard.
-        if memory != Memory::Buffer {
-            return table.store(writer, index, mask, parts);
-        }
-        let last = table.last_row(writer);
-        let is_inside = writer.apply_as(Op::ULessThanEqual, Scalar::Bool, &[index, last]);
-        let (inside, merge) = (writer.id(), writer.id());
-        writer.effect(Op::SelectionMerge, vec![Operand::IdRef(merge), SelectionControl::NONE.into()]);
-        writer.effect(Op::BranchConditional, ids([is_inside.id, inside, merge]));
-        writer.begin_block(inside);
         table.store(writer, index, mask, parts);
-        writer.effect(Op::Branch, ids([merge]));
-        writer.begin_block(merge);
     }
 }
 
@@ -145,15 +134,6 @@ impl Table {
     fn holds(self, row: Part) -> Option<bool> {
         let Part::Constant(row) = row else { return None };
         self.rows.map(|rows| row < rows)
-    }
-
-    fn last_row(self, writer: &mut Writer) -> Value {
-        if let Some(rows) = self.rows {
-            return writer.uint(rows - 1);
-        }
-        let member = vec![Operand::IdRef(self.variable), 0u32.into()];
-        let (rows, one) = (writer.value(Op::ArrayLength, Scalar::Uint.vector(1), member), writer.uint(1));
-        writer.apply(Op::ISub, &[rows, one])
     }
 
     /// Points to one component of a row, or to all of it.

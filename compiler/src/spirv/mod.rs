@@ -8,6 +8,7 @@
 //! values cross control flow. Then [`flow`] writes the blocks in one walk.
 
 mod flow;
+mod guard;
 mod interface;
 mod legalize;
 mod memory;
@@ -21,7 +22,7 @@ use hlslsmith_ir::Module;
 use rspirv::binary::{Assemble, Disassemble};
 use rspirv::dr;
 
-pub use shape::{DiscardForm, LoopForm, SpirvShape, ValueForm};
+pub use shape::{DiscardForm, LoadForm, LoopForm, SpirvShape, ValueForm};
 
 use crate::pipeline::SPIRV;
 use crate::{Error, Options, faults};
@@ -32,7 +33,11 @@ pub fn emit_spirv(module: &Module, options: &Options) -> Result<Vec<u8>, Error> 
         return Err(Error::Invalid { stage: SPIRV, message: "the module is not simple".into() });
     }
     let module = faults::copy_before(SPIRV, module, &options.faults);
-    let mut spirv = flow::translate(&legalize::legalize(&module, options.spirv), options.spirv);
+    let mut module = legalize::legalize(&module, options.spirv);
+    if options.spirv.loads == LoadForm::Guarded {
+        guard::guard_loads(&mut module);
+    }
+    let mut spirv = flow::translate(&module, options.spirv);
     faults::in_spirv(&mut spirv, &options.faults);
     Ok(spirv.assemble().into_iter().flat_map(u32::to_le_bytes).collect())
 }

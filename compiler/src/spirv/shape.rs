@@ -11,14 +11,20 @@ pub struct SpirvShape {
     pub loops: LoopForm,
     pub values: ValueForm,
     pub discard: DiscardForm,
+    pub loads: LoadForm,
 }
 
 impl SpirvShape {
-    /// Every combination of forms.
+    /// Every combination of forms that campaigns draw.
     pub fn all() -> impl Iterator<Item = Self> {
         LoopForm::ALL.iter().flat_map(|&loops| {
             ValueForm::ALL.iter().flat_map(move |&values| {
-                DiscardForm::ALL.iter().map(move |&discard| Self { loops, values, discard })
+                DiscardForm::ALL.iter().map(move |&discard| Self {
+                    loops,
+                    values,
+                    discard,
+                    loads: LoadForm::Guarded,
+                })
             })
         })
     }
@@ -30,6 +36,7 @@ impl SpirvShape {
             loops: LoopForm::ALL[pick(LoopForm::ALL.len())],
             values: ValueForm::ALL[pick(ValueForm::ALL.len())],
             discard: DiscardForm::ALL[pick(DiscardForm::ALL.len())],
+            loads: LoadForm::Guarded,
         }
     }
 }
@@ -102,5 +109,16 @@ form! {
         Kill "kill",
         /// `OpDemoteToHelperInvocation`.
         Demote "demote",
+    }
+}
+
+form! {
+    /// How a loop reads arrays and buffers.
+    LoadForm {
+        /// Each load sits in a branch that is always taken, which avoids a bug in SwiftShader.
+        #[default]
+        Guarded "guarded",
+        /// As other compilers write it. Campaigns never draw this.
+        Plain "plain",
     }
 }

@@ -3,5 +3,11 @@
 mod expectation;
 mod faults;
 mod fuzzing;
+#[cfg(feature = "gpu")]
+mod gpu;
+#[cfg(feature = "gpu")]
+mod spirv;
 mod stages;
 mod tpf;
+#[cfg(feature = "gpu")]
+mod vulkan;
