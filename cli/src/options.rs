@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use hlslsmith_harness::compiler::{self, DiscardForm, LoopForm, ValueForm};
+use hlslsmith_harness::compiler::{self, DiscardForm, LoadForm, LoopForm, ValueForm};
 use hlslsmith_harness::generator::{self, Feature, Size, Stage};
 use hlslsmith_harness::{Catalog, Dialect, Oracle, Settings, Step, Target};
 
@@ -95,6 +95,9 @@ pub(crate) struct BuiltinOptions {
     /// SPIR-V discard: kill or demote
     #[arg(long, value_name = "FORM")]
     discard: Option<DiscardForm>,
+    /// SPIR-V loads in loops: guarded (against a bug in SwiftShader) or plain
+    #[arg(long, value_name = "FORM")]
+    loads: Option<LoadForm>,
 }
 
 impl BuiltinOptions {
@@ -117,12 +120,17 @@ impl BuiltinOptions {
         shape.loops = self.loops.unwrap_or(shape.loops);
         shape.values = self.values.unwrap_or(shape.values);
         shape.discard = self.discard.unwrap_or(shape.discard);
+        shape.loads = self.loads.unwrap_or(shape.loads);
         Ok(())
     }
 
     /// The user chose what a campaign would otherwise vary.
     pub(crate) fn is_pinned(&self) -> bool {
-        !self.passes.is_empty() || self.loops.is_some() || self.values.is_some() || self.discard.is_some()
+        !self.passes.is_empty()
+            || self.loops.is_some()
+            || self.values.is_some()
+            || self.discard.is_some()
+            || self.loads.is_some()
     }
 
     fn is_given(&self) -> bool {
