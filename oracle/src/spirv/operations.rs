@@ -2,15 +2,18 @@
 //!
 //! A Boolean is all ones or zero. The IR already leaves a wide shift or a division by zero unset, as SPIR-V does.
 
+use std::f32::consts::{LN_2, LOG2_E, PI};
+
 use hlslsmith_ir as ir;
 use rspirv::spirv::{GlslStd450Op, Op};
 
+use super::binary::Id;
 use super::types::Kind;
 
 pub(super) struct Operation {
     pub(super) operands: &'static [Form],
     pub(super) result: Form,
-    /// Two give the members of a struct, each of the result's form.
+    /// Two give the members of a struct, each of the result's form, unless an operand is [`Form::Out`].
     pub(super) formulas: &'static [Formula],
 }
 
@@ -21,6 +24,8 @@ pub(super) enum Form {
     Each(Kind),
     /// A scalar.
     One(Kind),
+    /// A pointer to what has the result's type. It is last, and receives the second formula.
+    Out,
 }
 
 pub(super) enum Formula {
@@ -32,6 +37,8 @@ pub(super) enum Formula {
     Apply(ir::Op, &'static [Formula]),
     /// Combines the components into one.
     Fold(ir::Op, &'static Formula),
+    /// Moves each component down one place, and the first to the end.
+    Rotate(&'static Formula),
 }
 
 const BOOL: Form = Form::Each(Kind::Bool);
@@ -40,6 +47,7 @@ const FLOAT: Form = Form::Each(Kind::Float);
 const ONE_BOOL: Form = Form::One(Kind::Bool);
 const ONE_INT: Form = Form::One(Kind::Int);
 const ONE_FLOAT: Form = Form::One(Kind::Float);
+const OUT: Form = Form::Out;
 
 const A: Formula = Formula::Operand(0);
 const B: Formula = Formula::Operand(1);
@@ -51,6 +59,7 @@ const ONES: Formula = Formula::Word(u32::MAX);
 /// A formula in prefix form. Integers are bare and floats are in brackets: `(FAdd (UToF 1) [0.5])`.
 macro_rules! formula {
     ((fold $op:ident $vector:tt)) => { Formula::Fold(ir::Op::$op, &formula!($vector)) };
+    ((rotate $vector:tt)) => { Formula::Rotate(&formula!($vector)) };
     (($op:ident $($operand:tt)*)) => { Formula::Apply(ir::Op::$op, &[$(formula!($operand)),*]) };
     ([$float:expr]) => { Formula::Word(f32::to_bits($float)) };
     ($word:literal) => { Formula::Word($word) };
@@ -72,6 +81,11 @@ macro_rules! table {
 const DIFFERENCE: Formula = formula!((FAdd A (FNeg B)));
 const LESS_OR_GREATER: Formula = formula!((Or (FLt A B) (FLt B A)));
 const LENGTH: Formula = formula!((Sqrt (fold FAdd (FMul A A))));
+const DOT: Formula = formula!((fold FAdd (FMul A B)));
+const EXP: Formula = formula!((Exp2 (FMul A [LOG2_E])));
+const EXP_OF_NEGATED: Formula = formula!((Exp2 (FMul A [-LOG2_E])));
+/// The squared cosine of the refracted ray's angle, for the ratio `C`.
+const REFRACTION: Formula = formula!((FAdd [1.0] (FMul (FMul C C) (FAdd (FMul DOT DOT) [-1.0]))));
 const RAMP: Formula = formula!((FMin (FMax (FDiv (FAdd C (FNeg A)) (FAdd B (FNeg A))) [0.0]) [1.0]));
 /// The `C` bits of `A` from bit `B` up, moved to the top.
 const FIELD_AT_TOP: Formula = formula!((Shl A (Sub (Sub 32 C) B)));
@@ -82,6 +96,14 @@ const INSERTED: Formula =
     formula!((Select (ULt 32 (Add C D)) UNSET (Or (And A (Not FIELD_MASK)) (And (Shl B C) FIELD_MASK))));
 
 impl Operation {
+    /// The operands that are values, and the pointer if there is one.
+    pub(super) fn split<'a>(&self, operands: &'a [Id]) -> (&'a [Id], Option<Id>) {
+        match (self.operands, operands) {
+            ([.., Form::Out], [values @ .., pointer]) => (values, Some(*pointer)),
+            _ => (operands, None),
+        }
+    }
+
     pub(super) fn core(op: Op) -> Option<Self> {
         table! { op: Op;
             SNegate(INT) -> INT = (Neg A);
@@ -159,12 +181,11 @@ impl Operation {
             FRem(FLOAT, FLOAT) -> FLOAT = (FAdd A (FNeg (FMul B (Trunc (FDiv A B)))));
             FMod(FLOAT, FLOAT) -> FLOAT = (FAdd A (FNeg (FMul B (Floor (FDiv A B)))));
             VectorTimesScalar(FLOAT, ONE_FLOAT) -> FLOAT = (FMul A B);
-            Dot(FLOAT, FLOAT) -> ONE_FLOAT = (fold FAdd (FMul A B));
+            Dot(FLOAT, FLOAT) -> ONE_FLOAT = DOT;
         }
     }
 
     pub(super) fn glsl(op: GlslStd450Op) -> Option<Self> {
-        use std::f32::consts::{LN_2, LOG2_E, PI};
         table! { op: GlslStd450Op;
             SAbs(INT) -> INT = (SMax A (Neg A));
             SSign(INT) -> INT = (SMin (SMax A ONES) 1);
@@ -185,33 +206,43 @@ impl Operation {
             Trunc(FLOAT) -> FLOAT = (Trunc A);
             Round | RoundEven(FLOAT) -> FLOAT = (Round A);
             Fract(FLOAT) -> FLOAT = (Frac A);
+            Modf(FLOAT, OUT) -> FLOAT = (FAdd A (FNeg (Trunc A))), (Trunc A);
             ModfStruct(FLOAT) -> FLOAT = (FAdd A (FNeg (Trunc A))), (Trunc A);
             FMin | NMin(FLOAT, FLOAT) -> FLOAT = (FMin A B);
             FMax | NMax(FLOAT, FLOAT) -> FLOAT = (FMax A B);
             FClamp | NClamp(FLOAT, FLOAT, FLOAT) -> FLOAT = (Select (FLt C B) UNSET (FMin (FMax A B) C));
             Fma(FLOAT, FLOAT, FLOAT) -> FLOAT = (FAdd (FMul A B) C);
-            FMix(FLOAT, FLOAT, FLOAT) -> FLOAT = (FAdd (FMul A (FAdd [1.0] (FNeg C))) (FMul B C));
+            // In the form of HLSL's `lerp`, so that it never rounds where the source does not.
+            FMix(FLOAT, FLOAT, FLOAT) -> FLOAT = (FAdd A (FMul C (FAdd B (FNeg A))));
             Step(FLOAT, FLOAT) -> FLOAT = (Select (FLt B A) [0.0] [1.0]);
             SmoothStep(FLOAT, FLOAT, FLOAT) -> FLOAT = (FMul (FMul RAMP RAMP) (FAdd [3.0] (FMul [-2.0] RAMP)));
 
             Ldexp(FLOAT, INT) -> FLOAT = (FMul A (Exp2 (SToF B)));
-            Reflect(FLOAT, FLOAT) -> FLOAT = (FAdd A (FMul (FMul [-2.0] (fold FAdd (FMul A B))) B));
 
             Sqrt(FLOAT) -> FLOAT = (Sqrt A);
             InverseSqrt(FLOAT) -> FLOAT = (FDiv [1.0] (Sqrt A));
             Exp2(FLOAT) -> FLOAT = (Exp2 A);
             Log2(FLOAT) -> FLOAT = (Log2 A);
-            Exp(FLOAT) -> FLOAT = (Exp2 (FMul A [LOG2_E]));
+            Exp(FLOAT) -> FLOAT = EXP;
             Log(FLOAT) -> FLOAT = (FMul (Log2 A) [LN_2]);
             Pow(FLOAT, FLOAT) -> FLOAT = (Exp2 (FMul B (Log2 A)));
             Sin(FLOAT) -> FLOAT = (Sin A);
             Cos(FLOAT) -> FLOAT = (Cos A);
             Tan(FLOAT) -> FLOAT = (FDiv (Sin A) (Cos A));
+            Sinh(FLOAT) -> FLOAT = (FMul (FAdd EXP (FNeg EXP_OF_NEGATED)) [0.5]);
+            Cosh(FLOAT) -> FLOAT = (FMul (FAdd EXP EXP_OF_NEGATED) [0.5]);
+            Tanh(FLOAT) -> FLOAT = (FDiv (FAdd EXP (FNeg EXP_OF_NEGATED)) (FAdd EXP EXP_OF_NEGATED));
             Radians(FLOAT) -> FLOAT = (FMul A [PI / 180.0]);
             Degrees(FLOAT) -> FLOAT = (FMul A [180.0 / PI]);
+
             Length(FLOAT) -> ONE_FLOAT = LENGTH;
             Distance(FLOAT, FLOAT) -> ONE_FLOAT = (Sqrt (fold FAdd (FMul DIFFERENCE DIFFERENCE)));
             Normalize(FLOAT) -> FLOAT = (FDiv A LENGTH);
+            Cross(FLOAT, FLOAT) -> FLOAT = (rotate (FAdd (FMul A (rotate B)) (FNeg (FMul (rotate A) B))));
+            FaceForward(FLOAT, FLOAT, FLOAT) -> FLOAT = (Select (FLt (fold FAdd (FMul B C)) [0.0]) A (FNeg A));
+            Reflect(FLOAT, FLOAT) -> FLOAT = (FAdd A (FMul (FMul [-2.0] DOT) B));
+            Refract(FLOAT, FLOAT, ONE_FLOAT) -> FLOAT = (Select (FLt REFRACTION [0.0]) [0.0]
+                (FAdd (FMul C A) (FNeg (FMul (FAdd (FMul C DOT) (Sqrt REFRACTION)) B))));
         }
     }
 }

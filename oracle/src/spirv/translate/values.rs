@@ -54,8 +54,17 @@ impl<'a> Translator<'a> {
             Op::Select => builder.compute(ir::Op::Select, &all_data(operands)?),
             _ => {
                 let (operation, operands) = self.module.operation(instruction)?;
-                let operands = all_data(operands)?;
-                operation.formulas.iter().flat_map(|formula| evaluate(builder, formula, &operands)).collect()
+                let (operands, pointer) = operation.split(operands);
+                let formulas = operation.formulas.iter();
+                let mut results: Scalars = {
+                    let operands = all_data(operands)?;
+                    formulas.flat_map(|formula| evaluate(builder, formula, &operands)).collect()
+                };
+                if let Some(pointer) = pointer {
+                    self.store_through(pointer, &results[count..])?;
+                    results.truncate(count);
+                }
+                results
             }
         })
     }
@@ -81,6 +90,11 @@ fn evaluate(builder: &mut Builder, formula: &Formula, operands: &[&[Scalar]]) ->
             let values: SmallVec<[_; 3]> =
                 formulas.iter().map(|inner| evaluate(builder, inner, operands)).collect();
             builder.compute(op, &values.iter().map(Scalars::as_slice).collect::<SmallVec<[_; 3]>>())
+        }
+        Formula::Rotate(vector) => {
+            let mut components = evaluate(builder, vector, operands);
+            components.rotate_left(1);
+            components
         }
         Formula::Fold(op, vector) => {
             let components = evaluate(builder, vector, operands).into_iter();

@@ -112,7 +112,13 @@ impl Checker<'_> {
     fn arithmetic(&self) -> Result {
         let types = &self.module.types;
         let (operation, operands) = self.module.operation(self.instruction)?;
-        let result = match (operation.formulas.len(), types.get(self.instruction.ty)?) {
+        self.types_fit(operands.len() == operation.operands.len())?;
+        let (operands, pointer) = operation.split(operands);
+        if let Some(pointer) = pointer {
+            self.types_fit(self.pointee(pointer)? == self.instruction.ty)?;
+        }
+        let results = operation.formulas.len() - usize::from(pointer.is_some());
+        let result = match (results, types.get(self.instruction.ty)?) {
             (1, _) => types.shape(self.instruction.ty),
             (_, Type::Struct { members: &[first, second] }) if first == second => types.shape(first),
             _ => None,
@@ -123,9 +129,9 @@ impl Checker<'_> {
                 shape == Shape { kind, width: *common_width.get_or_insert(shape.width) }
             }
             (Some(shape), Form::One(kind)) => shape == Shape { kind, width: 1 },
-            (None, _) => false,
+            (None, _) | (_, Form::Out) => false,
         };
-        self.types_fit(has_form(result, operation.result) && operands.len() == operation.operands.len())?;
+        self.types_fit(has_form(result, operation.result))?;
         let mut pairs = operands.iter().zip(operation.operands);
         pairs.try_for_each(|(&operand, &form)| self.types_fit(has_form(self.shape_of(operand)?, form)))
     }

@@ -115,7 +115,7 @@ impl<'a> Checker<'a> {
         Ok((class, pointee))
     }
 
-    fn pointee(&self, pointer: Id) -> Result<Id> {
+    pub(super) fn pointee(&self, pointer: Id) -> Result<Id> {
         Ok(self.pointer_type(self.type_of(pointer)?)?.1)
     }
 

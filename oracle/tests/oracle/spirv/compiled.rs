@@ -1,6 +1,7 @@
 //! What glslang and spirv-opt make of a shader must compute what its source does.
 
 use hlslsmith_gen::{Options, Stage};
+use hlslsmith_hlsl::typed::Program;
 use hlslsmith_hlsl::{Case, Dialect, Sources, check};
 use hlslsmith_reference::{self as reference, Settings};
 
@@ -22,9 +23,13 @@ pub(super) fn glslang(stage: &str, source: &str, flags: &str) -> Vec<u8> {
     try_glslang(stage, source, flags).unwrap()
 }
 
-fn assert_computes(module: &[u8], source: &str, how: &str) {
+fn program(source: &str) -> Program {
     let case = Case::parse(&mut Sources::new("test.hlsl", source)).unwrap();
-    let program = check(&case.unit, Dialect::Glslang).unwrap();
+    check(&case.unit, Dialect::Glslang).unwrap()
+}
+
+fn assert_computes(module: &[u8], source: &str, how: &str) {
+    let program = program(source);
     for inputs in reference::default_inputs(&program) {
         let expected = reference::run(&program, &inputs, Settings::default());
         assert_eq!(expected.judged(), u64::MAX);
@@ -79,4 +84,30 @@ fn every_valid_module_from_a_generated_shader_is_read() {
         }
     }
     assert!(read >= 16, "only {read} compiled");
+}
+
+/// The reference does not compare what may round, so these are held only to being close to its value.
+#[test]
+fn float_intrinsics_are_close_to_the_reference() {
+    let calls = "abs(a) ceil(a) clamp(a,-1,b) cos(a) cosh(a) cross(a,b) degrees(a) distance(a,b) dot(a,b) exp(a) exp2(a)
+        faceforward(a,b,a.zxy) floor(a) frac(a) length(a) lerp(a,b,b.zxy) log(b) log2(b) mad(a,b,a) max(a,b) min(a,b)
+        modf(a,c)+c*8 normalize(a) pow(b,a) radians(a) reflect(a,b) refract(a/4,b/8,b.x) round(a) rsqrt(b) sign(a) sin(a)
+        sinh(a) smoothstep(-b,b,a) sqrt(b) step(a,b) tan(b/8) tanh(a) trunc(a) a/b (a+4)%b";
+    for call in calls.split_whitespace() {
+        let source = format!(
+            "float3 main(float4 p : SV_Position) : SV_Target {{
+                float3 a = p.xyx * float3(0.75, -0.5, 0.25) + float3(-3, 1, -1), b = p.yxy / 2 + p.xxy / 8, c;
+                return {call};
+            }}"
+        );
+        let expected = reference::run(&program(&source), &[], Settings::default()).words;
+        let actual = run(&glslang("frag", &source, "-Od"), &[]).words;
+        for (&expected, &actual) in expected.as_flattened().iter().zip(actual.as_flattened()) {
+            let (expected, actual) = (f32::from_bits(expected), f32::from_bits(actual));
+            assert!(
+                (expected - actual).abs() <= 1e-4 * expected.abs().max(1.0),
+                "{call}: {actual}, not {expected}"
+            );
+        }
+    }
 }
