@@ -8,11 +8,11 @@ use hlslsmith_hlsl::{Case, Dialect};
 use hlslsmith_oracle::{ReadError, read_spirv};
 
 use super::{compile, parse, pixel_shader};
-use crate::stages::Expectation;
+use crate::expectation::Expectation;
 
 /// vkd3d must accept the file, and its SPIR-V must compute what the source does, unless that is unreadable.
 fn translate(case: &Case, dialect: Dialect, options: &Options) -> Result<(), ReadError> {
-    let expectation = Expectation::new(case, dialect, options.zero_init);
+    let expectation = Expectation::new(Case { dialect: Some(dialect), ..case.clone() }, options.clone());
     let bytes = compile(&expectation.program, options).unwrap();
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("in.dxbc"), &bytes).unwrap();
