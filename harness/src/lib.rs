@@ -18,6 +18,7 @@
 mod campaign;
 mod check;
 mod doctor;
+mod exhaust;
 mod explain;
 mod finding;
 pub mod fuzzing;
@@ -42,6 +43,7 @@ pub use hlslsmith_reference::Lane;
 pub use campaign::{ByOracle, Event, Plan, Shard, Summary, Totals, Unjudged};
 pub use check::{Checker, Emit, Proving, Settings, compile};
 pub use doctor::Diagnosis;
+pub use exhaust::{Skeleton, Skeletons};
 pub use explain::show_lane;
 pub use finding::Finding;
 pub use finding::store::write_atomically;

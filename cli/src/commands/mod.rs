@@ -3,6 +3,7 @@
 mod check;
 mod compile;
 mod doctor;
+mod exhaust;
 mod fuzz;
 mod generate;
 mod prove;
@@ -30,6 +31,8 @@ pub(crate) enum Command {
     Check(check::Args),
     /// Compare source and compiled code for all inputs
     Prove(prove::Args),
+    /// Prove a target right on every small arrangement of loops, branches and jumps
+    Exhaust(exhaust::Args),
     /// Shrink a shader while it fails in the same way, or while a script accepts it
     Reduce(reduce::Args),
     /// Replay a finding or a libFuzzer artifact
@@ -58,6 +61,7 @@ impl Command {
             Self::Run(args) => run::run(args),
             Self::Check(args) => check::run(args),
             Self::Prove(args) => prove::run(args),
+            Self::Exhaust(args) => exhaust::run(args),
             Self::Reduce(args) => reduce::run(args),
             Self::Repro(args) => repro::run(args),
             Self::Faults { json } => list_faults(json),

@@ -106,8 +106,8 @@ pub(super) fn case_rng(seed: u64, index: u64) -> fastrand::Rng {
 /// One of several campaigns that share a seed's cases without overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Shard {
-    pub(super) first: u64,
-    pub(super) stride: u64,
+    pub(crate) first: u64,
+    pub(crate) stride: u64,
 }
 
 impl Default for Shard {

@@ -5,6 +5,8 @@ mod faults;
 mod fuzzing;
 #[cfg(feature = "gpu")]
 mod gpu;
+#[cfg(feature = "smt")]
+mod prove;
 #[cfg(feature = "gpu")]
 mod spirv;
 mod stages;

@@ -1,0 +1,123 @@
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use hlslsmith_harness::{Checker, Proof, Proving, Shard, Skeleton, Skeletons, Target, write_atomically};
+use serde_json::json;
+
+use crate::options::{JudgeOptions, TargetOptions, all_cores, duration};
+use crate::output::{ProgressLine, count};
+use crate::status::Status;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hlslsmith exhaust --size 3 --target vkd3d --out unproved")]
+pub(crate) struct Args {
+    /// The most loops, branches and jumps in a skeleton. Each one more makes about 20 times as many
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    size: u32,
+    /// The prover's CPU time for each skeleton and target
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
+    timeout: Duration,
+    /// How many skeletons are proved at once
+    #[arg(short, long, value_name = "N", default_value_t = all_cores())]
+    jobs: NonZeroUsize,
+    /// Take one of N parts of the skeletons
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Write each skeleton that is not proved into this folder, as a case
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    target: TargetOptions,
+    #[command(flatten)]
+    judge: JudgeOptions,
+}
+
+pub(crate) fn run(args: Args) -> Result<Status> {
+    let targets = args.target.targets()?;
+    let mut settings = args.judge.settings()?;
+    // The skeleton's own inputs are tried first anyway.
+    (settings.proof.timeout, settings.proof.test_first) = (args.timeout, false);
+    let checker = Checker::new(settings);
+    if let Some(dir) = &args.out {
+        std::fs::create_dir_all(dir).with_context(|| format!("cannot create {}", dir.display()))?;
+    }
+    targets.iter().try_fold(Status::Clean, |worst, target| Ok(worst.max(exhaust(&args, &checker, target)?)))
+}
+
+fn exhaust(args: &Args, checker: &Checker, target: &Target) -> Result<Status> {
+    let skeletons = Skeletons::new(args.size, target.dialect_for(None))?;
+    let (mut progress, mut worst) = (ProgressLine::new(), Status::Clean);
+    let mut verdicts = BTreeMap::<&str, u64>::new();
+    let shard = args.shard.unwrap_or_default();
+    checker.exhaust(target, &skeletons, shard, args.jobs.get(), &mut |skeleton, proving| {
+        let (verdict, status) = verdict(proving);
+        *verdicts.entry(verdict).or_default() += 1;
+        worst = worst.max(status);
+        progress.show(format!(
+            "{target}: skeleton {} of {}: {}",
+            skeleton.number + 1,
+            skeletons.count(),
+            tally(&verdicts)
+        ));
+        if status == Status::Clean { Ok(()) } else { list(args, target, skeleton, proving) }
+    })?;
+    drop(progress);
+    let tried = verdicts.values().sum();
+    if args.json {
+        say!(
+            "{}",
+            json!({ "target": target.name, "size": args.size, "skeletons": tried, "verdicts": verdicts })
+        )?;
+    } else {
+        say!("{target}: {} up to size {}: {}", count(tried, "skeleton"), args.size, tally(&verdicts))?;
+    }
+    Ok(if tried == 0 { Status::Unjudged } else { worst })
+}
+
+fn verdict(proving: &Proving) -> (&'static str, Status) {
+    match proving.proof {
+        Some(Proof::Proved) => ("proved", Status::Clean),
+        Some(Proof::Counterexample { .. }) => ("counterexample", Status::Fault),
+        Some(Proof::Bounded { .. }) => ("bounded", Status::Unjudged),
+        Some(Proof::Unknown { .. }) => ("unknown", Status::Unjudged),
+        None => {
+            (proving.judgement.verdict.name(), Status::from(proving.judgement.verdict).max(Status::Unjudged))
+        }
+    }
+}
+
+fn tally(verdicts: &BTreeMap<&str, u64>) -> String {
+    let parts: Vec<_> = verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
+    if parts.is_empty() { "nothing to prove".into() } else { parts.join(", ") }
+}
+
+/// Prints a skeleton that is not proved, and keeps it if asked.
+fn list(args: &Args, target: &Target, skeleton: &Skeleton, proving: &Proving) -> Result<()> {
+    let Skeleton { number, outline, text, .. } = skeleton;
+    let (verdict, message) = (verdict(proving).0, &proving.judgement.message);
+    let inputs = proving.judgement.difference.as_ref().map(|difference| &difference.inputs);
+    let file = args.out.as_ref().map(|dir| dir.join(format!("{}-{number}.hlsl", target.name)));
+    if let Some(file) = &file {
+        let words = inputs.map(|inputs| inputs.iter().map(|word| format!(" {word}")).collect::<String>());
+        let line = words.map_or_else(String::new, |words| format!("// inputs:{words}\n"));
+        write_atomically(file, (line + text).as_bytes())?;
+    }
+    if args.json {
+        let object = json!({
+            "target": target.name, "skeleton": number, "outline": outline, "verdict": verdict,
+            "blame": proving.judgement.blame, "message": message, "inputs": inputs,
+            "file": file.map(|file| file.display().to_string()),
+        });
+        say!("{object}")?;
+    } else {
+        let message = message.as_ref().map_or_else(String::new, |message| format!(" ({message})"));
+        say!("{target}: skeleton {number}, {outline}: {verdict}{message}")?;
+    }
+    Ok(())
+}
