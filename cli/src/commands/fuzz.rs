@@ -172,6 +172,10 @@ fn print_summary(plan: &Plan, summary: &Summary) -> Result<()> {
     say!("\n{}", count(summary.findings.len() as u64, "finding"))?;
     for finding in &summary.findings {
         let state = if finding.reduced { "" } else { ", not fully reduced" };
+        let state = match finding.variants.len() as u64 {
+            0 => state.into(),
+            number => format!("{state}, {}", count(number, "variant")),
+        };
         let size = count(finding.shader.lines().count() as u64, "line");
         say!(
             "  {}\n    {} ({size}, {}{state})",

@@ -1,5 +1,6 @@
 //! The findings of a folder: which failure is a known one, and which example of each bug is kept.
 
+use std::mem::swap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -7,10 +8,11 @@ use hlslsmith_gen::Traits;
 use hlslsmith_hlsl::count_tokens;
 
 use crate::Finding;
-use crate::finding::{Cause, store};
+use crate::finding::{Cause, differ, store};
 
 /// This many failures that only look like a finding are always reduced, to see whether they are.
 const ALWAYS_CONFIRMED: u32 = 3;
+const MOST_VARIANTS: usize = 8;
 
 pub(super) struct Ledger {
     folder: PathBuf,
@@ -118,15 +120,30 @@ impl Ledger {
         entry.finding.hits += reduced.hits;
         let rank =
             |finding: &Finding| (!finding.reduced, finding.judgement.verdict, count_tokens(&finding.shader));
-        if !entry.known && rank(&reduced) < rank(&entry.finding) {
-            let Finding { hits, found_at, .. } = entry.finding;
-            entry.finding = Finding { hits, found_at, dir: entry.finding.dir.clone(), ..reduced.clone() };
-            entry.cause = reduced.cause();
-            entry.finding.save()?;
-        } else if !entry.known {
-            entry.finding.save_counts()?;
+        if entry.known {
+            reduced.remove()?;
+            return Ok(entry.hit(0));
         }
-        reduced.remove()?;
+        let kept = &mut entry.finding;
+        if rank(&reduced) < rank(kept) {
+            // The examples change places. What belongs to the folders stays.
+            swap(kept, &mut reduced);
+            swap(&mut kept.dir, &mut reduced.dir);
+            swap(&mut kept.hits, &mut reduced.hits);
+            swap(&mut kept.found_at, &mut reduced.found_at);
+            swap(&mut kept.variants, &mut reduced.variants);
+            kept.save()?;
+            entry.cause = kept.cause();
+        }
+        let mut shown = kept.variants.iter().chain([&kept.traits]);
+        let is_news = reduced.reduced && shown.all(|&traits| differ(traits, reduced.traits));
+        if is_news && kept.variants.len() < MOST_VARIANTS {
+            reduced.save()?;
+            kept.add_variant(&reduced)?;
+        } else {
+            kept.save_counts()?;
+            reduced.remove()?;
+        }
         Ok(entry.hit(0))
     }
 

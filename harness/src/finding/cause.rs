@@ -3,6 +3,8 @@
 //! They must be in the same stage of the same target. Then a telling message decides. Without one, as for a wrong
 //! result, it is what the reduced shaders need in order to fail.
 
+use std::collections::BTreeSet;
+
 use hlslsmith_gen::Traits;
 
 use crate::check::message::{is_vague, normalise};
@@ -43,19 +45,75 @@ impl Cause {
 
     /// This unreduced failure has everything that `known` needs.
     pub(crate) fn may_be(&self, known: &Self) -> bool {
-        self.looks_like(known) && known.reduced && known.traits.notable().is_subset(self.traits)
+        self.looks_like(known) && known.reduced && telling(known.traits).is_subset(&telling(self.traits))
     }
 
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         self.looks_like(other)
-            && (self.message.is_some() || self.reduced && other.reduced && overlap(self.traits, other.traits))
+            && (self.message.is_some() || self.reduced && other.reduced && self.needs_like(other))
+    }
+
+    fn needs_like(&self, other: &Self) -> bool {
+        let (ours, theirs) = (telling(self.traits), telling(other.traits));
+        let shared = ours.intersection(&theirs).count();
+        let sees_source = matches!(self.blame.as_deref(), Some("lower" | "front end" | "compiler"));
+        let shape = |traits: Traits| ["loop", "switch"].map(|name| traits.names().any(|own| own == name));
+        match (ours.is_empty(), theirs.is_empty()) {
+            (true, true) => true,
+            _ if sees_source => 2 * shared >= ours.union(&theirs).count(),
+            // A later stage sees only what the source became, and many sources become the same.
+            (false, false) => shared > 0,
+            _ => shape(self.traits) == shape(other.traits),
+        }
     }
 }
 
-/// Two reductions of one bug differ in what is incidental, so half of what either has is enough.
-fn overlap(a: Traits, b: Traits) -> bool {
-    let (a, b) =
-        if a.notable().is_empty() && b.notable().is_empty() { (a, b) } else { (a.notable(), b.notable()) };
+/// What a reduced shader often has only to make a loop end or a value show, whatever the bug.
+const SCAFFOLDING: &str = "if; else; constant condition; loop; endless loop; loop on false; body that always leaves; \
+    loop in loop; loop three deep; [loop]; break; early return; return in loop; dead code; store in loop condition; \
+    store as operand; declaration without value; static; array; struct; part of computed value; buffer read; call; \
+    call in loop; loop in function; call in loop condition; out argument; inout argument; truncation; aggregate cast; \
+    conversion to float; float operation; negation; !; %; &&; ||; ?:; any; comma";
+
+fn telling(traits: Traits) -> BTreeSet<&'static str> {
+    traits.notable().names().filter(|name| SCAFFOLDING.split("; ").all(|other| other != *name)).collect()
+}
+
+/// Two shaders of one finding have less than half of their traits in common, so a reader should see both.
+pub(crate) fn differ(a: Traits, b: Traits) -> bool {
+    let (a, b) = (a.notable(), b.notable());
     let shared = a.intersection(b).len();
-    2 * shared >= a.len() + b.len() - shared
+    2 * shared < a.len() + b.len() - shared
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cause(blame: &str, needs: &str) -> Cause {
+        let traits = needs.split("; ").map(str::to_owned).collect::<Vec<_>>().try_into().unwrap();
+        Cause::new(&Target::builtin(None), &Judgement::new(Verdict::WrongResult).blaming(blame), traits, true)
+    }
+
+    #[test]
+    fn scaffolding_splits_no_bug() {
+        assert!(
+            cause("lower", "loop; do-while").is_like(&cause("lower", &format!("do-while; {SCAFFOLDING}")))
+        );
+    }
+
+    #[test]
+    fn stages_and_telling_traits_keep_bugs_apart() {
+        let in_do = cause("lower", "loop; do-while; continue; continue in do-while");
+        assert!(!in_do.is_like(&cause("lower", "loop; do-while")));
+        assert!(!in_do.is_like(&cause("lower", "loop; continue; continue with iterator")));
+        assert!(!in_do.is_like(&cause("unroll", "loop; do-while; continue; continue in do-while")));
+        assert!(!cause("tpf", "loop; static").is_like(&cause("tpf", "switch; fall-through")));
+    }
+
+    #[test]
+    fn a_late_stage_cares_less_for_the_source() {
+        assert!(cause("tpf", "loop; static").is_like(&cause("tpf", "loop; discard")));
+        assert!(!cause("lower", "loop; static").is_like(&cause("lower", "loop; discard")));
+    }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::shader::read_sources;
 use crate::{Failure, Judgement, Settings, Shader, Target};
-pub(crate) use cause::Cause;
+pub(crate) use cause::{Cause, differ};
 
 pub(crate) const FINDING: &str = "finding.json";
 const SHADER: &str = "shader.hlsl";
@@ -41,6 +41,9 @@ pub struct Finding {
     pub flaky: bool,
     /// What the shader contains. Once it is reduced, that is what the bug needs.
     pub traits: Traits,
+    /// The traits of the findings under `variants`, which were taken for this bug although they look different.
+    #[serde(default)]
+    pub variants: Vec<Traits>,
     /// Seconds since 1970.
     pub found_at: u64,
     /// The folder.
@@ -63,6 +66,7 @@ impl Finding {
             hits: 1,
             reduced: false,
             flaky: false,
+            variants: Vec::new(),
             traits: Traits::of(&Shader::from_text(&text, &target)?.program),
             found_at: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs()),
             judgement,

@@ -107,6 +107,16 @@ impl Finding {
         write_atomically(&self.dir.join(FINDING), &to_json(self)?)
     }
 
+    /// Moves the folder of `other` into this one.
+    pub(crate) fn add_variant(&mut self, other: &Self) -> Result<()> {
+        let folder = self.dir.join("variants");
+        fs::create_dir_all(&folder)?;
+        let free = (1..).map(|number| folder.join(number.to_string())).find(|dir| !dir.exists());
+        fs::rename(&other.dir, free.expect("the numbers do not end"))?;
+        self.variants.push(other.traits);
+        self.save_counts()
+    }
+
     pub(crate) fn remove(&self) -> Result<()> {
         let gone = self.staged("gone");
         fs::rename(&self.dir, &gone)?;
