@@ -135,8 +135,8 @@ impl Ledger {
             kept.save()?;
             entry.cause = kept.cause();
         }
-        let mut shown = kept.variants.iter().chain([&kept.traits]);
-        let is_news = reduced.reduced && shown.all(|&traits| differ(traits, reduced.traits));
+        let is_news = reduced.reduced
+            && kept.variants.iter().chain([&kept.traits]).all(|&traits| differ(traits, reduced.traits));
         if is_news && kept.variants.len() < MOST_VARIANTS {
             reduced.save()?;
             kept.add_variant(&reduced)?;
