@@ -23,6 +23,7 @@ mod explain;
 mod finding;
 pub mod fuzzing;
 mod process;
+pub mod report;
 mod script;
 mod shader;
 mod shrink;

@@ -15,7 +15,7 @@ pub(crate) struct Examiner {
     dialect: Dialect,
     settings: reference::Settings,
     refusals: Vec<String>,
-    allows_integer_position: bool,
+    allows_odd_interface: bool,
     allowed: Flaws,
 }
 
@@ -38,7 +38,7 @@ impl Examiner {
             dialect: settings.dialect,
             settings: reference::Settings { zero_init: settings.zero_init, ..Default::default() },
             refusals: program.refusals.iter().map(|refusal| refusal.message.clone()).collect(),
-            allows_integer_position: has_integer_position(&program),
+            allows_odd_interface: has_odd_interface(&program),
             allowed: Flaws::default(),
         };
         for inputs in input_sets(original) {
@@ -51,7 +51,7 @@ impl Examiner {
         let Ok(case) = Case::parse(&mut Sources::new("candidate", text)) else { return false };
         let Ok(program) = check(&case.unit, self.dialect) else { return false };
         program.refusals.iter().all(|refusal| self.refusals.contains(&refusal.message))
-            && (self.allows_integer_position || !has_integer_position(&program))
+            && (self.allows_odd_interface || !has_odd_interface(&program))
             && (program.constant_words == 0 || !case.inputs.is_empty())
             && input_sets(&case).all(|inputs| self.examine(&program, inputs).is_within(self.allowed))
     }
@@ -77,9 +77,11 @@ impl Examiner {
     }
 }
 
-/// The checker converts such an input, but compilers differ on it, so it would cloud a report.
-fn has_integer_position(program: &Program) -> bool {
+/// Either would cloud a report: compilers differ on a position that is no float, and vkd3d's test runner reads
+/// only one or four components of a render target.
+fn has_odd_interface(program: &Program) -> bool {
     program.entry.inputs.iter().any(|input| input.slot == Slot::Position && input.scalar != Scalar::Float)
+        || program.entry.outputs.iter().any(|output| matches!(output.width, 2 | 3))
 }
 
 /// A shader without inputs runs once.

@@ -4,10 +4,12 @@ mod check;
 mod compile;
 mod doctor;
 mod exhaust;
+mod export;
 mod fuzz;
 mod generate;
 mod prove;
 mod reduce;
+mod report;
 mod repro;
 mod run;
 
@@ -37,6 +39,10 @@ pub(crate) enum Command {
     Reduce(reduce::Args),
     /// Replay a finding or a libFuzzer artifact
     Repro(repro::Args),
+    /// Merge campaigns into one HTML page
+    Report(report::Args),
+    /// Write a finding or a shader as a test for vkd3d's test runner
+    Export(export::Args),
     /// List the faults that --inject can plant
     Faults {
         /// Print one JSON object a line
@@ -64,6 +70,8 @@ impl Command {
             Self::Exhaust(args) => exhaust::run(args),
             Self::Reduce(args) => reduce::run(args),
             Self::Repro(args) => repro::run(args),
+            Self::Report(args) => report::run(args),
+            Self::Export(args) => export::run(args),
             Self::Faults { json } => list_faults(json),
             Self::Doctor(args) => doctor::run(args),
             Self::Completions { shell } => print_completions(shell),

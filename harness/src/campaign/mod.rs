@@ -23,9 +23,9 @@ use crate::stop::Stopped;
 use crate::{Checker, Failure, Finding, Oracle, STACK_SIZE, lock};
 use ledger::Ledger;
 pub use plan::{Plan, Shard};
-pub(crate) use state::State;
+use state::Cursor;
 pub use state::{ByOracle, Totals, Unjudged};
-use state::{Cursor, Sample};
+pub(crate) use state::{CAMPAIGN, Sample, State};
 use steer::Steering;
 
 const REPORT_EVERY: Duration = Duration::from_millis(200);

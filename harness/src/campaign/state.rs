@@ -10,7 +10,7 @@ use super::Plan;
 use crate::Verdict;
 use crate::finding::store::{self, FORMAT};
 
-const FILE: &str = "campaign.json";
+pub(crate) const CAMPAIGN: &str = "campaign.json";
 /// A longer timeline loses every other sample.
 const MOST_SAMPLES: usize = 400;
 
@@ -86,15 +86,19 @@ pub(crate) struct Cursor {
 
 impl State {
     pub(crate) fn read(dir: &Path) -> Result<Self> {
-        store::read_json(&dir.join(FILE))
+        store::read_json(&dir.join(CAMPAIGN))
     }
 
     pub(super) fn read_or_new(dir: &Path) -> Result<Self> {
-        if dir.join(FILE).exists() { Self::read(dir) } else { Ok(Self { format: FORMAT, ..Self::default() }) }
+        if dir.join(CAMPAIGN).exists() {
+            Self::read(dir)
+        } else {
+            Ok(Self { format: FORMAT, ..Self::default() })
+        }
     }
 
     pub(super) fn write(&self, dir: &Path) -> Result<()> {
-        store::write_atomically(&dir.join(FILE), &store::to_json(self)?)
+        store::write_atomically(&dir.join(CAMPAIGN), &store::to_json(self)?)
     }
 
     /// Removes the place where `plan` stopped, or makes a new one.

@@ -109,7 +109,7 @@ pub fn compile(path: &Path, dialect: Option<Dialect>, options: &Options, what: &
 }
 
 /// The listing of TPF or SPIR-V.
-fn disassemble(code: &[u8]) -> Result<String> {
+pub(crate) fn disassemble(code: &[u8]) -> Result<String> {
     Ok(match Format::of(code).context("neither TPF nor SPIR-V")? {
         Format::Tpf => hlslsmith_tpf::disassemble(code)?,
         Format::Spirv => disassemble_spirv(code).map_err(anyhow::Error::msg)?,

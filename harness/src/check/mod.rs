@@ -25,6 +25,7 @@ use crate::process::Limits;
 use crate::target::Compiler;
 use crate::worker::Pool;
 use crate::{Format, Judgement, Oracle, Shader, Step, Stop, Target, Verdict};
+pub(crate) use builtin::disassemble;
 pub use builtin::{Emit, compile};
 use judge::Judged;
 pub(crate) use judge::read_code;

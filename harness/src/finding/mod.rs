@@ -12,7 +12,7 @@ use hlslsmith_gen::Traits;
 use serde::{Deserialize, Serialize};
 
 use crate::shader::read_sources;
-use crate::{Failure, Judgement, Settings, Shader, Target};
+use crate::{Failure, Judgement, Settings, Shader, Target, report};
 pub(crate) use cause::{Cause, differ};
 
 pub(crate) const FINDING: &str = "finding.json";
@@ -134,10 +134,13 @@ impl Finding {
 
     /// Everything in the folder, by name.
     fn files(&self) -> Result<Vec<(&'static str, Vec<u8>)>> {
-        Ok(vec![
+        let mut files =
+            report::files(&Shader::from_text(&self.shader, &self.target)?, &self.target, &self.judgement);
+        files.extend([
             (SHADER, self.shader.clone().into_bytes()),
             (ORIGINAL, self.original.clone().into_bytes()),
             (FINDING, store::to_json(self)?),
-        ])
+        ]);
+        Ok(files)
     }
 }

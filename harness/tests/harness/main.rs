@@ -7,6 +7,7 @@ mod fuzzing;
 mod gpu;
 #[cfg(feature = "smt")]
 mod prove;
+mod report;
 #[cfg(feature = "gpu")]
 mod spirv;
 mod stages;

@@ -13,7 +13,6 @@ mod dispatch;
 mod draw;
 #[cfg(feature = "gpu")]
 mod runner;
-#[cfg(feature = "gpu")]
 mod shader;
 
 use std::env;
@@ -24,6 +23,7 @@ use hlslsmith_hlsl::typed::{Program, Slot, Stage};
 use hlslsmith_reference::Run;
 use serde::{Deserialize, Serialize};
 
+pub use self::shader::{BUFFER_BINDING, CONSTANTS_BINDING, Shader, bind};
 #[cfg(feature = "gpu")]
 pub use self::{device::adapters, runner::Gpu};
 

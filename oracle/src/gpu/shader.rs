@@ -3,21 +3,34 @@
 //! Each compiler numbers bindings its own way, some put both buffers at 0, and wgpu closes gaps in a layout. So
 //! the numbers in the module's decorations are rewritten. Every other word reaches the driver as it was emitted.
 
+use hlslsmith_hlsl::typed::Stage;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass, Word};
 use rustc_hash::FxHashSet;
 
 use super::GpuError;
 
-pub(super) const CONSTANTS_BINDING: u32 = 0;
-pub(super) const BUFFER_BINDING: u32 = 1;
+pub const CONSTANTS_BINDING: u32 = 0;
+pub const BUFFER_BINDING: u32 = 1;
 const HEADER_WORDS: usize = 5;
 
-pub(super) struct Shader {
-    pub(super) words: Vec<u32>,
-    pub(super) entry: String,
+/// A module as a driver gets it, with its buffers in set 0.
+#[non_exhaustive]
+pub struct Shader {
+    pub words: Vec<u32>,
+    pub entry: String,
     /// The size of a compute shader's group.
-    pub(super) threads: [u32; 3],
+    pub threads: [u32; 3],
+}
+
+/// Prepares a module for any runner, as for a device with Vulkan 1.3.
+pub fn bind(spirv: &[u8], stage: Stage) -> Result<Shader, GpuError> {
+    let model = match stage {
+        Stage::Pixel => ExecutionModel::Fragment,
+        Stage::Vertex => ExecutionModel::Vertex,
+        Stage::Compute { .. } => ExecutionModel::GLCompute,
+    };
+    Shader::prepare(spirv, model, 3)
 }
 
 fn unsupported<T>(reason: impl Into<String>) -> Result<T, GpuError> {

@@ -1,8 +1,10 @@
 //! Edits that bring the entry point to its plainest form: a pixel shader that returns its result.
 
 use hlslsmith_hlsl::Scalar;
-use hlslsmith_hlsl::syntax::{Expr, ExprKind, Function, Stmt, StmtKind, TypeName};
+use hlslsmith_hlsl::syntax::{Expr, ExprKind, Function, Name, Stmt, StmtKind, TypeName};
 
+use super::functions::declare;
+use super::inputs::uniform;
 use super::{Edits, change_function, free_statements};
 use crate::tidy::ENTRY_POINT;
 use crate::tree::{Names, functions, mention};
@@ -25,6 +27,7 @@ pub(super) fn propose(edits: &mut Edits) {
         change_function(unit, entry.span, |entry| entry.attributes.clear());
     });
     return_early(edits, entry);
+    read_uniform(edits, entry);
 }
 
 /// Proposes to return what a statement computes in place of the final result, which may then need no variable.
@@ -38,6 +41,20 @@ fn return_early<'a>(edits: &mut Edits<'a>, entry: &'a Function) {
     edits.unit("return early", before.span, edits.shader.weight(last) + 2, move |unit| {
         super::change_stmt(unit, before.span, |stmt| *stmt = StmtKind::Empty.into());
         super::change_stmt(unit, last.span, |stmt| *stmt = returning(value));
+    });
+}
+
+/// Proposes a pixel shader without inputs, in which each parameter is a local copy of one new uniform.
+fn read_uniform<'a>(edits: &mut Edits<'a>, entry: &'a Function) {
+    let name = || Name::from(format!("input{}", entry.span.start));
+    edits.case("parameters to uniform", entry.span, 10, move |case| {
+        change_function(&mut case.unit, entry.span, |entry| {
+            entry.attributes.clear();
+            let copy = |parameter| declare(&parameter, Some(ExprKind::Name(name()).into()));
+            entry.body.get_or_insert_default().splice(..0, entry.parameters.drain(..).map(copy));
+        });
+        case.unit.items.insert(0, uniform(Scalar::Int, name()));
+        case.inputs = vec![[&[0][..], case.inputs.first().map_or(&[][..], Vec::as_slice)].concat()];
     });
 }
 

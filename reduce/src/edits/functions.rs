@@ -175,7 +175,7 @@ fn arguments(call: &Expr) -> &[Expr] {
     if let ExprKind::Call(_, arguments) = &call.kind { arguments } else { &[] }
 }
 
-fn declare(parameter: &Parameter, initializer: Option<Expr>) -> Stmt {
+pub(super) fn declare(parameter: &Parameter, initializer: Option<Expr>) -> Stmt {
     let declarators = vec![Declarator { initializer, semantic: None, ..parameter.declarator.clone() }];
     let (ty, span) = (parameter.ty.clone(), Default::default());
     StmtKind::Declaration(Declaration { modifiers: Vec::new(), ty, declarators, span }).into()

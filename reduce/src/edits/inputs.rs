@@ -61,7 +61,7 @@ fn flatten(edits: &mut Edits) {
 
 /// Reads that gave the same value share a uniform, and all beyond `most_uniforms` share the last.
 fn replace_by_scalars(shader: &Shader, sources: &[Variable], most_uniforms: usize, case: &mut Case) {
-    let name = |index: usize| Name::from(format!("input{index}"));
+    let name = |index: usize| Name::from(format!("word{index}"));
     let mut uniforms: Vec<(Scalar, u32)> = Vec::new();
     for read in sources.iter().flat_map(|source| source.uses(shader.unit())) {
         let value = first_component(shader, read);
@@ -79,13 +79,15 @@ fn replace_by_scalars(shader: &Shader, sources: &[Variable], most_uniforms: usiz
             });
         }
     }
-    let declarations = uniforms.iter().enumerate().map(|(index, &(scalar, _))| {
-        let declarators = vec![Declarator { name: name(index), ..Default::default() }];
-        let (ty, span) = (TypeName::Scalar(scalar), Label::default());
-        Item::Declaration(Declaration { modifiers: Vec::new(), ty, declarators, span })
-    });
+    let declarations = uniforms.iter().enumerate().map(|(index, &(scalar, _))| uniform(scalar, name(index)));
     case.unit.items.splice(..0, declarations);
     case.inputs = vec![uniforms.iter().map(|&(_, bits)| bits).collect()];
+}
+
+pub(super) fn uniform(scalar: Scalar, name: Name) -> Item {
+    let declarators = vec![Declarator { name, ..Default::default() }];
+    let (ty, span) = (TypeName::Scalar(scalar), Label::default());
+    Item::Declaration(Declaration { modifiers: Vec::new(), ty, declarators, span })
 }
 
 fn first_component(shader: &Shader, read: &Expr) -> (Scalar, u32) {

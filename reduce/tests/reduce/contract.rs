@@ -115,8 +115,10 @@ fn an_unset_variable_is_never_passed_as_inout() {
 }
 
 #[test]
-fn the_position_stays_a_float() {
-    let shader = "uint main(float4 p : SV_Position) : SV_Target { return p.x; }";
-    let reduced = reduce_with(shader, 1, |text| text.contains("SV_Position"));
-    assert!(reduced.text.contains("(float a : SV_Position)"), "{}", reduced.text);
+fn the_interface_stays_one_that_other_tools_can_run() {
+    let shader = "uint4 main(float4 p : SV_Position) : SV_Target { return p.x; }";
+    let has_vector_result =
+        |text: &str| ["2 main", "3 main", "4 main"].iter().any(|each| text.contains(each));
+    let reduced = reduce_with(shader, 1, |text| text.contains("SV_Position") && has_vector_result(text));
+    assert!(reduced.text.starts_with("int4 main(float a : SV_Position)"), "{}", reduced.text);
 }
