@@ -46,6 +46,7 @@ impl TargetOptions {
         let mut targets = named
             .chain(self.compile_cmd.iter().map(|line| Target::command(line)))
             .collect::<Result<Vec<_>>>()?;
+        targets.iter_mut().for_each(|target| target.inherit(&fallback));
         if targets.is_empty() {
             targets.push(fallback);
         }

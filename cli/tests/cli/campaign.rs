@@ -48,6 +48,7 @@ fn a_planted_fault_becomes_one_small_finding_that_replays() {
     assert!(sandbox.read(format!("{dir}/original.hlsl")).lines().count() > 30);
 
     sandbox.run(&format!("repro {dir}")).exits(1).says("still fails");
+    sandbox.run(&format!("repro {dir} --target builtin")).exits(1);
     sandbox.run(&format!("repro {dir} --inject none")).exits(0);
     sandbox.run(&format!("repro {dir} --target glslang=./nowhere --bisect")).exits(125);
     sandbox.run(&format!("repro {dir} --compile-cmd 'false {{in}} {{out}}' --bisect")).exits(125);

@@ -149,6 +149,16 @@ impl Target {
         Ok(())
     }
 
+    /// Takes over the steps and options of `recorded`, if this is another build of the same compiler.
+    pub fn inherit(&mut self, recorded: &Self) {
+        if self.name == recorded.name {
+            self.via.clone_from(&recorded.via);
+            if matches!(self.compiler, Compiler::Builtin(_)) {
+                self.compiler = recorded.compiler.clone();
+            }
+        }
+    }
+
     /// The options of the in-house compiler, if that is the target.
     pub fn options_mut(&mut self) -> Option<&mut Options> {
         match &mut self.compiler {
