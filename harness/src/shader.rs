@@ -111,7 +111,7 @@ impl Shader {
         }
     }
 
-    fn buffer(&self) -> Option<(Scalar, usize)> {
+    pub(crate) fn buffer(&self) -> Option<(Scalar, usize)> {
         let buffer =
             self.program.variables.iter().find(|variable| matches!(variable.storage, Storage::Buffer(_)))?;
         Some((buffer.ty.component(0), buffer.ty.size()))

@@ -2,7 +2,7 @@
 //!
 //! It judges the printed text, since that is what a compiler will see.
 
-use hlslsmith_hlsl::typed::{Expr, Program, Slot};
+use hlslsmith_hlsl::typed::{Entry, Expr, Program, Slot};
 use hlslsmith_hlsl::{Case, Dialect, Error, Scalar, Sources, check};
 use hlslsmith_reference::{self as reference, Lane, Lanes, Observer, Value, default_inputs, run_observed};
 
@@ -14,8 +14,7 @@ const EXTRA_FUEL: u64 = 300;
 pub(crate) struct Examiner {
     dialect: Dialect,
     settings: reference::Settings,
-    refusals: Vec<String>,
-    allows_odd_interface: bool,
+    objections: Vec<String>,
     allowed: Flaws,
 }
 
@@ -37,8 +36,7 @@ impl Examiner {
         let mut examiner = Self {
             dialect: settings.dialect,
             settings: reference::Settings { zero_init: settings.zero_init, ..Default::default() },
-            refusals: program.refusals.iter().map(|refusal| refusal.message.clone()).collect(),
-            allows_odd_interface: has_odd_interface(&program),
+            objections: objections(&program),
             allowed: Flaws::default(),
         };
         for inputs in input_sets(original) {
@@ -50,8 +48,7 @@ impl Examiner {
     pub(crate) fn admits(&self, text: &str) -> bool {
         let Ok(case) = Case::parse(&mut Sources::new("candidate", text)) else { return false };
         let Ok(program) = check(&case.unit, self.dialect) else { return false };
-        program.refusals.iter().all(|refusal| self.refusals.contains(&refusal.message))
-            && (self.allows_odd_interface || !has_odd_interface(&program))
+        objections(&program).iter().all(|objection| self.objections.contains(objection))
             && (program.constant_words == 0 || !case.inputs.is_empty())
             && input_sets(&case).all(|inputs| self.examine(&program, inputs).is_within(self.allowed))
     }
@@ -77,11 +74,18 @@ impl Examiner {
     }
 }
 
-/// Either would cloud a report: compilers differ on a position that is no float, and vkd3d's test runner reads
-/// only one or four components of a render target.
-fn has_odd_interface(program: &Program) -> bool {
-    program.entry.inputs.iter().any(|input| input.slot == Slot::Position && input.scalar != Scalar::Float)
-        || program.entry.outputs.iter().any(|output| matches!(output.width, 2 | 3))
+/// What a candidate may have only if the original has it too, since it would cloud a report.
+fn objections(program: &Program) -> Vec<String> {
+    let Entry { inputs, outputs, .. } = &program.entry;
+    let mut objections: Vec<String> =
+        program.refusals.iter().map(|refusal| refusal.message.clone()).collect();
+    if inputs.iter().any(|input| input.slot == Slot::Position && input.scalar != Scalar::Float) {
+        objections.push("compilers differ on a position that is no float".into());
+    }
+    if outputs.iter().any(|output| matches!(output.width, 2 | 3)) {
+        objections.push("vkd3d's test runner probes one or four components".into());
+    }
+    objections
 }
 
 /// A shader without inputs runs once.

@@ -14,7 +14,7 @@ pub(super) struct Probes {
     pub(super) inputs: Vec<u32>,
     pub(super) is_compute: bool,
     pub(super) scalar: Scalar,
-    /// The components of a lane. Zero for a pixel shader without an output.
+    /// The components of a lane. Zero for a shader without an output.
     pub(super) width: usize,
     /// Each lane with its words, or `None` if it is discarded.
     pub(super) lanes: Vec<(usize, Option<Vec<u32>>)>,
@@ -37,7 +37,8 @@ impl Probes {
 
         let is_compute = matches!(program.entry.stage, Stage::Compute { .. });
         let target = program.entry.outputs.iter().find(|output| output.slot == Slot::Target(0));
-        let width = if is_compute { 4 } else { target.map_or(0, |target| target.width) };
+        let width =
+            if is_compute && shader.buffer().is_some() { 4 } else { target.map_or(0, |target| target.width) };
         let value = |lane: usize| match expected.get(lane).filter(|_| width > 0)? {
             Lane::Value(words) => words[..width].iter().copied().collect::<Option<_>>().map(Some),
             Lane::Discarded => Some(None),

@@ -25,10 +25,33 @@ pub(super) fn propose(edits: &mut Edits) {
                 edits.replace_expr("inner operand", expr, inner.clone());
             }
         }
+        if let Some(joined) = join_constants(expr) {
+            edits.replace_expr("join constants", expr, joined);
+        }
         for kind in plainer_forms(&expr.kind) {
             edits.replace_expr("plainer operator", expr, Expr { kind, span: expr.span });
         }
     }
+}
+
+/// `x * 3 * 5` as `x * 15`, and likewise a sum. Unwrapping a hash's loop leaves such chains.
+fn join_constants(expr: &Expr) -> Option<Expr> {
+    let ExprKind::Binary(op, left, last) = &expr.kind else { return None };
+    let ExprKind::Binary(inner, operand, first) = &left.kind else { return None };
+    let word = |expr: &Expr| match expr.kind {
+        ExprKind::Literal(Literal::Int { value, .. }) => Some((value, false)),
+        ExprKind::Literal(Literal::Uint(value)) => Some((value, true)),
+        _ => None,
+    };
+    let ((first, first_is_unsigned), (last, last_is_unsigned)) = (word(first)?, word(last)?);
+    let value = match (op, inner) {
+        (BinaryOp::Add, BinaryOp::Add) => first.wrapping_add(last),
+        (BinaryOp::Multiply, BinaryOp::Multiply) => first.wrapping_mul(last),
+        _ => return None,
+    };
+    let is_unsigned = first_is_unsigned || last_is_unsigned;
+    let constant = if is_unsigned { ExprKind::Literal(Literal::Uint(value)).into() } else { integer(value) };
+    Some(ExprKind::Binary(*op, operand.clone(), Box::new(constant)).into())
 }
 
 fn is_literal(expr: &Expr) -> bool {

@@ -1,7 +1,7 @@
 //! Edits that pair any two parts of a shader. They are too many for a long shader, and each gains little, but
 //! they lead out of shapes in which every part is needed by another.
 
-use hlslsmith_hlsl::syntax::{Expr, ExprKind, Stmt, StmtKind};
+use hlslsmith_hlsl::syntax::{Expr, ExprKind, Stmt, StmtKind, UnaryOp};
 
 use super::places::{bases, target, variables};
 use super::{Edits, change_stmt, replace_expr, sequence};
@@ -57,7 +57,7 @@ fn sink<'a>(edits: &mut Edits<'a>, write: &'a Expr) {
     }
 }
 
-/// Proposes that a loop tests the condition of a branch in its body, in place of that branch.
+/// Proposes that a loop tests the condition of a branch in its body, or its opposite, in place of that branch.
 fn lift_conditions<'a>(edits: &mut Edits<'a>, repeat: &'a Stmt) {
     let (StmtKind::For { body, .. } | StmtKind::While { body, .. } | StmtKind::Do { body, .. }) =
         &repeat.kind
@@ -66,7 +66,14 @@ fn lift_conditions<'a>(edits: &mut Edits<'a>, repeat: &'a Stmt) {
     };
     for branch in stmts(body) {
         let StmtKind::If { condition, then, .. } = &branch.kind else { continue };
-        for rest in [sequence(Vec::new()), (**then).clone()] {
+        let opposite = match &condition.kind {
+            ExprKind::Unary(UnaryOp::Not, operand) => (**operand).clone(),
+            _ => ExprKind::Unary(UnaryOp::Not, Box::new(condition.clone())).into(),
+        };
+        let nothing = || sequence(Vec::new());
+        for (condition, rest) in
+            [(opposite, nothing()), (condition.clone(), nothing()), (condition.clone(), (**then).clone())]
+        {
             edits.unit("lift condition", branch.span, 4, move |unit| {
                 change_stmt(unit, branch.span, |stmt| stmt.clone_from(&rest));
                 change_stmt(unit, repeat.span, |stmt| match &mut stmt.kind {

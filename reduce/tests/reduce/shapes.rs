@@ -3,7 +3,7 @@
 use hlslsmith_gen::{Options, from_seed};
 use hlslsmith_hlsl::Dialect;
 
-use crate::{LONG, differs_in_slang, on_one_line, reduce_with};
+use crate::{LONG, differs_in_slang, lanes, on_one_line, reduce_with};
 
 #[test]
 fn a_construct_is_left_with_only_what_it_needs() {
@@ -43,4 +43,17 @@ fn a_thread_index_becomes_a_uniform_and_the_shader_a_pixel_shader() {
         |text: &str| text.contains("while") && !text.contains("(0") && !text.contains("(1)");
     let reduced = reduce_with(shader, 1, tests_a_variable);
     assert_eq!(on_one_line(&reduced.text), "// inputs: 0 int a; void main() { while (a) ; }");
+}
+
+#[test]
+fn what_keeps_the_result_is_written_more_plainly() {
+    for (body, smallest) in [
+        ("return (int)p.x * 149 * 31 * 7;", "return (int)a * 32333;"),
+        ("int n = p.x; while (1) { if (!(n < 5)) break; n += 3; } return n;", "while (a < 5) a += 3;"),
+    ] {
+        let shader = format!("int main(float4 p : SV_Position) : SV_Target {{ {body} }}");
+        let wanted = lanes(&shader, Dialect::Fxc);
+        let reduced = on_one_line(&reduce_with(&shader, 1, |text| lanes(text, Dialect::Fxc) == wanted).text);
+        assert!(reduced.contains(smallest), "{reduced}");
+    }
 }
