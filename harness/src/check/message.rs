@@ -19,7 +19,8 @@ static CRASH: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
         r"(?i)failed assertion|assert(ion)? fail|assertion .* failed|internal (compiler )?error|",
         r"segmentation fault|stack overflow|access violation|core dumped|terminate called|panicked at|",
-        r"[a-z]Sanitizer:|: runtime error:|LLVM ERROR|unreachable (code|executed)|unhandled exception|",
+        r"[a-z]Sanitizer:|: runtime error:|LLVM ERROR|unhandled exception|",
+        r"unreachable (code reached|executed)|reached unreachable code|",
         r"compilation aborted due to|generated SPIR-V is invalid",
     ))
 });
@@ -102,6 +103,11 @@ mod tests {
         assert_eq!(verdict(139 << 8, "", ""), Some(Verdict::Crash));
         assert_eq!(verdict(255 << 8, "error: no", ""), Some(Verdict::Rejected));
         assert_eq!(verdict(0, "warning: unused", ""), None);
+        assert_eq!(verdict(0, "warning[E41000]: unreachable code detected", ""), None);
+        assert_eq!(
+            verdict(1 << 8, "vkd3d:1:err:f ir.c:9: Unreachable code reached.", ""),
+            Some(Verdict::Crash)
+        );
     }
 
     #[test]
