@@ -90,11 +90,12 @@ fn check_requirements(module: &dr::Module, vulkan: u32) -> Result<(), GpuError> 
             Operand::Capability(
                 Shader | Matrix | SampledBuffer | ImageBuffer | ImageQuery | DerivativeControl,
             ) => Some(0),
-            Operand::Capability(DemoteToHelperInvocation) => Some(3),
+            Operand::Capability(DemoteToHelperInvocation | DotProduct | DotProductInputAll) => Some(3),
             Operand::LiteralString(extension) => match extension.as_str() {
                 "SPV_KHR_storage_buffer_storage_class" => Some(1),
                 "SPV_KHR_float_controls" => Some(2),
                 "SPV_EXT_demote_to_helper_invocation"
+                | "SPV_KHR_integer_dot_product"
                 | "SPV_KHR_terminate_invocation"
                 | "SPV_KHR_non_semantic_info" => Some(3),
                 _ => None,
