@@ -79,6 +79,8 @@ pub struct Rules {
     pub allows_literal_of_either_sign: bool,
     /// Accepts an `int1` as an index, an `out` argument of another width, and a uniform's run-time initialiser.
     pub allows_loose_types: bool,
+    /// `sign` of a `uint` stays within 32 bits. Slang widens it to 64, which the oracles do not run.
+    pub has_unsigned_sign: bool,
 }
 
 const PORTABLE: Rules = Rules {
@@ -110,6 +112,7 @@ const PORTABLE: Rules = Rules {
     allows_propagated_zero: false,
     allows_literal_of_either_sign: false,
     allows_loose_types: false,
+    has_unsigned_sign: false,
 };
 
 const FXC: Rules = Rules {
@@ -129,6 +132,7 @@ const FXC: Rules = Rules {
     allows_flattened_jump: true,
     allows_vector_logic: true,
     allows_branching_case_end: true,
+    has_unsigned_sign: true,
     ..PORTABLE
 };
 
@@ -157,6 +161,7 @@ const LIKE_C: Rules = Rules {
     allows_propagated_zero: true,
     allows_literal_of_either_sign: true,
     allows_loose_types: true,
+    has_unsigned_sign: true,
     ..PORTABLE
 };
 
@@ -182,6 +187,7 @@ const SLANG: Rules = Rules {
     orders_arguments: true,
     direct3d_uniforms: true,
     allows_for_redeclaration: false,
+    has_unsigned_sign: false,
     ..LIKE_C
 };
 
