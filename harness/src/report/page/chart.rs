@@ -45,7 +45,7 @@ fn throughput(timeline: &[Sample]) -> Line {
     let (mut line, mut seconds, mut generated) = (Vec::new(), 0.0, 0);
     for sample in timeline {
         let span = sample.seconds - seconds;
-        if span > end * LEAST_SPAN {
+        if span > end * LEAST_SPAN || (sample.seconds == end && span > 0.0) {
             let rate = sample.generated.saturating_sub(generated) as f64 / span;
             line.extend([(seconds, rate), (sample.seconds, rate)]);
             (seconds, generated) = (sample.seconds, sample.generated);

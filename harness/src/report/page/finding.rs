@@ -36,7 +36,7 @@ struct Grids {
     expected: Vec<Cell>,
     actual: Vec<Cell>,
     wrong: Vec<usize>,
-    /// Where, expected and actual, for the first wrong lanes.
+    /// Where, expected and actual, for the first wrong lanes that say something new.
     rows: Vec<[String; 3]>,
     inputs: String,
 }
@@ -130,11 +130,14 @@ impl Grids {
         };
         let row =
             |&lane: &usize| [place(lane, probes.is_compute), show(&expected[lane]), show(&actual[lane])];
+        let mut rows: Vec<[String; 3]> = wrong.iter().map(row).collect();
+        rows.dedup_by(|next, first| next[1..] == first[1..]);
+        rows.truncate(MOST_ROWS);
         Some(Self {
             expected: grid(expected),
             actual: grid(actual),
             wrong: wrong.clone(),
-            rows: wrong.iter().take(MOST_ROWS).map(row).collect(),
+            rows,
             inputs: joined(&probes.inputs[..shader.program.constant_words], " "),
         })
     }

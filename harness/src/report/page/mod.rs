@@ -71,7 +71,7 @@ impl Page {
                 (!finding.reduced, hlslsmith_hlsl::count_tokens(&finding.shader))
             });
         }
-        page.bugs.sort_by_key(|bug| (bug[0].judgement.verdict, Reverse(hits(bug))));
+        page.bugs.sort_by_key(|bug| (bug[0].judgement.verdict, !bug[0].reduced, Reverse(hits(bug))));
         Ok(page)
     }
 
