@@ -1,7 +1,8 @@
 //! The only calls to z3. They keep to what libz3 4.8 has.
 
-use std::io;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
@@ -25,11 +26,13 @@ pub(super) struct Solver {
     replies: FxHashMap<String, (Reply, u32)>,
     /// The folder that gets each query.
     dump: Option<PathBuf>,
+    /// The number of the last file written there.
+    dumped: u32,
 }
 
 impl Solver {
     pub(super) fn new(dump: Option<PathBuf>) -> Self {
-        Self { replies: FxHashMap::default(), dump }
+        Self { replies: FxHashMap::default(), dump, dumped: 0 }
     }
 
     /// `steps` is in z3's own units of work, which are the same on every machine.
@@ -38,18 +41,24 @@ impl Solver {
             (Some((reply, allowed)), _) if *reply != Reply::GaveUp || *allowed >= steps => {
                 return Ok(reply.clone());
             }
-            (None, Some(folder)) => {
-                std::fs::create_dir_all(folder)?;
-                std::fs::write(
-                    folder.join(format!("query-{:04}.smt2", self.replies.len() + 1)),
-                    &query.text,
-                )?;
-            }
+            (None, Some(folder)) => self.dumped = dump(folder, self.dumped, query)?,
             _ => {}
         }
         let reply = check(query, steps, time);
         self.replies.insert(query.text.clone(), (reply.clone(), steps));
         Ok(reply)
+    }
+}
+
+/// Writes `query` under the first free number after `last`, since other proofs may share the folder.
+fn dump(folder: &Path, mut last: u32, query: &Query) -> io::Result<u32> {
+    std::fs::create_dir_all(folder)?;
+    loop {
+        last += 1;
+        match File::create_new(folder.join(format!("query-{last:04}.smt2"))) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            file => return file?.write_all(query.text.as_bytes()).map(|()| last),
+        }
     }
 }
 

@@ -97,6 +97,15 @@ impl<'t> Builder<'t> {
                 self.masks.push((self.terms.compare(op, a, b), set(&|k| op.apply(x[k], y[k]))));
             }
             11 => self.masks.push((self.terms.differ(a, b), set(&|k| x[k] != y[k]))),
+            15 => {
+                let (negated, y) = (self.terms.unary(Unary::Neg, a), x.map(u32::wrapping_neg));
+                let [(a, x), (b, y)] =
+                    if self.random.bool() { [(a, x), (negated, y)] } else { [(negated, y), (a, x)] };
+                let less = self.terms.compare(Compare::SLt, a, b);
+                self.masks.push((less, set(&|k| Compare::SLt.apply(x[k], y[k]))));
+                let greater = from_fn(|k| (x[k] as i32).max(y[k] as i32) as u32);
+                self.words.push((self.terms.select(less, b, a, Mask::ALL), greater));
+            }
             12 => self.masks.push((self.terms.masks.and(m, n), in_m & in_n)),
             _ => {
                 let stored = self.terms.store(m, a, Word::Term(b));

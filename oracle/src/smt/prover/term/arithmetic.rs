@@ -4,7 +4,7 @@
 
 use std::array::from_fn;
 
-use hlslsmith_reference::ops::{Binary, Unary};
+use hlslsmith_reference::ops::{Binary, Compare, Unary};
 
 use super::{Mask, Node, Term, Terms, Word};
 
@@ -40,6 +40,7 @@ impl Terms {
             Binary::Mul => self.product(a, b),
             Binary::And | Binary::Or if a == b => a,
             Binary::Xor if a == b => self.constant(0),
+            Binary::And | Binary::Or | Binary::Xor => self.bitwise(op, a, b),
             Binary::Shl | Binary::UShr | Binary::SShr => self.shift(op, a, b),
             _ => self.intern(Node::Binary(op, a, b)),
         }
@@ -121,6 +122,11 @@ impl Terms {
             Binary::URem if range.most < constant => a,
             Binary::And if range.bits() & !constant == 0 => a,
             Binary::And if range.bits() & constant == 0 => self.constant(0),
+            Binary::And if constant == SIGN => {
+                let zero = self.constant(0);
+                let negative = self.compare(Compare::SLt, a, zero);
+                self.select(negative, b, zero, Mask::ALL)
+            }
             Binary::Or | Binary::Xor | Binary::UShr | Binary::SShr if constant == 0 => a,
             Binary::UShr | Binary::SShr => self.shift(op, a, b),
             Binary::FDiv if has_exact_reciprocal(constant) => {
@@ -128,6 +134,17 @@ impl Terms {
             }
             _ => self.intern(Node::Binary(op, a, b)),
         }
+    }
+
+    /// Constants move outwards, where they meet.
+    fn bitwise(&mut self, op: Binary, a: Term, b: Term) -> Term {
+        let split = [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(it, other)| Some((self.constant_operand(op, it)?, other)));
+        let Some(((inner, constant), other)) = split else { return self.intern(Node::Binary(op, a, b)) };
+        let rest = self.binary(op, inner, other);
+        let constant = self.constant(constant);
+        self.binary(op, rest, constant)
     }
 
     fn shift(&mut self, op: Binary, a: Term, count: Term) -> Term {

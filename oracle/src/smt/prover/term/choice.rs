@@ -86,6 +86,8 @@ impl Terms {
     }
 
     pub(crate) fn select(&mut self, mask: Mask, then: Term, otherwise: Term, care: Mask) -> Term {
+        let mask =
+            if self.are_opposite(then, otherwise) { self.by_sign(mask, then, otherwise) } else { mask };
         let mask = self.masks.constrain(mask, care);
         self.choice(vec![(mask, then), (!mask, otherwise)], care)
     }

@@ -32,8 +32,24 @@ impl Terms {
             (_, Some(constant), _) => !self.within(b, least, constant),
             (_, _, Some(constant)) => !self.within(a, constant, most),
             (Compare::Eq, ..) => self.equal(a, b),
+            (Compare::SLt, ..) if self.are_opposite(a, b) => {
+                if a < b {
+                    self.within(a, SIGN + 1, u32::MAX)
+                } else {
+                    self.within(b, 1, SIGN - 1)
+                }
+            }
             _ => self.less(op, a, b),
         }
+    }
+
+    /// A condition that chooses as `mask` does between a value and its negation. TPF has no `abs`, so compilers
+    /// take the greater of the two, which differs from a test of the sign only where both are the same.
+    pub(super) fn by_sign(&mut self, mask: Mask, then: Term, otherwise: Term) -> Mask {
+        let value = then.min(otherwise);
+        let negating = |mask: Mask| if then == value { !mask } else { mask };
+        let greater = [self.within(value, SIGN + 1, u32::MAX), !self.within(value, 1, SIGN - 1)];
+        if greater.contains(&negating(mask)) { negating(self.within(value, SIGN, u32::MAX)) } else { mask }
     }
 
     pub(crate) fn is_set(&mut self, term: Term) -> Mask {

@@ -41,6 +41,12 @@ impl Terms {
         }
     }
 
+    pub(super) fn are_opposite(&self, a: Term, b: Term) -> bool {
+        let [(left, x), (right, y)] = [a, b].map(|term| self.linear(term, LONGEST_MERGED_SUM));
+        let negated = right.into_iter().map(|(term, factor)| (term, factor.wrapping_neg()));
+        !left.is_empty() && x == y.wrapping_neg() && left.into_iter().eq(negated)
+    }
+
     /// Adds up like terms, and all that is known into one table.
     fn collect(&mut self, mut parts: Parts, mut constant: u32) -> Term {
         let tables: Parts = parts.extract_if(.., |&mut (term, _)| self.is_known(term)).collect();
