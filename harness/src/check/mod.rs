@@ -28,6 +28,7 @@ use crate::{Format, Judgement, Oracle, Shader, Step, Stop, Target, Verdict};
 pub(crate) use builtin::disassemble;
 pub use builtin::{Emit, compile};
 use judge::Judged;
+#[cfg(feature = "smt")]
 pub(crate) use judge::read_code;
 pub use prove::Proving;
 
