@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use hlslsmith_harness::compiler::{self, DiscardForm, LoadForm, LoopForm, ValueForm};
+use hlslsmith_harness::compiler::{self, DiscardForm, LoopForm, ValueForm, Workarounds};
 use hlslsmith_harness::generator::{self, Feature, Size, Stage};
 use hlslsmith_harness::{Catalog, Dialect, Oracle, Settings, Step, Target};
 
@@ -96,9 +96,9 @@ pub(crate) struct BuiltinOptions {
     /// SPIR-V discard: kill or demote
     #[arg(long, value_name = "FORM")]
     discard: Option<DiscardForm>,
-    /// SPIR-V loads in loops: guarded (against a bug in SwiftShader) or plain
-    #[arg(long, value_name = "FORM")]
-    loads: Option<LoadForm>,
+    /// The driver whose known bugs the SPIR-V steers around: swiftshader or none
+    #[arg(long, value_name = "DRIVER")]
+    workarounds: Option<Workarounds>,
 }
 
 impl BuiltinOptions {
@@ -121,17 +121,13 @@ impl BuiltinOptions {
         shape.loops = self.loops.unwrap_or(shape.loops);
         shape.values = self.values.unwrap_or(shape.values);
         shape.discard = self.discard.unwrap_or(shape.discard);
-        shape.loads = self.loads.unwrap_or(shape.loads);
+        shape.workarounds = self.workarounds.unwrap_or(shape.workarounds);
         Ok(())
     }
 
     /// The user chose what a campaign would otherwise vary.
     pub(crate) fn is_pinned(&self) -> bool {
-        !self.passes.is_empty()
-            || self.loops.is_some()
-            || self.values.is_some()
-            || self.discard.is_some()
-            || self.loads.is_some()
+        !self.passes.is_empty() || self.loops.is_some() || self.values.is_some() || self.discard.is_some()
     }
 
     fn is_given(&self) -> bool {

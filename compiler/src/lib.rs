@@ -21,5 +21,5 @@ pub use faults::Fault;
 pub use options::Options;
 pub use passes::Pass;
 pub use pipeline::{optimize, simplify};
-pub use spirv::{DiscardForm, LoadForm, LoopForm, SpirvShape, ValueForm, disassemble_spirv, emit_spirv};
+pub use spirv::{DiscardForm, LoopForm, SpirvShape, ValueForm, Workarounds, disassemble_spirv, emit_spirv};
 pub use tpf::emit_tpf;

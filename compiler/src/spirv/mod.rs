@@ -8,13 +8,13 @@
 //! values cross control flow. Then [`flow`] writes the blocks in one walk.
 
 mod flow;
-mod guard;
 mod interface;
 mod legalize;
 mod memory;
 mod ops;
 mod registers;
 mod shape;
+mod swiftshader;
 mod values;
 mod writer;
 
@@ -22,7 +22,7 @@ use hlslsmith_ir::Module;
 use rspirv::binary::{Assemble, Disassemble};
 use rspirv::dr;
 
-pub use shape::{DiscardForm, LoadForm, LoopForm, SpirvShape, ValueForm};
+pub use shape::{DiscardForm, LoopForm, SpirvShape, ValueForm, Workarounds};
 
 use crate::pipeline::SPIRV;
 use crate::{Error, Options, faults};
@@ -34,8 +34,8 @@ pub fn emit_spirv(module: &Module, options: &Options) -> Result<Vec<u8>, Error> 
     }
     let module = faults::copy_before(SPIRV, module, &options.faults);
     let mut module = legalize::legalize(&module, options.spirv);
-    if options.spirv.loads == LoadForm::Guarded {
-        guard::guard_loads(&mut module);
+    if options.spirv.workarounds == Workarounds::SwiftShader {
+        swiftshader::work_around(&mut module);
     }
     let mut spirv = flow::translate(&module, options.spirv);
     faults::in_spirv(&mut spirv, &options.faults);

@@ -11,7 +11,7 @@ pub struct SpirvShape {
     pub loops: LoopForm,
     pub values: ValueForm,
     pub discard: DiscardForm,
-    pub loads: LoadForm,
+    pub workarounds: Workarounds,
 }
 
 impl SpirvShape {
@@ -23,7 +23,7 @@ impl SpirvShape {
                     loops,
                     values,
                     discard,
-                    loads: LoadForm::Guarded,
+                    workarounds: Workarounds::SwiftShader,
                 })
             })
         })
@@ -36,7 +36,7 @@ impl SpirvShape {
             loops: LoopForm::ALL[pick(LoopForm::ALL.len())],
             values: ValueForm::ALL[pick(ValueForm::ALL.len())],
             discard: DiscardForm::ALL[pick(DiscardForm::ALL.len())],
-            loads: LoadForm::Guarded,
+            workarounds: Workarounds::SwiftShader,
         }
     }
 }
@@ -113,12 +113,12 @@ form! {
 }
 
 form! {
-    /// How a loop reads arrays and buffers.
-    LoadForm {
-        /// Each load sits in a branch that is always taken, which avoids a bug in SwiftShader.
+    /// The driver whose known bugs the code steers around.
+    Workarounds {
+        /// Adds branches to loops that load or have the control `Unroll`.
         #[default]
-        Guarded "guarded",
-        /// As other compilers write it. Campaigns never draw this.
-        Plain "plain",
+        SwiftShader "swiftshader",
+        /// Campaigns never draw this.
+        None "none",
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hlslsmith_compiler::{
-    DiscardForm, LoadForm, LoopForm, Options, Pass, SpirvShape, ValueForm, disassemble_spirv, emit_spirv,
+    DiscardForm, LoopForm, Options, Pass, SpirvShape, ValueForm, Workarounds, disassemble_spirv, emit_spirv,
     optimize,
 };
 use hlslsmith_gen as generator;
@@ -85,7 +85,7 @@ fn merges_and_continue_targets_may_be_unreachable() {
     ));
 }
 
-/// SwiftShader gets each of these wrong with plain loads.
+/// SwiftShader gets each of these wrong without the workarounds.
 #[test]
 fn loaded_values_outlive_a_loop_that_lanes_leave_apart() {
     agrees_in_every_shape(&pixel_shader(
@@ -94,6 +94,12 @@ fn loaded_values_outlive_a_loop_that_lanes_leave_apart() {
         do h = a[n & 1]; while (n++ < 1);
         do { y = a[0]; a[u.w >> 2] = y + 1; } while (x++ < 1);",
     ));
+}
+
+/// SwiftShader's spirv-opt gives 2 without the workarounds.
+#[test]
+fn a_loop_to_unroll_keeps_its_last_test() {
+    agrees_in_every_shape(&pixel_shader("", "[unroll] while (h++ < 2) y += x;"));
 }
 
 /// The lines of the disassembly, split into words and with no result ids.
@@ -146,13 +152,13 @@ fn values_and_discards_take_the_chosen_form() {
 }
 
 #[test]
-fn plain_loads_add_no_branch() {
-    let selects = |loads| {
+fn workarounds_can_be_left_out() {
+    let selects = |workarounds| {
         let body = "uint a[2] = { 1, 2 }; for (uint i = 0; i < u.x; i++) h += a[(i + x) & 1];";
-        let shape = SpirvShape { loads, loops: LoopForm::HeaderTest, ..Default::default() };
+        let shape = SpirvShape { workarounds, loops: LoopForm::HeaderTest, ..Default::default() };
         find(&listing(body, shape, &Options::default().passes), "OpSelectionMerge").is_some()
     };
-    assert_eq!([LoadForm::Guarded, LoadForm::Plain].map(selects), [true, false]);
+    assert_eq!([Workarounds::SwiftShader, Workarounds::None].map(selects), [true, false]);
 }
 
 #[test]
