@@ -44,11 +44,11 @@ impl Generator<'_> {
     }
 
     pub(crate) fn can_switch(&self) -> bool {
-        self.can_nest() && self.lines_left() >= 6
+        self.can_nest() && self.lines_left() >= if self.frame.loops + self.frame.calls > 0 { 3 } else { 6 }
     }
 
     pub(crate) fn switch(&mut self, block: &mut Vec<Stmt>) {
-        let arm_count = self.choices.between(1, (self.lines_left() / 3).min(5));
+        let arm_count = self.choices.between(1, (self.lines_left() / 3).clamp(2, 5));
         let values = arm_count + self.choices.between(1, 3);
         let (selector, mut labels) = self.full(2, |generator| generator.selector(values));
         // Some values go to no arm, or to `default`.
@@ -121,6 +121,7 @@ impl Generator<'_> {
         let body = self.block(lines, |generator, body| match ending {
             _ if falls && !body.is_empty() => {}
             7 if later_arms > 0 && generator.has(Feature::Return) => generator.leave(body),
+            3 | 4 if later_arms > 0 && generator.is_deep_in_callee() => generator.leave(body),
             5 | 6 if later_arms > 0 && generator.can_continue() && generator.has(Feature::Continue) => {
                 generator.jump(StmtKind::Continue, body);
             }
@@ -176,6 +177,10 @@ impl Generator<'_> {
         if self.lines_left() == 0 {
             self.in_record(|generator| generator.trace_statement(block));
         }
+    }
+
+    pub(crate) fn is_deep_in_callee(&self) -> bool {
+        self.frame.calls > 0 && self.frame.can_break && self.has(Feature::Return)
     }
 
     pub(crate) fn guarded_return(&mut self, block: &mut Vec<Stmt>) {

@@ -127,6 +127,7 @@ features! {
     Break "break" 75% => statement!(6, guarded_break if can_break), "`break` out of loops, and early out of `case`";
     Continue "continue" 75% => statement!(8, guarded_continue if can_continue), "`continue`";
     Return "return" 50% => statement!(2, guarded_return), "early `return`";
+    InnerReturn "inner-return" 85% => statement!(10, guarded_return if is_deep_in_callee), "more of them in the loops and switches of called functions";
     Discard "discard" 50% => statement!(3, guarded_discard if can_discard), "`discard` and `clip`, in a few lanes";
     CallStatement "call-statement" 70% => statement!(6, call_statement if can_call_void), "calls as statements, and `void` functions";
     Block "block" 20% => statement!(2, bare_block if can_nest), "blocks that stand alone, and empty statements";
@@ -228,7 +229,7 @@ features! {
     FastOpt "fastopt" 30% refused_by[Vkd3d, Vkd3d1] => Variation, "`[fastopt]` among the loop attributes";
     UnmarkedLoops "unmarked-loops" 100% refused_by[Vkd3d, Vkd3d1] => Variation, "long or run-time loops without `[loop]`, which some compilers take seconds to give up unrolling";
     BranchAttributes "branch-attributes" 35% => Variation, "`[branch]`, `[flatten]`, `[forcecase]` and `[call]`";
-    FlattenedSwitch "flattened-switch" 100% trips_up[Slang] => Variation, "`[flatten]` among the attributes of `switch`";
+    FlattenedSwitch "flattened-switch" 100% refused_by[Slang] => Variation, "`[flatten]` among the attributes of `switch`";
     FallThrough "fall-through" 60% => Variation, "a `case` that runs into the next, where the dialect allows it";
     ConstantConditions "constant-conditions" 20% => Variation, "conditions that are always true or always false";
     DeadCode "dead-code" 15% => Variation, "statements after a jump";

@@ -62,7 +62,11 @@ impl Generator<'_> {
         let (caller_lines, operators) = (std::mem::replace(&mut self.budget.lines, 3), self.budget.operators);
         let (trips, copied_lines) = (self.budget.trips, self.budget.copied_lines);
 
+        let nest =
+            std::mem::replace(&mut self.budget.nest, self.choices.pick(&[0, 0, 1, 1, 2]).min(lines / 5));
+
         let (parameters, body) = self.function_parts(&signature);
+        self.budget.nest = nest;
 
         let written = std::mem::replace(&mut self.budget.lines, caller_lines);
         self.budget.function_lines = self.budget.function_lines.saturating_sub(written.saturating_sub(lines));

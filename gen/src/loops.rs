@@ -73,7 +73,7 @@ impl Generator<'_> {
         self.can_nest() && self.scope.has_room() && self.affordable_trips() >= 2
     }
 
-    /// Whether to go on towards the deep nest that the case has drawn.
+    /// Whether to go on towards the deep nest that the function has drawn.
     pub(crate) fn wants_loop(&mut self) -> bool {
         let missing = self.budget.nest.saturating_sub(self.frame.loops);
         let is_urgent = self.lines_left() <= 5 * missing + 2;
@@ -249,7 +249,17 @@ impl Generator<'_> {
         self.scope.variables[slot].at_most = at_most.filter(|_| is_regular && is_whole);
         self.frame.raisable = raisable.then_some(counter);
         self.frame.can_continue = layout.step_at != StepAt::BodyEnd;
-        let mut body = self.loop_body(|_, _| {});
+        let breaks = self.can_continue()
+            && self.can_break()
+            && self.has(Feature::Continue)
+            && self.uses(Feature::OneTripLoop, 15);
+        let mut body = self.loop_body(|generator, body| {
+            // Only `continue` goes round.
+            if breaks {
+                generator.in_record(|generator| generator.guarded_continue(body));
+                generator.jump(StmtKind::Break, body);
+            }
+        });
         self.scope.variables[slot].at_most = None;
 
         let mut iterator = None;
@@ -312,7 +322,7 @@ impl Generator<'_> {
 
     fn loop_body(&mut self, ending: impl FnOnce(&mut Self, &mut Vec<Stmt>)) -> Vec<Stmt> {
         let mut lines = self.inner_lines();
-        if self.frame.calls == 0 && self.budget.nest > 0 {
+        if self.budget.nest > 0 {
             let missing = self.budget.nest.saturating_sub(self.frame.loops);
             lines = lines.max(5 * missing + 2);
             if missing == 0 {

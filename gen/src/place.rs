@@ -84,7 +84,15 @@ impl Generator<'_> {
     fn position(&mut self, length: u32, may_vary: bool) -> Expr {
         if self.uses(Feature::RunTimeIndex, 45) && may_vary {
             let scalar = self.integer_scalar();
-            let index = self.bounded(Ty::Numeric(scalar, 1), length - 1);
+            let ty = Ty::Numeric(scalar, 1);
+            let index =
+                if self.uses(Feature::Increment, 20) && self.can_store(ty) && self.budget.operators > 0 {
+                    self.budget.operators -= 1;
+                    let step = self.increment(ty);
+                    self.confine(step, scalar, length - 1)
+                } else {
+                    self.bounded(ty, length - 1)
+                };
             // An `int1` is no index.
             if self.has(Feature::OneVectors) { tree::cast(tree::numeric(scalar, 1), index) } else { index }
         } else {

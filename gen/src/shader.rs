@@ -16,6 +16,9 @@ use crate::{Feature, Options, Stage};
 const BUFFER: &str = "results";
 pub(crate) const TARGET: &str = "color";
 
+/// The lines by which the last statements of blocks tend to exceed their share.
+const OVERRUN: u32 = 3;
+
 /// The most components in a struct or an array, which keeps initialisers and hashes short.
 const LARGEST_AGGREGATE: u32 = 9;
 
@@ -38,7 +41,7 @@ impl Generator<'_> {
         self.in_record(Self::define_types);
         let inputs = self.in_record(|generator| generator.constant_buffer(rows));
         self.in_record(Self::define_statics);
-        let main = self.in_record(|generator| generator.entry_point(stage, lines));
+        let main = self.in_record(|generator| generator.entry_point(stage, lines - OVERRUN));
         self.items.push(Item::Function(main));
         Case { inputs, dialect: Some(self.dialect), unit: Unit { items: std::mem::take(&mut self.items) } }
     }

@@ -28,7 +28,7 @@ impl Generator<'_> {
     }
 
     fn statement(&mut self, block: &mut Vec<Stmt>) {
-        if self.frame.calls == 0 && self.wants_loop() {
+        if self.wants_loop() {
             return self.counted_loop(block);
         }
         for _ in 0..ATTEMPTS {

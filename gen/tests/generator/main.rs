@@ -1,5 +1,6 @@
 //! The generator's promises, tested on seeded batches.
 
+mod bugs;
 mod features;
 mod guarantees;
 mod power;

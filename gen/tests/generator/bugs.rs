@@ -1,0 +1,25 @@
+//! The shaders that show bugs in real compilers are themselves sound, and the manual lists each.
+
+use std::fs;
+use std::path::Path;
+
+use hlslsmith_hlsl::{Case, Dialect, Sources, check};
+use hlslsmith_reference::{Lane, Settings, run};
+
+#[test]
+fn each_bug_is_defined_and_listed() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let manual = fs::read_to_string(root.join("docs/bugs.md")).unwrap();
+    let paths = fs::read_dir(root.join("corpus/bugs")).unwrap().map(|entry| entry.unwrap().path());
+    let shaders: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == "hlsl")).collect();
+    for path in &shaders {
+        let (name, text) = (path.file_name().unwrap().to_str().unwrap(), fs::read_to_string(path).unwrap());
+        assert!(manual.contains(&format!("(../corpus/bugs/{name})")), "{name} is not listed");
+        assert!(text.contains("\n// check: "), "{name} does not say how to check it");
+        let case = Case::parse(&mut Sources::new(name, text)).unwrap();
+        let program = check(&case.unit, case.dialect.unwrap_or(Dialect::Fxc)).unwrap();
+        let run = run(&program, case.inputs.first().map_or(&[], Vec::as_slice), Settings::default());
+        assert!(matches!(run.lanes[0], Lane::Value([Some(_), ..])), "{name}: {:?}", run.lanes[0]);
+    }
+    assert_eq!(manual.matches("(../corpus/bugs/").count(), shaders.len());
+}
