@@ -26,6 +26,7 @@ mod process;
 pub mod report;
 mod script;
 mod shader;
+pub mod shader_test;
 mod shrink;
 mod stop;
 mod target;

@@ -12,6 +12,7 @@ mod reduce;
 mod report;
 mod repro;
 mod run;
+mod shader_test;
 
 use anyhow::Result;
 use clap::{CommandFactory, Subcommand};
@@ -43,6 +44,8 @@ pub(crate) enum Command {
     Report(report::Args),
     /// Write a finding or a shader as a test for vkd3d's test runner
     Export(export::Args),
+    /// Run vkd3d's .shader_test files through the reference and the in-house compiler
+    ShaderTest(shader_test::Args),
     /// List the faults that --inject can plant
     Faults {
         /// Print one JSON object a line
@@ -72,6 +75,7 @@ impl Command {
             Self::Repro(args) => repro::run(args),
             Self::Report(args) => report::run(args),
             Self::Export(args) => export::run(args),
+            Self::ShaderTest(args) => shader_test::run(args),
             Self::Faults { json } => list_faults(json),
             Self::Doctor(args) => doctor::run(args),
             Self::Completions { shell } => print_completions(shell),

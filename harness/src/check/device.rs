@@ -4,6 +4,7 @@ use anyhow::{Result, anyhow, bail};
 use hlslsmith_compiler::{Options, emit_spirv, simplify};
 use hlslsmith_ir::Module;
 use hlslsmith_oracle::gpu::{GpuError, Job, admits};
+use hlslsmith_reference::Lane;
 
 use super::judge::{Judged, compare, run_like};
 use super::{Checker, Trial, builtin, message};
@@ -27,6 +28,17 @@ impl Checker {
     /// Every Vulkan device.
     pub fn adapters(&self) -> Result<Vec<String>> {
         self.names(Request::Adapters)
+    }
+
+    /// Runs code that is known to be safe. A crash or a hang is a failure of the driver.
+    pub(crate) fn run_job(&self, code: Vec<u8>, job: Job) -> Result<Result<Vec<Vec<Lane>>, GpuError>> {
+        let request = Request::Draw { adapter: self.settings.adapter.clone(), code, job };
+        Ok(match self.drivers.ask(request, self.settings.limits, &self.settings.stop)? {
+            Ok(Reply::Lanes(lanes)) => Ok(lanes),
+            Ok(Reply::Gpu(error)) => Err(error),
+            Ok(reply) => bail!("the GPU worker answered {reply:?}"),
+            Err(_) => Err(GpuError::Driver("it crashed or hung".into())),
+        })
     }
 
     fn names(&self, request: Request) -> Result<Vec<String>> {

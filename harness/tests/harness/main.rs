@@ -10,6 +10,7 @@ mod prove;
 mod report;
 #[cfg(feature = "gpu")]
 mod spirv;
+mod shader_test;
 mod stages;
 mod tpf;
 #[cfg(feature = "gpu")]

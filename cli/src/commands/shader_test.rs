@@ -1,0 +1,86 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use hlslsmith_harness::shader_test::{self, Outcome, Totals};
+use hlslsmith_harness::{Checker, Dialect, Oracle};
+use serde_json::json;
+
+use crate::options::{BuiltinOptions, JudgeOptions};
+use crate::status::Status;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hlslsmith shader-test vkd3d/tests/hlsl/*.shader_test --oracle gpu")]
+pub(crate) struct Args {
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// dxc2018 and dxc2021 take the tests for shader model 6, and the others those for 4 and 5
+    #[arg(long, value_name = "NAME", default_value = "fxc")]
+    dialect: Dialect,
+    /// Print one JSON object for each failure and skip, and then the totals
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    builtin: BuiltinOptions,
+    #[command(flatten)]
+    judge: JudgeOptions,
+}
+
+pub(crate) fn run(args: Args) -> Result<Status> {
+    ensure!(!args.judge.oracles.contains(&Oracle::Smt), "shader-test takes the oracles interp and gpu");
+    let gpu = args
+        .judge
+        .oracles
+        .contains(&Oracle::Gpu)
+        .then(|| args.judge.settings().map(Checker::new))
+        .transpose()?;
+    gpu.iter().try_for_each(|checker| checker.require(Oracle::Gpu))?;
+    let mut settings = shader_test::Settings::default();
+    (settings.dialect, settings.gpu) = (args.dialect, gpu.as_ref());
+    args.builtin.apply(&mut settings.options)?;
+
+    let (mut totals, mut status) = (Totals::default(), Status::Clean);
+    for file in &args.files {
+        let events = shader_test::run_file(file, &settings).unwrap_or_else(|error| {
+            note!("error: {error:#}");
+            status = Status::Failed;
+            Vec::new()
+        });
+        for event in events {
+            totals.add(&event);
+            let Some(message) = event.message else { continue };
+            let (file, line, outcome) = (file.to_string_lossy(), event.line, event.outcome);
+            if args.json {
+                say!("{}", json!({ "file": file, "line": line, "outcome": outcome, "message": message }))?;
+            } else {
+                say!("{file}:{line}: {}: {message}", label(outcome))?;
+            }
+        }
+    }
+    if args.json {
+        say!("{}", serde_json::to_string(&totals)?)?;
+    } else {
+        summarise(&totals, gpu.is_some())?;
+    }
+    Ok(status.max(match totals {
+        Totals { failed: 1.., .. } | Totals { compile_mismatches: 1.., .. } => Status::Fault,
+        Totals { passed: 1.., .. } | Totals { skipped: 0, compile_matches: 1.., .. } => Status::Clean,
+        _ => Status::Unjudged,
+    }))
+}
+
+fn label(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Failed => "probe FAILED",
+        Outcome::Skipped => "probe skipped",
+        Outcome::CompileMismatch => "compile MISMATCH",
+        Outcome::CompileSkipped => "shader skipped",
+        _ => "passed",
+    }
+}
+
+fn summarise(totals: &Totals, with_gpu: bool) -> std::io::Result<()> {
+    let Totals { passed, failed, skipped, compile_matches, compile_mismatches, compile_skipped, .. } = totals;
+    let on_gpu = if with_gpu { format!(" ({} on the GPU too)", totals.passed_on_gpu) } else { String::new() };
+    say!("shaders: {compile_matches} as stated, {compile_mismatches} mismatched, {compile_skipped} skipped")?;
+    say!("probes: {passed} passed{on_gpu}, {failed} failed, {skipped} skipped")
+}
