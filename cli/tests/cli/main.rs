@@ -6,4 +6,5 @@ mod commands;
 mod oracles;
 mod reduce;
 mod sandbox;
+mod shader_test;
 mod targets;

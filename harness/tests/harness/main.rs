@@ -8,9 +8,9 @@ mod gpu;
 #[cfg(feature = "smt")]
 mod prove;
 mod report;
+mod shader_test;
 #[cfg(feature = "gpu")]
 mod spirv;
-mod shader_test;
 mod stages;
 mod tpf;
 #[cfg(feature = "gpu")]

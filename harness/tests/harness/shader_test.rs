@@ -256,30 +256,3 @@ fn mutated_files_never_panic() {
     }
     assert!(judged > 100);
 }
-
-#[cfg(feature = "gpu")]
-#[test]
-fn the_gpu_takes_part() {
-    let checker = hlslsmith_harness::Checker::new(Default::default());
-    let mut settings = Settings::default();
-    settings.gpu = Some(&checker);
-    let text = format!(
-        "{VARYINGS_AND_DISCARD}
-        [pixel shader]
-        float4 main(float4 p : sv_position) : sv_target {{ return p; }}
-        [test]
-        draw quad
-        probe (7, 2) rgba (7.5, 2.5, 0, 1)
-        [uav 0]
-        stride 16
-        size (buffer, 64)
-        [compute shader]
-        RWStructuredBuffer<uint4> b;
-          [numthreads(64, 1, 1)] void main(uint i : SV_GroupIndex) {{ b[i] = i; }}
-        [test]
-        dispatch 1 1 1
-        probe uav 0 (9) u32(9, 9, 9, 9)"
-    );
-    let events = events(&text, &settings);
-    assert_eq!(events.iter().filter(|event| event.on_gpu).count(), 5, "{events:#?}");
-}

@@ -20,7 +20,7 @@ struct Cost {
 }
 
 impl Cost {
-    fn add(&mut self, from: &Type, to: &Type) {
+    fn with(mut self, from: &Type, to: &Type) -> Self {
         let kind = |scalar: Scalar| (scalar == Scalar::Bool, scalar.is_float());
         let (a, b) = (from.component(0), to.component(0));
         self.truncations += usize::from(from.size() > to.size());
@@ -28,6 +28,7 @@ impl Cost {
         self.changes_of_kind += usize::from(kind(a) != kind(b));
         self.narrowings += usize::from(b == Scalar::Half && a != b);
         self.other_changes += usize::from(a != b || (from.scalar().is_none() && from != to));
+        self
     }
 }
 
@@ -57,6 +58,11 @@ impl Checker<'_> {
             [(best, _), _, ..] if best != Cost::default() && !self.rules().ranks_overloads => {
                 self.doubt("several overloads fit, and none exactly");
             }
+            [(_, best), ref others @ ..]
+                if others.iter().any(|&(_, other)| self.fits_any_better(other, best, arguments)) =>
+            {
+                self.doubt("one overload fits some arguments best, and another the rest");
+            }
             [(_, best), (_, next), ..]
                 if !self.rules().allows_literal_of_either_sign
                     && self.only_literals_decide(best, next, arguments) =>
@@ -68,13 +74,21 @@ impl Checker<'_> {
         Ok(fitting.first().map(|&(_, id)| id))
     }
 
+    fn parameter_types(&self, id: FunctionId) -> impl Iterator<Item = &Type> {
+        self.functions[id.0].parameters.iter().map(|parameter| &self.variables[parameter.variable.0].ty)
+    }
+
+    /// Whether `a` fits some argument better than `b` does. Compilers weigh such cases in their own ways.
+    fn fits_any_better(&self, a: FunctionId, b: FunctionId, arguments: &[Expr]) -> bool {
+        let cost = |argument: &Expr, parameter| Cost::default().with(&argument.ty, parameter);
+        (self.parameter_types(a).zip(self.parameter_types(b)).zip(arguments))
+            .any(|((a, b), argument)| cost(argument, a) < cost(argument, b))
+    }
+
     /// Whether two overloads differ only in the signs of parameters that are given literals with no suffix.
     fn only_literals_decide(&self, a: FunctionId, b: FunctionId, arguments: &[Expr]) -> bool {
-        let types = |id: FunctionId| {
-            self.functions[id.0].parameters.iter().map(|parameter| &self.variables[parameter.variable.0].ty)
-        };
         let is_integer = |ty: &Type| matches!(ty, Type::Scalar(Scalar::Int | Scalar::Uint));
-        (types(a).zip(types(b)).zip(arguments))
+        (self.parameter_types(a).zip(self.parameter_types(b)).zip(arguments))
             .all(|((a, b), argument)| a == b || (is_integer(a) && is_integer(b) && bare(argument).is_some()))
     }
 
@@ -89,7 +103,7 @@ impl Checker<'_> {
             if !fits(&argument.ty, ty, parameter.direction) {
                 return None;
             }
-            cost.add(&argument.ty, ty);
+            cost = cost.with(&argument.ty, ty);
         }
         Some(cost)
     }

@@ -35,8 +35,8 @@ const EXCLUSIVE: &[(Modifier, Modifier)] = &[
 
 fn is_allowed(modifier: Modifier, site: Site) -> bool {
     match modifier {
-        Precise => true,
-        Const | Volatile => site != Site::Field,
+        Precise | Const => true,
+        Volatile => site != Site::Field,
         Typedef => matches!(site, Site::Global | Site::Local),
         Static => matches!(site, Site::Global | Site::Local | Site::Function),
         Uniform => matches!(site, Site::Global | Site::Parameter),

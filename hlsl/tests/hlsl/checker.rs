@@ -34,7 +34,7 @@ fn odd_but_valid() {
     for text in [
         "vector v = 1; vector<uint, 2> w = v; unsigned int n = w.y; DWORD d = n; Vector x = v;",
         "typedef float2 float; float f = { 1, 2 };",
-        "struct S { int a; } s = { 1 }; struct S t = s; S r = t;",
+        "struct S { const int a; } s = { 1 }; struct S t = s; S r = t;",
         "int line = 1, sample = 2, point = line + sample;",
         "float a[2][3] = (float[2][3])0; float b[6] = a; float4 c[] = { b, 1, 2, };",
         "const int n = 2; int a[n * n]; switch (u.x) { case n: break; }",

@@ -79,6 +79,13 @@ fn aliased_arguments() {
 }
 
 #[test]
+fn overloads_that_all_need_conversions() {
+    let overloads = "int f(uint a, int b) { return 1; } int f(float a, float b) { return 2; } ---";
+    assert_differs(&format!("{overloads} return f(s.x, s.x);"), &[(1, &[Fxc, Vkd3d, Vkd3d1])]);
+    assert_differs(&format!("{overloads} return f(s.x, 1.0);"), &[]);
+}
+
+#[test]
 fn shifts_by_32_or_more() {
     assert_differs("return 1 << (u.x + 32);", &[(2, &[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021])]);
 }
