@@ -1,10 +1,12 @@
 //! Expressions of a wanted type, and the forms that exist for every type.
 
 use hlslsmith_hlsl::Scalar;
-use hlslsmith_hlsl::syntax::Expr;
+use hlslsmith_hlsl::syntax::{Expr, ExprKind};
 
+use crate::boolean::COMPARISONS;
 use crate::generator::Generator;
 use crate::place::Access;
+use crate::scope::members;
 use crate::statement::ATTEMPTS;
 use crate::types::{BOOL, Ty};
 use crate::{Feature, float, tree};
@@ -36,7 +38,10 @@ impl Generator<'_> {
             self.budget.operators -= 1;
             for _ in 0..ATTEMPTS {
                 match self.swarm.expressions(ty).draw(&mut self.choices) {
-                    Some(rule) if (rule.applies)(self, ty) => return (rule.build)(self, ty),
+                    Some(rule) if (rule.applies)(self, ty) => {
+                        let built = (rule.build)(self, ty);
+                        return if self.may_fold(&built, ty) { built } else { self.variable(ty) };
+                    }
                     _ => {}
                 }
             }
@@ -46,6 +51,27 @@ impl Generator<'_> {
             self.literal(ty)
         } else {
             self.variable(ty)
+        }
+    }
+
+    /// False if `expr` is a constant whose folding this case leaves untested.
+    fn may_fold(&self, expr: &Expr, ty: Ty) -> bool {
+        let feature = match &expr.kind {
+            ExprKind::Binary(op, ..) if ty.is_vector() && COMPARISONS.contains(op) => {
+                Feature::FoldedComparisons
+            }
+            ExprKind::Call(name, _) if name == "asint" || name == "asuint" => Feature::FoldedBitCasts,
+            _ => return true,
+        };
+        self.has(feature) || !self.is_constant(expr)
+    }
+
+    fn is_constant(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Name(name) => {
+                members(self.globals.constants).any(|slot| self.scope.variables[slot].name == name)
+            }
+            _ => expr.children().into_iter().all(|child| self.is_constant(child)),
         }
     }
 

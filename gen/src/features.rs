@@ -205,6 +205,10 @@ features! {
     Truncation "truncation" 15% refused_by[Slang] => Variation, "vectors that lose components without a cast";
     TruncatedArguments "truncated-arguments" 15% refused_by[Glslang, Slang] => Variation, "arguments that lose components";
     BoolArithmetic "bool-arithmetic" 15% => Variation, "a `bool` beside an integer in arithmetic, without a cast";
+    MixedCompounds "mixed-compounds" 70% trips_up[Glslang] => Variation, "compound assignments that must compute in another type than their target's";
+    IntegerSign "integer-sign" 100% trips_up[Glslang] => Variation, "`sign` of integers";
+    FoldedBitCasts "folded-bit-casts" 100% trips_up[Glslang] => Variation, "`asint` and `asuint` of constants";
+    FoldedComparisons "folded-comparisons" 100% trips_up[Glslang] => Variation, "comparisons of constant vectors";
     EdgeValues "edge-values" 50% => Variation, "large literals, and those at the ends of a range";
     WideShifts "wide-shifts" 40% => Variation, "shift counts from 32 up, where the dialect masks them";
     NegativeRemainders "negative-remainders" 50% => Variation, "`%` with negative operands, where the dialect defines it";

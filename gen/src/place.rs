@@ -163,7 +163,7 @@ impl Generator<'_> {
         use BinaryOp::{
             Add, BitAnd, BitOr, BitXor, Divide, Multiply, Remainder, ShiftLeft, ShiftRight, Subtract,
         };
-        let divisor = if self.uses(Feature::ImplicitConversions, 30) { ty.other_sign() } else { ty };
+        let divisor = if self.uses(Feature::MixedCompounds, 30) { ty.other_sign() } else { ty };
         let has_remainder = ty.scalar() == Scalar::Uint || divisor != ty || self.has_signed_remainder();
         let op = match self.choices.below(12) {
             11 if self.has(Feature::Division) && has_remainder => Remainder,

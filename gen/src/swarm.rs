@@ -24,7 +24,7 @@ impl Swarm {
             expressions: std::array::from_fn(|_| Lottery::new()),
         };
         for (position, &feature) in Feature::ALL.iter().enumerate() {
-            if position % 60 == 0 {
+            if position % 63 == 0 {
                 choices.next_record();
             }
             let row = feature.row();
