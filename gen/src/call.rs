@@ -144,7 +144,7 @@ impl Generator<'_> {
             let place = self.part_of(self.scope.variables[slot].ty);
             let is_out = self.choices.chance(35) && self.types.array(place).is_none();
             let converts =
-                may_convert && matches!(place, Ty::Numeric(..)) && self.uses(Feature::OutConversions, 50);
+                may_convert && matches!(place, Ty::Numeric(..)) && self.uses(Feature::OutConversions, 80);
             let ty = if converts { self.stand_in(place, is_out) } else { place };
             return (if is_out { Role::Out } else { Role::InOut }, ty, Some((slot, place)));
         }

@@ -215,7 +215,7 @@ features! {
     ZeroDivisors "zero-divisors" 25% => Variation, "division by zero at run time, where the dialect defines it";
     SkippableEffects "skippable-effects" 85% => Variation, "side effects under `&&`, `||` and `?:`, where the dialect defines them";
     OutParameters "out-parameters" 70% => Variation, "`out` and `inout` parameters";
-    OutConversions "out-conversions" 25% trips_up[Glslang] => Variation, "`out` and `inout` arguments of another type than their parameter";
+    OutConversions "out-conversions" 35% trips_up[Glslang] => Variation, "`out` and `inout` arguments of another type than their parameter";
     NestedReturns "nested-returns" 25% => Variation, "functions that end in an `if`, a `switch` or a loop which always returns";
     AliasedArguments "aliased-arguments" 40% => Variation, "`inout` arguments that the function also reaches as globals, where the dialect copies them";
     Overloads "overloads" 20% => Variation, "functions that share a name";
