@@ -8,7 +8,6 @@ use std::cmp::Reverse;
 use hlslsmith_hlsl::{Case, Error};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Settings;
 use crate::cost::Cost;
 use crate::edits::{self, Edit, Key};
 use crate::health::Examiner;
@@ -16,6 +15,7 @@ use crate::rename::rename;
 use crate::search::Search;
 use crate::shader::Shader;
 use crate::tree::{Label, Labeller, labels, remove_labels};
+use crate::{Settings, zeros};
 
 pub(crate) struct Descent {
     best: Shader,
@@ -59,7 +59,10 @@ impl Descent {
 
     pub(crate) fn run(mut self, search: &mut Search) {
         self.round(Manner::Hasty, search);
-        while self.round(Manner::Patient, search) || self.round(Manner::Untidy, search) {}
+        self.settle(search);
+        if self.write_out_zeros(search) {
+            self.settle(search);
+        }
         let mut renamed = self.best.case;
         rename(&mut renamed.unit);
         let text = renamed.to_string();
@@ -68,16 +71,39 @@ impl Descent {
         }
     }
 
+    fn settle(&mut self, search: &mut Search) {
+        while self.round(Manner::Patient, search) || self.round(Manner::Untidy, search) {}
+    }
+
+    /// The one step that may lengthen the shader. Says whether it was taken.
+    fn write_out_zeros(&mut self, search: &mut Search) -> bool {
+        let stricter = self.examiner.without_zero_init().filter(|each| !each.admits(search.best()));
+        let Some(stricter) = stricter else { return false };
+        let mut case = self.best.case.clone();
+        zeros::write_out(&mut case.unit);
+        let text = case.to_string();
+        let passes = !search.stopped() && stricter.admits(&text) && search.passes(&text);
+        if passes {
+            self.examiner = stricter;
+            self.accept(case, text, search);
+        }
+        passes
+    }
+
+    fn accept(&mut self, mut case: Case, text: String, search: &mut Search) {
+        self.labeller.complete(&mut case.unit);
+        self.best = Shader::observe(case, &mut self.examiner);
+        search.accept(text);
+    }
+
     /// Says whether the round changed more than numbers.
     fn round(&mut self, manner: Manner, search: &mut Search) -> bool {
         let before = self.best.cost.of_shape();
         let mut round = Round { manner, tried: FxHashSet::default(), needed: Vec::new() };
-        while let Some(Candidate { mut case, text, labels }) = self.step(&mut round, search) {
+        while let Some(Candidate { case, text, labels }) = self.step(&mut round, search) {
             // A set that is now gone altogether was not needed after all.
             round.needed.retain(|set| set.iter().any(|label| labels.contains(label)));
-            self.labeller.complete(&mut case.unit);
-            self.best = Shader::observe(case, &mut self.examiner);
-            search.accept(text);
+            self.accept(case, text, search);
         }
         self.best.cost.of_shape() < before
     }

@@ -2,15 +2,17 @@
 //!
 //! It judges the printed text, since that is what a compiler will see.
 
-use hlslsmith_hlsl::typed::{Entry, Expr, Program, Slot};
-use hlslsmith_hlsl::{Case, Dialect, Error, Scalar, Sources, check};
+use hlslsmith_hlsl::typed::{Expr, Program};
+use hlslsmith_hlsl::{Case, Dialect, Error, Sources, check};
 use hlslsmith_reference::{self as reference, Lane, Lanes, Observer, Value, default_inputs, run_observed};
 
 use crate::Settings;
+use crate::objection::objections;
 
 /// An edit may lengthen a loop, but most that do so by far have made it endless, and waiting for those is slow.
 const EXTRA_FUEL: u64 = 300;
 
+#[derive(Clone)]
 pub(crate) struct Examiner {
     dialect: Dialect,
     settings: reference::Settings,
@@ -36,7 +38,7 @@ impl Examiner {
         let mut examiner = Self {
             dialect: settings.dialect,
             settings: reference::Settings { zero_init: settings.zero_init, ..Default::default() },
-            objections: objections(&program),
+            objections: objections(&program).into_iter().map(String::from).collect(),
             allowed: Flaws::default(),
         };
         for inputs in input_sets(original) {
@@ -45,10 +47,18 @@ impl Examiner {
         Ok(examiner)
     }
 
+    /// The same standard for a compiler that leaves variables unset, unless this is already that.
+    pub(crate) fn without_zero_init(&self) -> Option<Self> {
+        let settings = reference::Settings { zero_init: false, ..self.settings };
+        self.settings.zero_init.then(|| Self { settings, ..self.clone() })
+    }
+
     pub(crate) fn admits(&self, text: &str) -> bool {
         let Ok(case) = Case::parse(&mut Sources::new("candidate", text)) else { return false };
         let Ok(program) = check(&case.unit, self.dialect) else { return false };
-        objections(&program).iter().all(|objection| self.objections.contains(objection))
+        objections(&program)
+            .iter()
+            .all(|objection| self.objections.iter().any(|allowed| allowed == objection))
             && (program.constant_words == 0 || !case.inputs.is_empty())
             && input_sets(&case).all(|inputs| self.examine(&program, inputs).is_within(self.allowed))
     }
@@ -72,20 +82,6 @@ impl Examiner {
             reading_unset: unset_reads.0.count_ones() as usize,
         }
     }
-}
-
-/// What a candidate may have only if the original has it too, since it would cloud a report.
-fn objections(program: &Program) -> Vec<String> {
-    let Entry { inputs, outputs, .. } = &program.entry;
-    let mut objections: Vec<String> =
-        program.refusals.iter().map(|refusal| refusal.message.clone()).collect();
-    if inputs.iter().any(|input| input.slot == Slot::Position && input.scalar != Scalar::Float) {
-        objections.push("compilers differ on a position that is no float".into());
-    }
-    if outputs.iter().any(|output| matches!(output.width, 2 | 3)) {
-        objections.push("vkd3d's test runner probes one or four components".into());
-    }
-    objections
 }
 
 /// A shader without inputs runs once.

@@ -11,12 +11,14 @@ mod cost;
 mod descent;
 mod edits;
 mod health;
+mod objection;
 mod rename;
 mod search;
 mod shader;
 mod text;
 mod tidy;
 mod tree;
+mod zeros;
 
 use std::ops::ControlFlow;
 
@@ -29,7 +31,8 @@ use crate::search::Search;
 pub struct Settings {
     /// The dialect in which every candidate must be valid and defined.
     pub dialect: Dialect,
-    /// Variables without an initialiser are zero, so reading them is allowed.
+    /// Variables without an initialiser are zero, so reading them is allowed. The result relies on that only
+    /// if the predicate does.
     pub zero_init: bool,
     /// How many candidates are tested at once.
     pub jobs: usize,

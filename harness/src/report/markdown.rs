@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 use hlslsmith_reference::{LANES, SIDE};
 
 use super::probes::{Probes, joined};
-use super::{AMBER, SHADER_TEST, code_file, place, show_output, summary};
+use super::{AMBER, SHADER_TEST, code_file, place, summary, wrong_lanes};
 use crate::check::disassemble;
 use crate::{Difference, Format, Judgement, Oracle, Shader, Target, Verdict};
 
@@ -92,14 +92,12 @@ impl Report<'_> {
     }
 
     fn values(&self, f: &mut Formatter<'_>, difference: &Difference) -> fmt::Result {
-        let (scalar, is_compute) = (self.probes.scalar, self.probes.is_compute);
+        let is_compute = self.probes.is_compute;
         let noun = if is_compute { "elements" } else { "pixels" };
         writeln!(f, "{} of {LANES} {noun} are wrong.\n", difference.lanes.len())?;
         f.write_str("| Where | Expected | Actual |\n|---|---|---|\n")?;
-        for &lane in difference.lanes.iter().take(MOST_LANES) {
-            let [expected, actual] = [&difference.expected, &difference.actual]
-                .map(|lanes| show_output(&lanes[lane], scalar, self.probes.width));
-            writeln!(f, "| {} | {expected} | {actual} |", place(lane, is_compute))?;
+        for [place, expected, actual] in wrong_lanes(difference, self.probes).iter().take(MOST_LANES) {
+            writeln!(f, "| {place} | {expected} | {actual} |")?;
         }
         let witnesses: Vec<&str> = self.judgement.oracles.iter().map(|oracle| witness(*oracle)).collect();
         writeln!(

@@ -10,7 +10,7 @@ use hlslsmith_hlsl::Scalar;
 use hlslsmith_oracle::gpu;
 use hlslsmith_reference::{Lane, SIDE};
 
-use crate::{Format, Judgement, Shader, Target, Verdict, show_lane};
+use crate::{Difference, Format, Judgement, Shader, Target, Verdict, show_lane};
 pub use page::Page;
 use probes::{Probes, number};
 pub use vkd3d::{Spelling, shader_test};
@@ -62,6 +62,17 @@ fn summary(target: &Target, judgement: &Judgement) -> String {
 
 fn place(lane: usize, is_compute: bool) -> String {
     if is_compute { format!("Element {lane}") } else { format!("Pixel ({}, {})", lane % SIDE, lane / SIDE) }
+}
+
+/// Where, expected and actual, for each wrong lane that is not like the one before it.
+fn wrong_lanes(difference: &Difference, probes: &Probes) -> Vec<[String; 3]> {
+    let show = |lane: &Lane| show_output(lane, probes.scalar, probes.width);
+    let row = |&lane: &usize| {
+        [place(lane, probes.is_compute), show(&difference.expected[lane]), show(&difference.actual[lane])]
+    };
+    let mut rows: Vec<[String; 3]> = difference.lanes.iter().map(row).collect();
+    rows.dedup_by(|next, first| next[1..] == first[1..]);
+    rows
 }
 
 /// A lane as text, with only the components that the output has.

@@ -10,6 +10,7 @@ use super::{Edits, WHOLE};
 use crate::cost::SCALARS;
 use crate::shader::integer;
 use crate::tree::{Label, Node, NodeMut, nodes, rewrite, rewrite_exprs};
+use crate::zeros::zero;
 
 pub(super) fn propose(edits: &mut Edits) {
     let unit = edits.shader.unit();
@@ -176,10 +177,7 @@ fn narrow_array<'a>(edits: &mut Edits<'a>, variable: Variable<'a>) {
 /// Proposes `(S)0` for an initialiser list. That no longer depends on the fields, which can then go.
 fn zero_aggregate(edits: &mut Edits, variable: Variable) {
     let Some(list @ Expr { kind: ExprKind::List(_), .. }) = &variable.declarator.initializer else { return };
-    let lengths = variable.declarator.dimensions.iter().rev().flatten();
-    let ty = lengths
-        .fold(variable.ty.clone(), |ty, length| TypeName::Array(Box::new(ty), Box::new(length.clone())));
-    edits.replace_expr("zero aggregate", list, ExprKind::Cast(ty, Box::new(integer(0))).into());
+    edits.replace_expr("zero aggregate", list, zero(variable.ty, variable.declarator));
 }
 
 fn narrow_struct<'a>(edits: &mut Edits<'a>, definition: &'a StructDefinition) {

@@ -122,3 +122,25 @@ fn the_interface_stays_one_that_other_tools_can_run() {
     let reduced = reduce_with(shader, 1, |text| text.contains("SV_Position") && has_vector_result(text));
     assert!(reduced.text.starts_with("int4 main(float a : SV_Position)"), "{}", reduced.text);
 }
+
+#[test]
+fn results_and_out_parameters_stay_set() {
+    let shader = "void f(out int n) { n = 3; } int main() : SV_Target { int n; f(n); discard; return n; }";
+    let reduced =
+        reduce_with(shader, 1, |text| ["out", "Target", "discard"].iter().all(|word| text.contains(word)));
+    assert!(reduced.text.contains("a = 0;") && reduced.text.contains("return 0;"), "{}", reduced.text);
+}
+
+#[test]
+fn the_result_relies_on_zeroed_variables_only_if_the_predicate_does() {
+    let case = parse("int main() : SV_Target { int n; int m = 2; n += m; return n * 7; }");
+    let settings = Settings { zero_init: true, ..Settings::default() };
+    let shrink = |test: fn(&str) -> bool| {
+        reduce(&case, &settings, &test, &mut |_| ControlFlow::Continue(())).unwrap().text
+    };
+    assert!(shrink(|text| text.contains("+=")).contains("int a = 0;"));
+    assert!(
+        shrink(|text| text.contains("+=") && (text.contains("int n;") || text.contains("int a;")))
+            .contains("int a;")
+    );
+}

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::highlight::highlight;
 use super::hits;
 use crate::report::probes::{Probes, joined};
-use crate::report::{place, show_output, summary};
+use crate::report::{place, show_output, summary, wrong_lanes};
 use crate::{Difference, Finding, Shader};
 
 /// A cell has room for this many characters.
@@ -36,7 +36,7 @@ struct Grids {
     expected: Vec<Cell>,
     actual: Vec<Cell>,
     wrong: Vec<usize>,
-    /// Where, expected and actual, for the first wrong lanes that say something new.
+    /// Where, expected and actual, for the first wrong lanes.
     rows: Vec<[String; 3]>,
     inputs: String,
 }
@@ -128,11 +128,7 @@ impl Grids {
             };
             (0..LANES).map(cell).collect()
         };
-        let row =
-            |&lane: &usize| [place(lane, probes.is_compute), show(&expected[lane]), show(&actual[lane])];
-        let mut rows: Vec<[String; 3]> = wrong.iter().map(row).collect();
-        rows.dedup_by(|next, first| next[1..] == first[1..]);
-        rows.truncate(MOST_ROWS);
+        let rows = wrong_lanes(difference, &probes).into_iter().take(MOST_ROWS).collect();
         Some(Self {
             expected: grid(expected),
             actual: grid(actual),

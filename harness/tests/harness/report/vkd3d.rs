@@ -1,7 +1,8 @@
 //! Cases as `.shader_test` files.
 
 use hlslsmith_harness::report::{Spelling, shader_test};
-use hlslsmith_harness::{Shader, Target};
+use hlslsmith_harness::shader_test::{Outcome, Settings, run};
+use hlslsmith_harness::{Dialect, Shader, Target, generator};
 
 use super::{SKIPS_CONDITION, assert_holds, failure, faulty};
 
@@ -50,4 +51,37 @@ fn no_line_of_the_shader_confuses_the_runner() {
     let test = export(&text, Spelling::V1_14).unwrap();
     assert_holds(&test, &["[uav 2]", "\n    [numthreads", "probe uav 2 (1) rgbaui (100, 100, 100, 100)"]);
     assert!(test.lines().all(|line| line.len() < 255 && !line.starts_with('%')), "{test}");
+}
+
+fn outcomes(test: &str, mut target: Target) -> Vec<Outcome> {
+    let mut settings = Settings::default();
+    settings.options.clone_from(target.options_mut().unwrap());
+    run("repro.shader_test", test, &settings).unwrap().iter().map(|event| event.outcome).collect()
+}
+
+#[test]
+fn exported_shaders_pass_on_the_correct_compiler_in_every_spelling() {
+    let options =
+        generator::Options { dialect: Dialect::Fxc, size: generator::Size::Small, ..Default::default() };
+    let generated = (0..30).map(|index| generator::from_seed(1, index, &options).to_string());
+    let scalars = ["int", "float", "float4"].map(|ty| {
+        format!("{ty} main(float4 p : SV_Position) : SV_Target {{ clip(p.x - 2); return -3 * p.y; }}")
+    });
+    for (text, &spelling) in generated
+        .zip(Spelling::ALL.iter().cycle())
+        .chain(scalars.iter().flat_map(|text| Spelling::ALL.iter().map(|spelling| (text.clone(), spelling))))
+    {
+        let test = export(&text, spelling).unwrap();
+        let outcomes = outcomes(&test, Target::builtin(None));
+        let is_good = |outcome: &Outcome| matches!(outcome, Outcome::Passed | Outcome::CompileMatch);
+        assert!(outcomes.contains(&Outcome::Passed) && outcomes.iter().all(is_good), "{outcomes:?}\n{test}");
+    }
+}
+
+#[test]
+fn an_exported_finding_fails_on_the_faulty_compiler() {
+    let failure = failure(SKIPS_CONDITION, &faulty());
+    let shader = Shader::from_text(&failure.text, &failure.target).unwrap();
+    let test = shader_test(&shader, failure.judgement.difference.as_ref(), Spelling::Latest).unwrap();
+    assert_eq!(outcomes(&test, faulty()), [Outcome::CompileMatch, Outcome::Failed]);
 }
