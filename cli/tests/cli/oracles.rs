@@ -50,3 +50,14 @@ fn without_a_driver_a_campaign_goes_on_unless_the_gpu_is_asked_for() {
     run("fuzz --count 2 --oracle gpu").exits(2).says("no usable Vulkan driver");
     run("check loop.hlsl --oracle gpu").exits(2);
 }
+
+#[test]
+fn signed_operations_on_constants_survive_the_folding_of_spirv_opt() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "signed.hlsl",
+        "int4 main() : SV_Target { int a = -3; float f = a; return int4(max(a, 0), min(a, 2), 7 / a, f); }",
+    );
+    sandbox.run("check signed.hlsl --passes none --oracle interp,gpu").exits(0);
+    sandbox.run("check signed.hlsl --passes none --via spirv-opt").exits(0);
+}

@@ -9,7 +9,7 @@ use rspirv::spirv::{GlslStd450Op as Glsl, Op as Spv};
 use smallvec::SmallVec;
 
 use super::values::{Part, Parts, constant_words};
-use super::writer::Scalar::{self, Bool, Float, Uint};
+use super::writer::Scalar::{self, Bool, Float, Int, Uint};
 use super::writer::{Value, Writer, ids};
 
 type Args = SmallVec<[Value; 3]>;
@@ -56,8 +56,8 @@ impl Writer {
             Op::SMod => self.signed_modulus(args),
             Op::UMin => self.glsl(Glsl::UMin, args, Uint),
             Op::UMax => self.glsl(Glsl::UMax, args, Uint),
-            Op::SMin => self.glsl(Glsl::SMin, args, Uint),
-            Op::SMax => self.glsl(Glsl::SMax, args, Uint),
+            Op::SMin => self.signed_glsl(Glsl::SMin, args),
+            Op::SMax => self.signed_glsl(Glsl::SMax, args),
             Op::Eq if are_bools(args) => self.core(Spv::LogicalEqual, args, Bool, Bool),
             Op::Ne if are_bools(args) => self.core(Spv::LogicalNotEqual, args, Bool, Bool),
             Op::Eq => self.core(Spv::IEqual, args, Uint, Bool),
@@ -70,7 +70,10 @@ impl Writer {
             Op::ReverseBits => self.core(Spv::BitReverse, args, Uint, Uint),
             Op::HighestBit => self.glsl(Glsl::FindUMsb, args, Uint),
             Op::LowestBit => self.glsl(Glsl::FindILsb, args, Uint),
-            Op::SToF => self.core(Spv::ConvertSToF, args, Uint, Float),
+            Op::SToF => {
+                let args = self.gather_signed(args);
+                self.apply_as(Spv::ConvertSToF, Float, &args)
+            }
             Op::UToF => self.core(Spv::ConvertUToF, args, Uint, Float),
             Op::FToS => self.truncate(Spv::ConvertFToS, &args[0], i32::MIN.into(), i32::MAX.into()),
             Op::FToU => self.truncate(Spv::ConvertFToU, &args[0], 0, u32::MAX.into()),
@@ -111,6 +114,17 @@ impl Writer {
     fn glsl(&mut self, function: Glsl, args: &[Parts], scalar: Scalar) -> Value {
         let args = self.gather_all(args, scalar);
         self.extended(function, &args)
+    }
+
+    /// The opcode alone gives the signedness, but spirv-opt, and so SwiftShader, folds some by the operands' type.
+    fn gather_signed(&mut self, args: &[Parts]) -> Args {
+        self.gather_all(args, Uint).into_iter().map(|arg| self.apply_as(Spv::Bitcast, Int, &[arg])).collect()
+    }
+
+    fn signed_glsl(&mut self, function: Glsl, args: &[Parts]) -> Value {
+        let args = self.gather_signed(args);
+        let result = self.extended(function, &args);
+        self.apply_as(Spv::Bitcast, Uint, &[result])
     }
 
     fn logical_or_bitwise(&mut self, logical: Spv, bitwise: Spv, args: &[Parts]) -> Value {
@@ -182,7 +196,7 @@ impl Writer {
     fn divide_magnitudes(&mut self, op: Spv, args: &[Parts]) -> Value {
         let [dividend, divisor] = [0, 1].map(|index| match constant_words(&args[index]) {
             Some(words) => words.iter().map(|&word| Part::Constant((word as i32).unsigned_abs())).collect(),
-            None => self.glsl(Glsl::SAbs, &args[index..=index], Uint).parts(),
+            None => self.signed_glsl(Glsl::SAbs, &args[index..=index]).parts(),
         });
         self.divide(op, &dividend, &divisor)
     }
@@ -221,19 +235,27 @@ impl Writer {
         self.apply(Spv::Select, &[wraps, wrapped, remainder])
     }
 
+    fn convert_to_integer(&mut self, op: Spv, float: Value) -> Value {
+        if op == Spv::ConvertFToU {
+            return self.apply_as(op, Uint, &[float]);
+        }
+        let signed = self.apply_as(op, Int, &[float]);
+        self.apply_as(Spv::Bitcast, Uint, &[signed])
+    }
+
     /// Converts floats to the integers from `min` to `max`. Others are clamped, and NaN gives zero.
     fn truncate(&mut self, op: Spv, floats: &[Part], min: i64, max: i64) -> Value {
         // Both ends are powers of two or zero, so they are exact as floats.
         let range = min as f32..(max + 1) as f32;
         let value = self.gather(floats, Float);
         if is_constant_where(floats, |word| range.contains(&f32::from_bits(word))) {
-            return self.apply_as(op, Uint, &[value]);
+            return self.convert_to_integer(op, value);
         }
         let too_high = self.compare(Spv::FOrdGreaterThanEqual, value, range.end.to_bits());
         let too_low_or_nan = self.compare(Spv::FUnordLessThan, value, range.start.to_bits());
         let is_outside = self.apply(Spv::LogicalOr, &[too_high, too_low_or_nan]);
         let safe = self.replace_where(is_outside, 0, value);
-        let mut result = self.apply_as(op, Uint, &[safe]);
+        let mut result = self.convert_to_integer(op, safe);
         if min != 0 {
             let too_low = self.compare(Spv::FOrdLessThan, value, range.start.to_bits());
             result = self.replace_where(too_low, min as u32, result);

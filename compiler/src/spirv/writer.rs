@@ -15,7 +15,7 @@ pub(super) enum Scalar {
     Bool,
     /// Serves signed operations too: in SPIR-V the opcode gives the signedness.
     Uint,
-    /// Only for inputs and outputs.
+    /// Only for inputs, outputs and the operands of a few signed operations.
     Int,
     Float,
 }
