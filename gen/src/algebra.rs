@@ -5,8 +5,9 @@ use hlslsmith_hlsl::syntax::BinaryOp::{
     Add, And, BitAnd, BitOr, BitXor, Divide, Equal, Multiply, NotEqual, Or, Remainder, ShiftLeft, ShiftRight,
     Subtract,
 };
-use hlslsmith_hlsl::syntax::{Expr, Stmt, UnaryOp};
+use hlslsmith_hlsl::syntax::{Expr, ExprKind, Stmt, UnaryOp};
 
+use crate::Feature;
 use crate::boolean::COMPARISONS;
 use crate::expression::EDGE_VALUES;
 use crate::generator::Generator;
@@ -102,6 +103,18 @@ impl Generator<'_> {
         vectors.filter(|&ty| self.can_store(ty))
     }
 
+    /// One component of a vector place. A swizzle of a swizzle is a feature of its own.
+    fn component(&self, place: Expr, index: u32) -> Expr {
+        match place.kind {
+            ExprKind::Member(base, letters)
+                if letters.len() > 1 && !self.has(Feature::StoredSwizzleChains) =>
+            {
+                tree::member(*base, &letters[index as usize..][..1])
+            }
+            _ => tree::swizzle(place, [index as u8]),
+        }
+    }
+
     pub(crate) fn can_split_vector(&self) -> bool {
         self.lines_left() >= 3 && self.writable_vector().next().is_some()
     }
@@ -126,7 +139,7 @@ impl Generator<'_> {
                 Some(op) => binary(op, a, b),
                 None => a,
             };
-            let component = tree::swizzle(target.clone(), [((first + turn) % width) as u8]);
+            let component = self.component(target.clone(), (first + turn) % width);
             self.emit(block, tree::run(tree::assign(component, value)));
         }
     }

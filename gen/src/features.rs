@@ -151,7 +151,7 @@ features! {
     Identity "identity" 30% => expression!(4, INTEGER, identity), "forms that invite algebra, such as `x - x` and `(x << 3) >> 3`";
     IntegerIntrinsic "integer-intrinsic" 50% => expression!(4, INTEGER, integer_intrinsic), "`min`, `max`, `clamp`, `abs`, `dot`, `asint` and `asuint`";
     BitIntrinsic "bit-intrinsic" 20% => expression!(3, INTEGER, bit_intrinsic), "`countbits`, `firstbithigh` and `firstbitlow`";
-    DerivedIntrinsic "derived-intrinsic" 25% => expression!(2, INTEGER, sign_intrinsic), "`sign`; on floats also `mad`, `step`, `lerp`, `round`, `fmod`, `cross`, `dst` and `faceforward`";
+    SignIntrinsic "sign-intrinsic" 25% trips_up[Glslang] => expression!(2, INTEGER, sign_intrinsic), "`sign`";
     IntegerMad "integer-mad" 20% trips_up[Glslang, Slang] => expression!(3, INTEGER, mad), "`mad` on integers";
     IntegerMul "integer-mul" 15% refused_by[Glslang] => expression!(2, INTEGER, mul), "`mul` on integers";
     ThroughFloat "through-float" 40% => expression!(3, INTEGER, through_float if has_floats), "24-bit integers converted to floats and back, in cases with floats";
@@ -206,7 +206,7 @@ features! {
     TruncatedArguments "truncated-arguments" 15% refused_by[Glslang, Slang] => Variation, "arguments that lose components";
     BoolArithmetic "bool-arithmetic" 15% => Variation, "a `bool` beside an integer in arithmetic, without a cast";
     MixedCompounds "mixed-compounds" 70% trips_up[Glslang] => Variation, "compound assignments that must compute in another type than their target's";
-    IntegerSign "integer-sign" 100% trips_up[Glslang] => Variation, "`sign` of integers";
+    DerivedIntrinsic "derived-intrinsic" 25% => Variation, "`mad`, `step`, `lerp`, `round`, `fmod`, `cross`, `dst` and `faceforward` on floats";
     FoldedBitCasts "folded-bit-casts" 100% trips_up[Glslang] => Variation, "`asint` and `asuint` of constants";
     FoldedComparisons "folded-comparisons" 100% trips_up[Glslang] => Variation, "comparisons of constant vectors";
     EdgeValues "edge-values" 50% => Variation, "large literals, and those at the ends of a range";

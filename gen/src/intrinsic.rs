@@ -57,11 +57,7 @@ impl Generator<'_> {
     }
 
     pub(crate) fn sign_intrinsic(&mut self, ty: Ty) -> Expr {
-        let scalar = if self.uses(Feature::Floats, 50) || !self.has(Feature::IntegerSign) {
-            Scalar::Float
-        } else {
-            self.integer_scalar()
-        };
+        let scalar = if self.uses(Feature::Floats, 50) { Scalar::Float } else { self.integer_scalar() };
         let scalar =
             if scalar == Scalar::Uint && !self.rules.has_unsigned_sign { Scalar::Int } else { scalar };
         tree::cast(self.types.name(ty), call("sign", [typed(self.expression(ty.with_scalar(scalar)))]))
