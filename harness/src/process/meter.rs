@@ -81,7 +81,24 @@ impl Usage {
             let ticks: u64 = (14..=17).map(number).sum();
             self.cpu += Duration::from_millis(ticks * 1000 / clock_ticks_per_second());
             self.resident += number(24) * page_size() as u64;
-            self.runnable |= fields[0] == "R";
+            self.runnable |= has_runnable_thread(process);
         }
+    }
+}
+
+/// A process's own state is only that of its first thread, which sleeps while a driver's workers wait their turn.
+fn has_runnable_thread(process: &str) -> bool {
+    fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten().any(|thread| {
+        let stat = fs::read_to_string(thread.path().join("stat")).unwrap_or_default();
+        stat.rsplit(')').next().is_some_and(|fields| fields.starts_with(" R"))
+    })
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    #[test]
+    fn a_process_is_runnable_while_its_first_thread_waits_for_another() {
+        let worker = std::thread::spawn(|| super::has_runnable_thread(&std::process::id().to_string()));
+        assert!(worker.join().unwrap());
     }
 }
