@@ -21,6 +21,9 @@ pub const INCLUDES: Limit = Limit { maximum: 10_000, unit: "includes" };
 /// Each link of an operator chain or of an `else if` chain is a level.
 pub const NESTING: Limit = Limit { maximum: 1000, unit: "levels of nested statements and expressions" };
 pub const CALL_NESTING: Limit = Limit { maximum: 4000, unit: "levels of nesting along a chain of calls" };
+/// Fuel counts only loop trips, so this bounds the work between them.
+pub const CALL_TREE: Limit =
+    Limit { maximum: 1 << 23, unit: "statements and expressions once calls are inlined" };
 pub const TYPE_DEPTH: Limit = Limit { maximum: 32, unit: "levels of nested arrays and structs" };
 pub const TYPE_SIZE: Limit = Limit { maximum: 1 << 16, unit: "components in one type" };
 pub const STORAGE: Limit = Limit { maximum: 1 << 18, unit: "components in all variables" };

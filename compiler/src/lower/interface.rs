@@ -33,10 +33,16 @@ fn external(varying: &typed::Varying) -> Scalar {
     })
 }
 
+/// An input that is declared several times enters the shader once.
+fn distinct(inputs: &[typed::Varying]) -> impl Iterator<Item = &typed::Varying> {
+    let is_first = |index: usize| inputs[..index].iter().all(|earlier| earlier.slot != inputs[index].slot);
+    (0..inputs.len()).filter(move |&index| is_first(index)).map(|index| &inputs[index])
+}
+
 impl Lowering<'_> {
     pub(super) fn declare_varyings(&mut self) {
         let entry = &self.program.entry;
-        self.builder.module.inputs = entry.inputs.iter().map(|input| self.varying(input)).collect();
+        self.builder.module.inputs = distinct(&entry.inputs).map(|input| self.varying(input)).collect();
         self.builder.module.outputs = entry.outputs.iter().map(|output| self.varying(output)).collect();
     }
 
@@ -74,7 +80,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn read_inputs(&mut self) {
-        for (index, input) in self.program.entry.inputs.iter().enumerate() {
+        let inputs = &self.program.entry.inputs;
+        for input in inputs {
+            let index = distinct(inputs).take_while(|earlier| earlier.slot != input.slot).count();
             let supplied: Value =
                 components(self.builder.module.inputs[index].register, input.width).collect();
             let value = self.builder.convert_run(&supplied, external(input), input.scalar);

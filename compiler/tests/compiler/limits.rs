@@ -18,9 +18,9 @@ fn entry(body: &str) -> String {
 
 #[test]
 fn a_call_tree_that_explodes() {
-    let calls = (1..80).map(|level| format!("uint f{level}(uint x) {{ return f{0}(f{0}(x)); }}", level - 1));
+    let calls = (1..20).map(|level| format!("uint f{level}(uint x) {{ return f{0}(f{0}(x)); }}", level - 1));
     let text =
-        format!("uint f0(uint x) {{ return x * 3; }} {} {}", calls.collect::<String>(), entry("r = f79(r);"));
+        format!("uint f0(uint x) {{ return x * 3; }} {} {}", calls.collect::<String>(), entry("r = f19(r);"));
     let (kind, message, _) = refusal(&text);
     assert_eq!(
         (kind, &*message),

@@ -160,6 +160,18 @@ fn inputs_are_interpolated_and_a_discarded_pixel_keeps_its_colour() {
 }
 
 #[test]
+fn an_input_may_be_declared_twice() {
+    let text = "[vertex shader]
+        void main(float4 p : position, out float t[2] : T, out float4 o : sv_position) { t[0] = 1; t[1] = 2; o = p; }
+        [pixel shader]
+        float4 main(float a : T0, float b : T0, float c : T1) : sv_target { a = 9; return float4(a, b, c, 0); }
+        [test]
+        draw quad
+        probe (0, 0) rgba (9, 1, 2, 0)";
+    assert_outcomes(text, &[PASSED]);
+}
+
+#[test]
 fn one_wrong_pixel_fails_a_rectangle() {
     let text = "[pixel shader]
         float4 main(float4 p : sv_position) : sv_target { return all(p.xy == float2(99.5, 70.5)); }

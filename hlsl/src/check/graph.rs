@@ -1,4 +1,4 @@
-//! The call graph: no recursion, a bounded depth, and what the entry point reaches.
+//! The call graph: no recursion, a bounded depth and size, and what the entry point reaches.
 
 use super::Checker;
 use crate::error::{Result, invalid};
@@ -12,11 +12,12 @@ struct Call {
     span: Span,
 }
 
-/// The calls that a function makes, and how deep its own tree is.
+/// The calls that a function makes, and how deep and large its own tree is.
 #[derive(Default)]
 struct Outline {
     calls: Vec<Call>,
     height: usize,
+    size: usize,
 }
 
 impl Outline {
@@ -27,13 +28,13 @@ impl Outline {
     }
 
     fn statement(&mut self, statement: &Stmt, level: usize) {
-        self.height = self.height.max(level);
+        (self.height, self.size) = (self.height.max(level), self.size + 1);
         statement.expressions().into_iter().for_each(|expr| self.expression(expr, level + 1));
         statement.children().into_iter().for_each(|child| self.statement(child, level + 1));
     }
 
     fn expression(&mut self, expr: &Expr, level: usize) {
-        self.height = self.height.max(level);
+        (self.height, self.size) = (self.height.max(level), self.size + 1);
         if let ExprKind::Call(callee, _) = expr.kind {
             self.calls.push(Call { callee, level, span: expr.span });
         }
@@ -59,6 +60,8 @@ pub(super) fn callees_first(functions: &[Function]) -> Result<Vec<FunctionId>> {
         if done[callee] {
             outlines[caller].height = outlines[caller].height.max(level + outlines[callee].height);
             limits::CALL_NESTING.check(outlines[caller].height, span)?;
+            outlines[caller].size += outlines[callee].size;
+            limits::CALL_TREE.check(outlines[caller].size, span)?;
             outlines[caller].calls.pop();
         } else if entered[callee] {
             return invalid(format!("`{}` is called recursively", functions[callee].name), span);

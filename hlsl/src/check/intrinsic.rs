@@ -204,6 +204,7 @@ impl Row {
                 TypeName::Named(name) if name != "S" => {
                     common_shape(&common, &argument.ty, so_far.max(given))
                 }
+                TypeName::Scalar(_) if argument.ty.size() > 1 => return Ok(None),
                 _ => common,
             };
         }

@@ -82,6 +82,11 @@ impl Preprocessor<'_> {
     fn open_newest(&mut self, span: Span) -> Result<()> {
         let file = self.sources.newest();
         limits::SOURCE.check(file.base as usize + file.text.len(), span)?;
+        // Such a file is one line to most compilers, and its first `//` hides all the rest.
+        if let Some(first) = file.text.trim_end().find('\r').filter(|_| !file.text.contains('\n')) {
+            let start = file.base + first as u32;
+            return invalid("lines must end in LF or CRLF, not in CR alone", Span { start, end: start });
+        }
         let tokens: Vec<Token> = Lexer::new(&file.text, file.base).take(limits::TOKENS.maximum + 1).collect();
         let (path, count) = (file.path.clone(), tokens.len());
         if let Some(last) = tokens.last().filter(|last| last.kind == TokenKind::UnclosedComment) {

@@ -115,6 +115,7 @@ fn errors_in_functions() {
             ("void f(int a = 1, int b) {} ---", "needs a default", "b"),
             ("void f(int a) {} void f(float a) {} --- f(true);", "several overloads", "f(true)"),
             ("void f(float a) {} void f(float1 a) {} --- f(1.0);", "several overloads", "f(1.0)"),
+            ("lit(u.xy, 1, 1);", "no function `lit`", "lit"),
             ("min(1);", "no function `min` takes (int)", "min"),
             ("float4 main() { return 0; }", "needs a semantic", "float4"),
             ("static void main() {}", "no function `main`", ""),

@@ -88,4 +88,8 @@ fn chains_of_calls() {
         |count| shader(&format!("void f0() {{}} {} --- f{count}();", chain("void f@() { f$(); }", count)));
     compile(&calls(1900), Dialect::Portable).unwrap();
     assert_exceeds(&calls(5000), limits::CALL_NESTING);
+    assert_exceeds(
+        &shader(&format!("void f0() {{}} {} ---", chain("void f@() { f$(); f$(); }", 60))),
+        limits::CALL_TREE,
+    );
 }

@@ -85,6 +85,7 @@ fn errors() {
         ("#define F(a) a\nF(1", ErrorKind::Invalid, "never closed", 2),
         ("#define BAD int 1\n\nBAD;", ErrorKind::Invalid, "expected a name", 3),
         ("#include \"missing.hlsli\"", ErrorKind::Invalid, "no file `missing.hlsli`", 1),
+        ("// a\rint a;\r", ErrorKind::Invalid, "CR alone", 1),
         ("#bogus", ErrorKind::Invalid, "not a directive", 1),
         ("#if __HLSL_VERSION >= 2021\n#endif", ErrorKind::Unsupported, "predefines", 1),
     ] {

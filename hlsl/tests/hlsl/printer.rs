@@ -35,13 +35,13 @@ fn random_expression(rng: &mut fastrand::Rng, depth: u32) -> Expr {
     let mut child = || Box::new(random_expression(rng, depth - 1));
     Expr::from(match choice {
         0 => ExprKind::Name("a".into()),
-        1 => ExprKind::Literal(Literal::Int { value: 14, hex: depth % 2 == 0 }),
+        1 => ExprKind::Literal(Literal::Int { value: 14, hex: depth.is_multiple_of(2) }),
         2 => ExprKind::Literal(Literal::Float(float)),
         3 => ExprKind::Unary(unary, child()),
         4 => ExprKind::Step(step, child()),
         5 | 6 => ExprKind::Binary(op, child(), child()),
         7 => ExprKind::Binary(test, child(), child()),
-        8 => ExprKind::Assign((depth % 2 == 0).then_some(op), child(), child()),
+        8 => ExprKind::Assign(depth.is_multiple_of(2).then_some(op), child(), child()),
         9 => ExprKind::Conditional(child(), child(), child()),
         10 => ExprKind::Comma(child(), child()),
         11 => ExprKind::Member(child(), "x".into()),
