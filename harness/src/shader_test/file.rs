@@ -27,6 +27,9 @@ pub(super) fn sections<'a>(name: &str, text: &'a str) -> Result<Vec<Section<'a>>
     let mut sections: Vec<Section<'a>> = Vec::new();
     for (text, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
         let line = Line { number, text };
+        if text.trim_end().contains('\r') {
+            bail!("{name}:{number}: lines must end in LF or CRLF, not in CR alone");
+        }
         if let Some(rest) = text.strip_prefix('[') {
             let (text, _) =
                 rest.split_once(']').with_context(|| format!("{}: expected `]`", line.place(name)))?;

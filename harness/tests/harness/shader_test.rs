@@ -234,6 +234,7 @@ fn a_file_that_is_not_in_the_format_is_an_error_with_its_line() {
         ("", "a has no sections"),
         ("float4 main();", "a:1: in `float4 main();`: expected a section"),
         ("[pixel shader]\n[loop] for (;;);", "a:2: in `loop`: unknown section"),
+        ("[test]\rdraw quad\r", "a:1: lines must end in LF or CRLF"),
         ("[pixel shader fial]", "unknown qualifier `fial`"),
         ("[test]\n\nprob (0, 0) r (1)", "a:3: in `prob (0, 0) r (1)`: unknown command"),
         ("[test]\nprobe (0, 0) r (one)", "`one` is not a number"),
