@@ -20,7 +20,8 @@ struct Recorder {
 
 impl Observer<Lanes> for Recorder {
     fn statement(&mut self, statement: &Stmt, lanes: u64) {
-        if lanes & self.lanes != 0 {
+        // An intrinsic that is defined in HLSL has no place in the file.
+        if lanes & self.lanes != 0 && statement.span != Span::default() {
             self.statements.push(statement.span);
         }
     }

@@ -61,3 +61,20 @@ fn signed_operations_on_constants_survive_the_folding_of_spirv_opt() {
     sandbox.run("check signed.hlsl --passes none --oracle interp,gpu").exits(0);
     sandbox.run("check signed.hlsl --passes none --via spirv-opt").exits(0);
 }
+
+#[test]
+fn a_constant_loaded_in_a_loop_survives_the_discard_of_a_neighbour() {
+    let sandbox = Sandbox::new();
+    let shader = "// inputs: 7
+        uint a;
+        uint4 main(float4 p : SV_Position) : SV_Target {
+            uint trips = 0, last;
+            do {
+                if (trips == 1) discard;
+                last = a;
+            } while (trips++ < (uint)p.x % 2);
+            return last;
+        }";
+    sandbox.write("kill.hlsl", shader);
+    sandbox.run("check kill.hlsl --passes none --oracle interp,gpu").exits(0);
+}

@@ -13,7 +13,7 @@ pub(super) fn work_around(module: &mut Module) {
     let Some(input) = module.inputs.first().map(|input| input.register) else { return };
     let [bit, always] = [(); 2].map(|()| Dest { register: module.add_register(1), mask: Mask::X });
     let mut body = std::mem::take(&mut module.functions[0].body);
-    let mut is_used = guard_loads(module, &mut body, false, always.register);
+    let mut is_used = guard_loads(module, &mut body, Place::Outside, always.register);
     walk_mut(&mut body, &mut |stmt| {
         if let Stmt::Loop(looped) = stmt {
             is_used |= keep_rolled(looped, always.register);
@@ -29,17 +29,26 @@ pub(super) fn work_around(module: &mut Module) {
     module.functions[0].body = body;
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Outside,
+    InLoop,
+    /// In a loop whose last lanes may end in the middle of a trip, which then goes on with none.
+    InLoopThatEndsLanes,
+}
+
 /// Sends each load in a loop through a phi, and says whether there was any.
 ///
 /// SwiftShader runs a loop until all four lanes of a group have left, and masks only phis and stores. A lane
 /// that left early repeats its loads, and gets zero or newer data in place of a value that it still needs.
-fn guard_loads(module: &mut Module, stmts: &mut Vec<Stmt>, in_loop: bool, always: Register) -> bool {
+fn guard_loads(module: &mut Module, stmts: &mut Vec<Stmt>, place: Place, always: Register) -> bool {
     let mut guarded = false;
     for mut stmt in std::mem::take(stmts) {
         match &mut stmt {
-            // This gives every lane the same value on every trip.
-            Stmt::Load { memory: Memory::Constants, row: Operand::Constant(_), .. } => {}
-            Stmt::Load { dest, .. } if in_loop => {
+            // This gives every lane the same value, as long as any lane runs.
+            Stmt::Load { memory: Memory::Constants, row: Operand::Constant(_), .. }
+                if place == Place::InLoop => {}
+            Stmt::Load { dest, .. } if place != Place::Outside => {
                 let result = *dest;
                 dest.register = module.add_register(module.width(result.register));
                 let loaded = *dest;
@@ -54,8 +63,18 @@ fn guard_loads(module: &mut Module, stmts: &mut Vec<Stmt>, in_loop: bool, always
                 continue;
             }
             other => {
-                let in_loop = in_loop || matches!(other, Stmt::Loop(_));
-                other.bodies_mut().for_each(|inner| guarded |= guard_loads(module, inner, in_loop, always));
+                let ends_lanes = |stmt: &Stmt| matches!(stmt, Stmt::Discard { .. } | Stmt::Return);
+                let place = match other {
+                    Stmt::Loop(_) if place == Place::Outside => {
+                        if contains(std::slice::from_ref(other), &ends_lanes) {
+                            Place::InLoopThatEndsLanes
+                        } else {
+                            Place::InLoop
+                        }
+                    }
+                    _ => place,
+                };
+                other.bodies_mut().for_each(|inner| guarded |= guard_loads(module, inner, place, always));
             }
         }
         stmts.push(stmt);
