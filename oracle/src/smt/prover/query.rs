@@ -34,6 +34,7 @@ pub(super) struct Query {
     /// No term was replaced by a free constant, so a model is a point worth trying.
     pub(super) is_whole: bool,
     pub(super) is_bit_vectors_only: bool,
+    pub(super) floats: u32,
 }
 
 /// Asks whether `claim` can hold within `context`.
@@ -78,7 +79,14 @@ pub(super) fn write(terms: &Terms, context: Mask, claim: Mask, detail: Detail) -
     let ends = ")".repeat(bindings.len());
     let text =
         format!("{functions}{declarations}(assert\n{lets}(and {claim} {context}){ends})\n(check-sat)\n");
-    Query { text, unknowns, is_whole, is_bit_vectors_only: writer.operations.are_bit_vectors_only() }
+    let operations = writer.operations;
+    Query {
+        text,
+        unknowns,
+        is_whole,
+        is_bit_vectors_only: operations.are_bit_vectors_only(),
+        floats: operations.floats,
+    }
 }
 
 /// The parts within some number of operations of the `roots`, and how many more are followed from each.

@@ -25,6 +25,8 @@ impl Pair<'_> {
         let mut sets = reference::default_inputs(self.program);
         if words > 0 {
             sets.extend((0..RANDOM_TRIALS).map(|_| (0..words).map(|_| edgy_word(&mut random)).collect()));
+            // A loop that a uniform bounds then runs far deeper than it can be unwound, and still ends.
+            sets.push(vec![TRIAL_FUEL as u32 * 3 / 4; words]);
         }
         sets
     }

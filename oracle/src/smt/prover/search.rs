@@ -108,7 +108,7 @@ impl<'s> Search<'s> {
         let details = scopes.flat_map(|scope| [false, true].map(|exact| Detail { scope, exact }));
         let is_wanted = |detail: &Detail| match need {
             Need::Idle | Need::Hunch => !detail.exact && detail.scope != Scope::Whole,
-            Need::Guess => !detail.exact || detail.scope == Scope::Claim,
+            Need::Guess => !detail.exact || detail.scope != Scope::Whole,
             Need::Step | Need::Crux(_) => true,
         };
         for detail in details.filter(is_wanted) {

@@ -32,12 +32,13 @@ pub(super) struct Operations {
     exact: bool,
     /// The declarations of the uninterpreted functions used.
     functions: BTreeSet<String>,
-    uses_floats: bool,
+    /// How many operands and results are floats.
+    pub(super) floats: u32,
 }
 
 impl Operations {
     pub(super) fn new(exact: bool) -> Self {
-        Self { exact, functions: BTreeSet::new(), uses_floats: false }
+        Self { exact, functions: BTreeSet::new(), floats: 0 }
     }
 
     pub(super) fn declarations(&self) -> String {
@@ -45,7 +46,7 @@ impl Operations {
     }
 
     pub(super) fn are_bit_vectors_only(&self) -> bool {
-        self.functions.is_empty() && !self.uses_floats
+        self.functions.is_empty() && self.floats == 0
     }
 
     pub(super) fn scaled(&mut self, a: &str, factor: u32) -> String {
@@ -63,13 +64,14 @@ impl Operations {
     }
 
     fn float(&mut self, a: &str) -> String {
-        self.uses_floats = true;
+        self.floats += 1;
         format!("((_ to_fp 8 24) {a})")
     }
 
     /// The bits of the float `result`. Those of a NaN, or of any result if the query is not exact, are left open.
     fn float_bits(&mut self, op: impl std::fmt::Debug, operands: &[&str], result: &str) -> String {
         let open = self.uninterpreted(op, operands);
+        self.floats += u32::from(self.exact);
         if self.exact { format!("(ite (fp.isNaN {result}) {open} (fp.to_ieee_bv {result}))") } else { open }
     }
 

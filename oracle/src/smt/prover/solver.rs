@@ -12,6 +12,8 @@ use z3::{Params, SatResult, Tactic};
 use super::query::Query;
 
 const MEGABYTES: u32 = 1024;
+/// z3 heeds no limit while it turns floats into circuits, so they are paid for beforehand.
+const STEPS_PER_FLOAT: u32 = 8_000;
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Reply {
@@ -37,6 +39,9 @@ impl Solver {
 
     /// `steps` is in z3's own units of work, which are the same on every machine.
     pub(super) fn solve(&mut self, query: &Query, steps: u32, time: Duration) -> io::Result<Reply> {
+        if query.floats > steps / STEPS_PER_FLOAT {
+            return Ok(Reply::GaveUp);
+        }
         match (self.replies.get(&query.text), &self.dump) {
             (Some((reply, allowed)), _) if *reply != Reply::GaveUp || *allowed >= steps => {
                 return Ok(reply.clone());

@@ -93,7 +93,7 @@ impl<'t> Builder<'t> {
                 self.words.push((self.terms.binary(op, a, b), from_fn(|k| op.apply(x[k], y[k]))));
             }
             8..11 => {
-                let op = COMPARE[self.random.usize(..4)];
+                let op = COMPARE[self.random.usize(..COMPARE.len())];
                 self.masks.push((self.terms.compare(op, a, b), set(&|k| op.apply(x[k], y[k]))));
             }
             11 => self.masks.push((self.terms.differ(a, b), set(&|k| x[k] != y[k]))),
@@ -131,6 +131,24 @@ fn rewrites_ranges_and_narrowing_keep_every_value() {
             assert!(expected.iter().all(|bits| (range.least..=range.most).contains(bits)), "seed {seed}");
             let narrowed = builder.terms.narrow(term, care, 4);
             assert_eq!(cared & !builder.terms.samples_agreeing(term, narrowed), 0, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_float_compares_with_a_constant_as_its_bits_say() {
+    let edges = [0.0, 1e-45, 1.0, f32::MAX, f32::INFINITY, f32::NAN].map(f32::to_bits);
+    let edges: Vec<u32> = edges.into_iter().flat_map(|bits| [bits, bits + 1, bits | 1 << 31]).collect();
+    let mut terms = Terms::new(Budget::until(FOR_EVER));
+    let x = terms.unknown(Unknown::Uniform(0));
+    edges.iter().for_each(|&bits| terms.add_sample(&vec![(Unknown::Uniform(0), bits)]));
+    for (op, &bits) in COMPARE.into_iter().flat_map(|op| edges.iter().map(move |bits| (op, bits))) {
+        let constant = terms.constant(bits);
+        for (a, b) in [(x, constant), (constant, x)] {
+            let holds = terms.compare(op, a, b);
+            let expected =
+                (0..SAMPLES).map(|k| SampleSet::from(op.apply(terms.values(a)[k], terms.values(b)[k])) << k);
+            assert_eq!(expected.sum::<SampleSet>(), terms.samples_in(holds), "{op:?} {bits:#x}");
         }
     }
 }

@@ -12,6 +12,7 @@ use hlslsmith_reference::ops::Compare;
 use super::{LANE_BITS, Mask, Node, Term, Terms};
 
 const SIGN: u32 = 1 << 31;
+const INFINITY: i64 = f32::INFINITY.to_bits() as i64;
 const MOST_CLAMPED_CASES: usize = 5;
 
 impl Terms {
@@ -25,6 +26,12 @@ impl Terms {
         }
         let (least, most) = if op == Compare::SLt { (SIGN, SIGN - 1) } else { (0, u32::MAX) };
         match (op, self.as_constant(a), self.as_constant(b)) {
+            (Compare::FEq | Compare::FLt | Compare::FLe, _, Some(constant)) => {
+                self.compare_float(op, a, constant, false)
+            }
+            (Compare::FEq | Compare::FLt | Compare::FLe, Some(constant), _) => {
+                self.compare_float(op, b, constant, true)
+            }
             (Compare::FEq, ..) => self.atom(op, a.min(b), a.max(b)),
             (Compare::FLt | Compare::FLe, ..) => self.atom(op, a, b),
             (Compare::Eq, Some(constant), _) => self.within(b, constant, constant),
@@ -65,6 +72,26 @@ impl Terms {
         let [then, otherwise] =
             [lane | 1 << bits, lane].map(|lane| self.compare_known(op, a, b, bits + 1, lane));
         self.masks.decide(Term(bits), then, otherwise)
+    }
+
+    /// Floats of one sign are ordered as their bits are, so a comparison with a constant is two ranges of words.
+    fn compare_float(&mut self, op: Compare, term: Term, constant: u32, constant_is_first: bool) -> Mask {
+        let magnitude = i64::from(constant & !SIGN);
+        let (rank, gap) =
+            (if constant < SIGN { magnitude } else { -magnitude }, i64::from(op == Compare::FLt));
+        let (low, high) = match op {
+            Compare::FEq => (rank, rank),
+            _ if constant_is_first => (rank + gap, INFINITY),
+            _ => (-INFINITY, rank - gap),
+        };
+        let halves = [(0, low.max(0), high), (SIGN, (-high).max(0), -low)].into_iter();
+        halves.filter(|&(_, first, last)| first <= last && magnitude <= INFINITY).fold(
+            Mask::NONE,
+            |holds, (sign, first, last)| {
+                let inside = self.within(term, sign | first as u32, sign | last as u32);
+                self.masks.or(holds, inside)
+            },
+        )
     }
 
     fn equal(&mut self, a: Term, b: Term) -> Mask {
