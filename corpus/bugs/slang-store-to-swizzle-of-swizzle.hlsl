@@ -2,6 +2,8 @@
 // Command:  slangc slang-store-to-swizzle-of-swizzle.hlsl -O0 -target spirv-asm -stage fragment -entry main
 // Expected: (3, 5, 7, 2). Actual: (3, 2, 7, 9), from an access chain to component 1.
 // With two components, as in `a.wy.yx = u.zz`, a vector is stored to a scalar and the SPIR-V is invalid.
+// Cause, from the emitted code: the two swizzles become one index, which is the number of components. The same happens
+// to a read in the initialiser of a static global.
 // check: --target slang
 // inputs: 3 5 7 9
 // dialect: slang
