@@ -7,7 +7,6 @@ mod commands;
 mod options;
 mod status;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 use std::thread;
 
@@ -60,7 +59,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Status {
     command.run().unwrap_or_else(|error| {
-        if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != ErrorKind::BrokenPipe) {
+        if !output::is_closed_pipe(&error) {
             note!("error: {error:#}");
         }
         Status::Failed

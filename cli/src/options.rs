@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use hlslsmith_harness::compiler::{self, DiscardForm, LoopForm, ValueForm, Workarounds};
 use hlslsmith_harness::generator::{self, Feature, Size, Stage};
-use hlslsmith_harness::{Catalog, Dialect, Oracle, Settings, Step, Target};
+use hlslsmith_harness::{Catalog, Dialect, Limits, Oracle, Settings, Step, Target};
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "What to test")]
@@ -147,26 +147,31 @@ pub(crate) struct JudgeOptions {
     /// Part of the name of the Vulkan adapter to use [default: a real GPU, or else SwiftShader]
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
-    /// The CPU and sleeping time after which a compiler or a driver hangs
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
-    time_limit: Duration,
-    /// The memory that a compiler, a driver or the solver may use
-    #[arg(long, value_name = "MB", default_value_t = 2048)]
-    memory_limit: u32,
+    /// The CPU and sleeping time after which a compiler or a driver hangs [default: 30s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time_limit: Option<Duration>,
+    /// The memory that a compiler, a driver or the solver may use [default: 2048]
+    #[arg(long, value_name = "MB")]
+    memory_limit: Option<u32>,
 }
 
 impl JudgeOptions {
     /// Also makes Ctrl-C request a stop, so that no child is left behind.
     pub(crate) fn settings(&self) -> Result<Settings> {
         let mut settings = settings()?;
-        settings.limits.time = self.time_limit;
-        settings.limits.memory = u64::from(self.memory_limit) << 20;
+        settings.limits = self.limits_or(settings.limits);
         settings.adapter.clone_from(&self.adapter);
         if let Some(driver) = &self.driver {
             ensure!(driver.is_file(), "the driver manifest {} was not found", driver.display());
             settings.driver = Some(path::absolute(driver)?);
         }
         Ok(settings)
+    }
+
+    pub(crate) fn limits_or(&self, mut limits: Limits) -> Limits {
+        limits.time = self.time_limit.unwrap_or(limits.time);
+        limits.memory = self.memory_limit.map_or(limits.memory, |megabytes| u64::from(megabytes) << 20);
+        limits
     }
 
     pub(crate) fn oracles_or<'a>(&'a self, fallback: &'a [Oracle]) -> &'a [Oracle] {

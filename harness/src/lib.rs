@@ -52,7 +52,7 @@ pub use finding::store::write_atomically;
 pub use process::Limits;
 pub use shader::Shader;
 pub use shrink::Failure;
-pub use stop::Stop;
+pub use stop::{Stop, Stopped};
 pub use target::{Catalog, Format, Step, Target};
 pub use verdict::{Difference, Judgement, Oracle, Verdict};
 pub use worker::serve;

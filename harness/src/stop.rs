@@ -9,7 +9,7 @@ pub struct Stop(Arc<AtomicBool>);
 /// The error of a job that was stopped before it had a result.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("interrupted")]
-pub(crate) struct Stopped;
+pub struct Stopped;
 
 impl Stop {
     pub fn request(&self) {

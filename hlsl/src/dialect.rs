@@ -33,6 +33,8 @@ pub struct Rules {
     pub masks_shifts: bool,
     /// Integer division by zero, and `INT_MIN / -1`, give what TPF's `udiv` makes of the magnitudes.
     pub total_division: bool,
+    /// `clamp` is `min` of `max`, also when its lower bound is above its upper one. Otherwise that is undefined.
+    pub total_clamp: bool,
     /// `%` with a negative operand takes the dividend's sign. Otherwise it is undefined.
     pub signed_remainder: bool,
     /// A static variable without an initialiser is zero. Otherwise it is unset.
@@ -89,6 +91,7 @@ const PORTABLE: Rules = Rules {
     unroll_count_truncates: None,
     masks_shifts: false,
     total_division: false,
+    total_clamp: false,
     signed_remainder: false,
     zeroes_statics: false,
     orders_operands: false,
@@ -121,6 +124,7 @@ const FXC: Rules = Rules {
     unroll_count_truncates: Some(true),
     masks_shifts: true,
     total_division: true,
+    total_clamp: true,
     signed_remainder: true,
     zeroes_statics: true,
     index_runs_first: true,

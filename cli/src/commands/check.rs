@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hlslsmith_harness::{Checker, Judgement, Oracle, Shader, Target, show_lane};
+use hlslsmith_harness::{Checker, Judgement, Oracle, Shader, Stopped, Target, show_lane};
 use serde_json::json;
 
 use crate::options::{JudgeOptions, TargetOptions};
-use crate::output::{count, words};
+use crate::output::{count, is_closed_pipe, words};
 use crate::status::Status;
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     })
 }
 
-/// Visits each file with each target. A file that cannot be read is reported, and the rest are still visited.
+/// Visits each file with each target. A pair that cannot be checked is reported, and the rest are still visited.
 pub(super) fn for_each_pair(
     files: &[PathBuf],
     targets: &[Target],
@@ -42,13 +42,15 @@ pub(super) fn for_each_pair(
 ) -> Result<Status> {
     let mut status = Status::Clean;
     for (file, target) in files.iter().flat_map(|file| targets.iter().map(move |target| (file, target))) {
-        status = status.max(match Shader::read(file, target) {
-            Ok(shader) => visit(file, &shader, target)?,
-            Err(error) => {
-                note!("error: {error:#}");
-                Status::Failed
-            }
-        });
+        status =
+            status.max(match Shader::read(file, target).and_then(|shader| visit(file, &shader, target)) {
+                Ok(status) => status,
+                Err(error) if error.is::<Stopped>() || is_closed_pipe(&error) => return Err(error),
+                Err(error) => {
+                    note!("error: {error:#}");
+                    Status::Failed
+                }
+            });
     }
     Ok(status)
 }

@@ -102,6 +102,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         let mut object = serde_json::to_value(&summary.totals)?;
         object["seed"] = json!(summary.seed);
         object["findings"] = summary.findings.iter().map(finding).collect();
+        object["like_known"] = summary.like_known.iter().map(finding).collect();
         say!("{object}")?;
     } else {
         print_summary(&plan, &summary)?;
@@ -116,7 +117,7 @@ fn status(summary: &Summary) -> Status {
         Status::Fault
     } else if totals.internal_errors() > 0 {
         Status::Failed
-    } else if totals.checked == 0 {
+    } else if totals.checked == 0 || totals.by_target.values().any(|&judged| judged == 0) {
         Status::Unjudged
     } else {
         Status::Clean
@@ -149,6 +150,10 @@ fn print_summary(plan: &Plan, summary: &Summary) -> Result<()> {
     }
     if totals.known_hits > 0 {
         say!("{} of known findings", count(totals.known_hits, "hit"))?;
+    }
+
+    for finding in &summary.like_known {
+        say!("taken for a known finding, and kept in case it is not: {}", finding.dir.display())?;
     }
 
     let mut unjudged: Vec<_> = totals.unjudged.iter().collect();

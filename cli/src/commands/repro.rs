@@ -58,10 +58,15 @@ impl Subject {
         let (mut file, mut recorded, mut oracles) =
             (path.to_owned(), Target::builtin(None), &[Oracle::Interp][..]);
         let (mut finding, mut generated) = (None, None);
-        if path.is_dir() || path.ends_with("finding.json") {
-            let found = Finding::read(&if path.is_dir() { path.into() } else { path.with_file_name("") })?;
-            (file, recorded, oracles) =
-                (found.shader_path(), found.target.clone(), found.judgement.replay_oracles());
+        // A file in a finding's folder stands for that finding.
+        let folder = if path.is_dir() { path.into() } else { path.with_file_name("") };
+        if path.is_dir() || path.is_file() && folder.join("finding.json").is_file() {
+            let found = Finding::read(&folder)?;
+            if !is_shader(path) {
+                file = found.shader_path();
+            }
+            (recorded, oracles) = (found.target.clone(), found.judgement.replay_oracles());
+            settings.limits = judge.limits_or(found.limits);
             if settings.driver.is_none() && settings.adapter.is_none() {
                 (settings.driver, settings.adapter) = (found.driver.clone(), found.adapter.clone());
             }
@@ -83,8 +88,12 @@ impl Subject {
     }
 }
 
+fn is_shader(path: &Path) -> bool {
+    path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("hlsl"))
+}
+
 pub(crate) fn run(args: Args) -> Result<Status> {
-    let is_artifact = args.path.extension().is_none_or(|suffix| !suffix.eq_ignore_ascii_case("hlsl"));
+    let is_artifact = !is_shader(&args.path);
     let subject = Subject::open(&args.path, is_artifact, &args.target, &args.judge)?;
     let mut status = Status::Clean;
     for target in &subject.targets {

@@ -154,3 +154,25 @@ fn a_finding_from_a_newer_release_is_refused_by_name() {
     sandbox.write("finding.json", r#"{"format": 99}"#);
     sandbox.run("repro .").exits(2).says("needs a newer hlslsmith");
 }
+
+#[test]
+fn a_finding_replays_with_its_limits_from_any_folder_and_by_any_of_its_files() {
+    let sandbox = Sandbox::new();
+    sandbox.write("slow.sh", "sleep 20; exit 1");
+    sandbox.write("also.sh", "sleep 20; exit 1");
+    let targets = "--compile-cmd 'sh slow.sh {in} {out}' --compile-cmd 'sh also.sh {in} {out}'";
+    let fuzz = format!("{FUZZ} --count 1 --no-reduce --time-limit 300ms {targets}");
+    let summary = sandbox.run(&fuzz).exits(1).json();
+    let [dir, _] = dirs(&summary)[..] else { panic!("{summary}") };
+    for file in [".", "shader.hlsl", "report.md"] {
+        sandbox.finish(sandbox.command(&format!("repro {file}")).current_dir(sandbox.path(dir))).exits(1);
+    }
+    sandbox.run(&format!("{fuzz} --known hlslsmith-out --out next")).exits(0);
+}
+
+#[test]
+fn a_target_that_is_never_judged_does_not_pass() {
+    Sandbox::new()
+        .run(&format!("{FUZZ} --count 3 --target builtin --compile-cmd 'false {{in}} {{out}}'"))
+        .exits(3);
+}

@@ -35,3 +35,11 @@ fn a_file_that_cannot_be_parsed_is_reduced_as_text() {
     sandbox.run("reduce loop.hlsl --test ./test.sh -o small.hlsl").exits(0);
     assert_eq!(sandbox.read("small.hlsl").trim(), "needle");
 }
+
+#[test]
+fn an_output_that_is_a_link_stays_one() {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink("real.hlsl", sandbox.path("link.hlsl")).unwrap();
+    sandbox.run("reduce loop.hlsl --inject do-while-continue -o link.hlsl").exits(0);
+    assert!(sandbox.read("real.hlsl").contains("continue;"));
+}

@@ -123,3 +123,25 @@ fn a_validator_that_is_too_old_blames_nobody() {
     check("Invalid SPIR-V binary version 1.7 for target environment").exits(0).says("too old");
     check("Block 5 is already a merge block").exits(1).says("invalid-output");
 }
+
+#[test]
+fn what_glslang_leaves_open_is_no_false_alarm() {
+    let sandbox = Sandbox::new();
+    for shader in [
+        "// inputs: 5 6 7 8\nuint a; uint2 b; uint4 main() : SV_Target { return uint4(a, b, 0); }",
+        "// inputs: 5 9\nuint a, b; uint4 main() : SV_Target { return clamp(a, b, 7); }",
+    ] {
+        sandbox.write("open.hlsl", shader);
+        sandbox.run("check open.hlsl --target glslang").exits(3).says("undefined");
+        sandbox.run("check open.hlsl --dialect fxc").exits(0);
+    }
+}
+
+#[test]
+fn a_broken_target_hides_no_other_target_s_fault() {
+    let sandbox = Sandbox::new();
+    sandbox.script("broken", "exit 127");
+    sandbox.script("crashes", "kill -SEGV $$");
+    let check = "check loop.hlsl --compile-cmd './broken {in} {out}' --compile-cmd './crashes {in} {out}'";
+    sandbox.run(check).exits(1).says("could not start");
+}

@@ -70,6 +70,7 @@ impl Campaign<'_> {
         *totals.verdicts.entry(verdict).or_default() += 1;
         let judged_by = |oracle| u64::from(verdict.is_judgement() && judgement.oracles.contains(&oracle));
         let interpreted = self.plan.oracles.is_empty() || self.plan.oracles.contains(&Oracle::Interp);
+        *totals.by_target.entry(target.identity()).or_default() += u64::from(verdict.is_judgement());
         totals.checked |= u64::from(verdict.is_judgement());
         totals.by_oracle.interp |= u64::from(interpreted && verdict.is_judgement());
         totals.by_oracle.gpu |= judged_by(Oracle::Gpu);

@@ -85,7 +85,8 @@ impl Ledger {
     /// Counts a failure for any in the same stage, when nothing is reduced.
     pub(super) fn lump(&mut self, cause: &Cause) -> Option<Hit> {
         let alike = |entry: &&mut Entry| {
-            entry.cause.looks_like(cause) && (!entry.known || cause.may_be(&entry.cause))
+            entry.cause.looks_like(cause)
+                && (!entry.known || !entry.finding.reduced || cause.may_be(&entry.cause))
         };
         self.entries.iter_mut().find(alike).map(|entry| entry.hit(1))
     }
@@ -120,7 +121,18 @@ impl Ledger {
         entry.finding.hits += reduced.hits;
         let rank =
             |finding: &Finding| (!finding.reduced, finding.judgement.verdict, count_tokens(&finding.shader));
+        let mut shown = entry.finding.variants.iter().copied().chain([entry.finding.traits]);
+        let looks_new = reduced.reduced && shown.all(|traits| differ(traits, reduced.traits));
+        let is_variant = looks_new && entry.finding.variants.len() < MOST_VARIANTS;
         if entry.known {
+            // The known finding's folder is not ours, so a variant of it stays where it is.
+            if is_variant {
+                entry.finding.variants.push(reduced.traits);
+                reduced.save()?;
+                let hit = entry.hit(0);
+                self.entries.push(Entry::new(reduced, false));
+                return Ok(hit);
+            }
             reduced.remove()?;
             return Ok(entry.hit(0));
         }
@@ -135,9 +147,7 @@ impl Ledger {
             kept.save()?;
             entry.cause = kept.cause();
         }
-        let is_news = reduced.reduced
-            && kept.variants.iter().chain([&kept.traits]).all(|&traits| differ(traits, reduced.traits));
-        if is_news && kept.variants.len() < MOST_VARIANTS {
+        if is_variant && reduced.reduced {
             reduced.save()?;
             kept.add_variant(&reduced)?;
         } else {

@@ -52,6 +52,8 @@ pub struct Summary {
     pub overall: Totals,
     /// All in the folder that are not like a known one, the gravest first.
     pub findings: Vec<Finding>,
+    /// The others. A run keeps those that are taken for a known one although they look different.
+    pub like_known: Vec<Finding>,
 }
 
 struct Campaign<'a> {
@@ -138,9 +140,15 @@ impl Checker {
         let outcome = campaign.supervise(&mut state, observe);
         let overall = campaign.checkpoint(&mut state);
         outcome?;
-        let is_new = |finding: &&Finding| !plan.known.iter().any(|known| known.is_like(finding));
-        let findings = lock(&campaign.ledger).findings().into_iter().filter(is_new).cloned().collect();
-        Ok(Summary { seed: campaign.seed, totals: campaign.totals(), overall: overall?, findings })
+        let is_new = |finding: &Finding| !plan.known.iter().any(|known| known.is_like(finding));
+        let (findings, like_known) = lock(&campaign.ledger).findings().into_iter().cloned().partition(is_new);
+        Ok(Summary {
+            seed: campaign.seed,
+            totals: campaign.totals(),
+            overall: overall?,
+            findings,
+            like_known,
+        })
     }
 }
 
@@ -151,6 +159,9 @@ impl<'a> Campaign<'a> {
         let resumed =
             if next > plan.shard.first { format!(", resuming at case {next}") } else { String::new() };
         let mut notes = vec![format!("seed {seed}{resumed}")];
+        for known in plan.known.iter().filter(|known| plan.reduce && !known.is_like(known)) {
+            notes.push(format!("{} is not reduced, so no failure can be taken for it", known.dir.display()));
+        }
         let mut spare_oracles = Vec::new();
         for oracle in [Oracle::Gpu, Oracle::Smt].into_iter().filter(|_| plan.oracles.is_empty()) {
             match checker.require(oracle) {

@@ -34,6 +34,8 @@ pub struct Totals {
     /// Cases that steering kept from at least one target.
     pub skipped: u64,
     pub by_oracle: ByOracle,
+    /// Cases that got a judgement from each target.
+    pub by_target: BTreeMap<String, u64>,
     /// One for each case and target.
     pub verdicts: BTreeMap<Verdict, u64>,
     /// Failures that were like a finding that the user handed in.
@@ -141,6 +143,9 @@ impl Totals {
         self.by_oracle.smt += other.by_oracle.smt;
         self.known_hits += other.known_hits;
         self.seconds += other.seconds;
+        for (target, count) in &other.by_target {
+            *self.by_target.entry(target.clone()).or_default() += count;
+        }
         for (&verdict, count) in &other.verdicts {
             *self.verdicts.entry(verdict).or_default() += count;
         }

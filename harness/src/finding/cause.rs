@@ -29,7 +29,7 @@ impl Cause {
             Some(device) if judgement.blames_driver() => device.clone(),
             // The blame names the program, which is the same whoever runs it.
             _ if in_step => String::new(),
-            _ => target.name.clone(),
+            _ => target.identity(),
         };
         // One miscompilation gives a wrong value in one shader and an endless loop in the next.
         let verdict = if difference.is_some() { Verdict::WrongResult } else { *verdict };
@@ -57,9 +57,8 @@ impl Cause {
         let (ours, theirs) = (telling(self.traits), telling(other.traits));
         let shared = ours.intersection(&theirs).count();
         let sees_source = matches!(self.blame.as_deref(), Some("lower" | "front end" | "compiler"));
-        let shape = |traits: Traits| ["loop", "switch"].map(|name| traits.names().any(|own| own == name));
         match (ours.is_empty(), theirs.is_empty()) {
-            (true, true) => true,
+            (true, true) => shape(self.traits) == shape(other.traits),
             _ if sees_source => 2 * shared >= ours.union(&theirs).count(),
             // A later stage sees only what the source became, and many sources become the same.
             (false, false) => shared > 0,
@@ -74,6 +73,10 @@ const SCAFFOLDING: &str = "if; else; constant condition; loop; endless loop; loo
     store as operand; declaration without value; static; array; struct; part of computed value; buffer read; call; \
     call in loop; loop in function; call in loop condition; out argument; inout argument; truncation; aggregate cast; \
     conversion to float; float operation; negation; !; %; &&; ||; ?:; any; comma";
+
+fn shape(traits: Traits) -> [bool; 2] {
+    ["loop", "switch"].map(|name| traits.names().any(|own| own == name))
+}
 
 fn telling(traits: Traits) -> BTreeSet<&'static str> {
     traits.notable().names().filter(|name| SCAFFOLDING.split("; ").all(|other| other != *name)).collect()
@@ -108,6 +111,7 @@ mod tests {
         assert!(!in_do.is_like(&cause("lower", "loop; do-while")));
         assert!(!in_do.is_like(&cause("lower", "loop; continue; continue with iterator")));
         assert!(!in_do.is_like(&cause("unroll", "loop; do-while; continue; continue in do-while")));
+        assert!(!cause("tpf", "loop; static").is_like(&cause("tpf", "static")));
         assert!(!cause("tpf", "loop; static").is_like(&cause("tpf", "switch; fall-through")));
     }
 

@@ -12,7 +12,7 @@ use hlslsmith_gen::Traits;
 use serde::{Deserialize, Serialize};
 
 use crate::shader::read_sources;
-use crate::{Failure, Judgement, Settings, Shader, Target, report};
+use crate::{Failure, Judgement, Limits, Settings, Shader, Target, report};
 pub(crate) use cause::{Cause, differ};
 
 pub(crate) const FINDING: &str = "finding.json";
@@ -32,6 +32,9 @@ pub struct Finding {
     pub driver: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub adapter: Option<String>,
+    /// Those in force when it was found.
+    #[serde(default)]
+    pub limits: Limits,
     /// How many cases failed in this way.
     pub hits: u64,
     /// The reduction ran to its end.
@@ -63,6 +66,7 @@ impl Finding {
             format: store::FORMAT,
             driver: settings.driver.clone().filter(|_| on_device),
             adapter: settings.adapter.clone().filter(|_| on_device),
+            limits: settings.limits,
             hits: 1,
             reduced: false,
             flaky: false,

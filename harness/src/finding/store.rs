@@ -41,6 +41,10 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 
 /// Replaces a file in one step.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    // A rename would replace a link, a pipe or a device itself.
+    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()));
+    }
     let mut name = path.as_os_str().to_owned();
     name.push(".partial");
     let partial = PathBuf::from(name);

@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit};
+use serde::{Deserialize, Serialize};
 
 use crate::Stop;
 pub(crate) use meter::{Meter, TICK};
@@ -20,7 +21,7 @@ const KEPT_OUTPUT: usize = 32 << 10;
 const LARGEST_FILE: u64 = 1 << 30;
 
 /// What one run of a compiler or a driver may use, with all its children.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limits {
     /// CPU time plus time spent asleep.

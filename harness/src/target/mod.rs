@@ -51,7 +51,7 @@ pub(crate) struct External {
     pub(crate) tool: Tool,
     /// Arguments that run the front end without the rest. They only decide the blame.
     pub(crate) front_end_args: Option<Vec<String>>,
-    /// What is blamed when the front end alone is right.
+    /// What is blamed when the front end alone is right. Empty for a bare command.
     pub(crate) back_end: String,
     pub(crate) profiles: Profiles,
 }
@@ -169,6 +169,17 @@ impl Target {
 
     pub(crate) fn zero_init(&self) -> bool {
         matches!(&self.compiler, Compiler::Builtin(builtin) if builtin.options.zero_init)
+    }
+
+    /// The same for all builds of one compiler. Two bare commands may share their program, such as `sh`.
+    pub(crate) fn identity(&self) -> String {
+        match &self.compiler {
+            Compiler::External(external) if external.back_end.is_empty() => {
+                let words = external.tool.args.iter().map(|arg| arg.rsplit('/').next().unwrap_or_default());
+                words.fold(self.name.clone(), |line, word| line + " " + word)
+            }
+            _ => self.name.clone(),
+        }
     }
 
     /// A check starts no program.

@@ -48,7 +48,15 @@ impl Tool {
     pub(crate) fn parse(line: &str) -> Result<Self> {
         let words = split(line)?;
         let (program, args) = words.split_first().context("the command is empty")?;
-        let tool = Self::new(program, args.to_vec())?;
+        // A file among the arguments, such as the script in `sh cc.sh`, must also be found from any folder.
+        let anchor = |arg: &String| {
+            let is_file = arg.contains(['.', '/']) && Path::new(arg).is_file();
+            path::absolute(arg)
+                .ok()
+                .filter(|_| is_file)
+                .map_or_else(|| arg.clone(), |path| path.display().to_string())
+        };
+        let tool = Self::new(program, args.iter().map(anchor).collect())?;
         tool.require_files()?;
         Ok(tool)
     }

@@ -20,6 +20,8 @@ pub(super) type Doubts = FxHashMap<VariableId, &'static str>;
 #[derive(Default)]
 pub(super) struct ConstantBuffer {
     slot: Option<u32>,
+    /// False for the buffer of loose uniforms.
+    is_declared: bool,
     members: Vec<Member>,
 }
 
@@ -45,7 +47,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn new_constant_buffer(&mut self, slot: Option<u32>) -> usize {
-        self.constant_buffers.push(ConstantBuffer { slot, members: Vec::new() });
+        self.constant_buffers.push(ConstantBuffer { slot, is_declared: true, members: Vec::new() });
         self.constant_buffers.len() - 1
     }
 
@@ -128,13 +130,13 @@ impl Checker<'_> {
     fn doubts(&self, buffer: &ConstantBuffer, words: &[Vec<u32>]) -> Result<Doubts> {
         let mut doubts = Doubts::default();
         if !self.rules().direct3d_uniforms {
-            for ((member, tight), padded) in
-                buffer.members.iter().zip(words).zip(self.pack(buffer, Packer::PADDED)?)
+            let vulkan = Packer { aligns_vectors: !buffer.is_declared, ..Packer::PADDED };
+            for ((member, tight), padded) in buffer.members.iter().zip(words).zip(self.pack(buffer, vulkan)?)
             {
                 if *tight != padded {
                     doubts.insert(
                         member.variable,
-                        "a uniform is packed into the last register of an array or struct",
+                        "a uniform is packed more tightly than compilers for Vulkan may pack it",
                     );
                 } else if member.has_default {
                     doubts.insert(member.variable, "a uniform has an initialiser");
@@ -161,11 +163,13 @@ struct Packer {
     end: usize,
     /// Nothing shares the last register of an array or a struct, as in some compilers for Vulkan.
     pads_aggregates: bool,
+    /// A vector starts at a multiple of its size, as glslang has it for loose uniforms.
+    aligns_vectors: bool,
 }
 
 impl Packer {
-    const TIGHT: Self = Self { end: 0, pads_aggregates: false };
-    const PADDED: Self = Self { end: 0, pads_aggregates: true };
+    const TIGHT: Self = Self { end: 0, pads_aggregates: false, aligns_vectors: false };
+    const PADDED: Self = Self { end: 0, pads_aggregates: true, aligns_vectors: false };
 
     fn place(&mut self, ty: &Type, words: &mut Vec<u32>) {
         match ty {
@@ -180,6 +184,9 @@ impl Packer {
                 record.fields.iter().for_each(|field| self.place(&field.ty, words));
             }
             _ => {
+                if self.aligns_vectors {
+                    self.end = self.end.next_multiple_of(ty.size().next_power_of_two());
+                }
                 if self.end % REGISTER + ty.size() > REGISTER {
                     self.align();
                 }

@@ -1,7 +1,8 @@
 //! Calls, with arguments copied in and copied back, and the call of the entry point.
 
-use hlslsmith_hlsl::typed::{Direction, Expr, FunctionId, Slot, Varying};
+use hlslsmith_hlsl::typed::{Direction, Expr, FunctionId, Slot, VariableId, Varying};
 
+use super::operator::less_than;
 use super::{DISCARDED, Evaluator, RETURNED, Site};
 use crate::{Arithmetic, Domain, Value};
 
@@ -32,6 +33,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         for (home, start) in copied_in.into_iter().rev() {
             self.pop_into(home, start, D::ALL);
         }
+        if function.is_intrinsic && function.name == "clamp" && !self.context.rules.total_clamp {
+            self.require_ordered(site, function.parameters[1].variable, function.parameters[2].variable);
+        }
         self.invoke(id, site.mask);
         for (home, ty, place, argument) in copied_back {
             let start = self.push_cells(home, ty.size());
@@ -40,6 +44,16 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             self.context.stack.truncate(start);
         }
         self.push_cells(self.context.results[id.0], function.result.size());
+    }
+
+    fn require_ordered(&mut self, site: Site<D>, low: VariableId, high: VariableId) {
+        let ty = &self.context.program.variables[low.0].ty;
+        for component in 0..ty.size() {
+            let [low, high] =
+                [low, high].map(|id| &self.state.cells[self.context.homes[id.0] + component].bits);
+            let crossed = self.domain.compare(less_than(ty.component(component)), high, low);
+            self.undefine(site, crossed, "clamps to a lower bound that is above the upper one");
+        }
     }
 
     fn push_cells(&mut self, home: usize, size: usize) -> usize {
