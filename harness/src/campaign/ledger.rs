@@ -109,7 +109,29 @@ impl Ledger {
     }
 
     /// Replaces a finding by its reduction. If that is like another, the two become one, with the smaller shader.
-    pub(super) fn settle(&mut self, mut reduced: Finding) -> Result<Hit> {
+    pub(super) fn settle(&mut self, reduced: Finding) -> Result<Hit> {
+        let mut hit = self.merge(reduced, false)?;
+        // A new example can show that two earlier findings are one.
+        while let Some(other) = self.twin_of(&hit.dir) {
+            hit = self.merge(other, true)?;
+        }
+        Ok(hit)
+    }
+
+    /// Of our finding in `dir` and another like it, the one with fewer hits.
+    fn twin_of(&self, dir: &Path) -> Option<Finding> {
+        let own = self.findings();
+        let finding = *own.iter().find(|finding| finding.dir == dir)?;
+        let is_known =
+            |own: &Finding| self.entries.iter().any(|entry| entry.known && entry.finding.is_like(own));
+        let twin =
+            own.into_iter().find(|other| other.dir != dir && other.reduced && other.is_like(finding))?;
+        let lesser = if twin.hits <= finding.hits { twin } else { finding };
+        (!is_known(lesser)).then(|| lesser.clone())
+    }
+
+    /// A finding that `was_reported` always lives on as a variant.
+    fn merge(&mut self, mut reduced: Finding, was_reported: bool) -> Result<Hit> {
         let place = self.entries.iter().position(|entry| !entry.known && entry.finding.dir == reduced.dir);
         if let Some(place) = place {
             reduced.hits = self.entries.remove(place).finding.hits;
@@ -123,7 +145,7 @@ impl Ledger {
             |finding: &Finding| (!finding.reduced, finding.judgement.verdict, count_tokens(&finding.shader));
         let mut shown = entry.finding.variants.iter().copied().chain([entry.finding.traits]);
         let looks_new = reduced.reduced && shown.all(|traits| differ(traits, reduced.traits));
-        let is_variant = looks_new && entry.finding.variants.len() < MOST_VARIANTS;
+        let is_variant = was_reported || looks_new && entry.finding.variants.len() < MOST_VARIANTS;
         if entry.known {
             // The known finding's folder is not ours, so a variant of it stays where it is.
             if is_variant {
