@@ -187,3 +187,31 @@ impl Ledger {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Failure, Judgement, Settings, Target, Verdict};
+
+    #[test]
+    fn a_plainer_example_joins_two_findings_and_loses_neither() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut ledger = Ledger::open(dir.path(), &[]).unwrap();
+        let mut count_after = |value: &str| {
+            let text =
+                format!("int a; int4 main() : SV_Target {{ int i = 0; while (i < 3) i++; return {value}; }}");
+            let judgement = Judgement::because(Verdict::Crash, "killed by signal 11").blaming("tpf");
+            let failure = Failure { text, target: Target::builtin(None), judgement };
+            let finding = Finding::new(failure, &Settings::default(), ledger.free_dir("bug")).unwrap();
+            ledger.add(finding.clone()).unwrap();
+            ledger.settle(Finding { reduced: true, ..finding }).unwrap();
+            ledger.findings().len()
+        };
+        assert_eq!(["min(i, a)", "i >> a", "i"].map(&mut count_after), [1, 2, 1]);
+
+        let [joined] = &Finding::read_all(dir.path()).unwrap()[..] else { panic!("not one finding on disk") };
+        assert!(joined.shader.contains("return i;"));
+        assert_eq!(joined.hits, 3);
+        assert!(!Finding::read_all(&joined.dir.join("variants")).unwrap().is_empty());
+    }
+}
