@@ -34,7 +34,6 @@ pub(super) struct Hit {
     pub(super) dir: PathBuf,
     pub(super) needs: Traits,
     pub(super) known: bool,
-    pub(super) title: String,
 }
 
 impl Entry {
@@ -45,12 +44,7 @@ impl Entry {
     fn hit(&mut self, hits: u64) -> Hit {
         self.finding.hits += hits;
         self.dirty |= hits > 0;
-        Hit {
-            dir: self.finding.dir.clone(),
-            needs: self.finding.traits,
-            known: self.known,
-            title: self.finding.title(),
-        }
+        Hit { dir: self.finding.dir.clone(), needs: self.finding.traits, known: self.known }
     }
 }
 
@@ -68,6 +62,10 @@ impl Ledger {
             self.entries.iter().filter(|entry| !entry.known).map(|entry| &entry.finding).collect();
         own.sort_by_key(|finding| (finding.judgement.verdict, finding.found_at));
         own
+    }
+
+    pub(super) fn title(&self, hit: &Hit) -> Option<String> {
+        self.entries.iter().find(|entry| entry.finding.dir == hit.dir).map(|entry| entry.finding.title())
     }
 
     /// Counts a failure for the bug that its message shows it to be.

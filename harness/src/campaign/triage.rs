@@ -85,6 +85,7 @@ impl Campaign<'_> {
     }
 
     fn announce(&self, hit: &Hit) {
-        self.note(format!("found {}\n  {}", hit.title, hit.dir.display()));
+        let Some(title) = lock(&self.ledger).title(hit) else { return };
+        self.note(format!("found {title}\n  {}", hit.dir.display()));
     }
 }
