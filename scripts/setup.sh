@@ -90,3 +90,10 @@ set_up() {
   need_cargo || status=1
   return $status
 }
+
+# Builds the command, unless HLSLSMITH already names it.
+need_hlslsmith() {
+  [[ -z ${HLSLSMITH-} ]] || return 0
+  cargo build --release --locked --manifest-path "$root/Cargo.toml" --package hlslsmith >&2 || return
+  HLSLSMITH=${CARGO_TARGET_DIR:-$root/target}/release/hlslsmith
+}

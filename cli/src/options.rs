@@ -96,8 +96,8 @@ pub(crate) struct BuiltinOptions {
     /// SPIR-V discard: kill or demote
     #[arg(long, value_name = "FORM")]
     discard: Option<DiscardForm>,
-    /// The driver whose known bugs the SPIR-V steers around: swiftshader or none
-    #[arg(long, value_name = "DRIVER")]
+    /// Whose known bugs the SPIR-V steers around: swiftshader, naga or none
+    #[arg(long, value_name = "READER")]
     workarounds: Option<Workarounds>,
 }
 
@@ -131,7 +131,10 @@ impl BuiltinOptions {
     }
 
     fn is_given(&self) -> bool {
-        self.is_pinned() || self.zero_init || self.inject.iter().any(|name| name != "none")
+        self.is_pinned()
+            || self.zero_init
+            || self.workarounds.is_some()
+            || self.inject.iter().any(|name| name != "none")
     }
 }
 

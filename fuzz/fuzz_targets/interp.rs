@@ -2,7 +2,10 @@
 
 #![no_main]
 
-use hlslsmith_harness::Oracle;
-use hlslsmith_harness::fuzzing::{Input, compile_and_judge};
+mod generated;
 
-libfuzzer_sys::fuzz_target!(|input: Input| compile_and_judge(&input, Oracle::Interp));
+use generated::run;
+use hlslsmith_harness::fuzzing::{Fuzzer, Generated};
+use libfuzzer_sys::{Corpus, fuzz_target};
+
+fuzz_target!(|input: Generated| -> Corpus { run(Fuzzer::Interp, input.0) });

@@ -7,7 +7,7 @@
 use arbitrary::Unstructured;
 
 /// The longest record, and the mask of a length byte.
-const RECORD: u8 = 127;
+pub(crate) const RECORD: u8 = 127;
 
 pub(crate) struct Choices<'a> {
     rest: Unstructured<'a>,
@@ -76,6 +76,21 @@ impl<'a> Choices<'a> {
         let count = items.clone().count() as u32;
         items.nth(self.below(count.max(1)) as usize)
     }
+}
+
+pub(crate) fn split_records(bytes: &[u8]) -> Vec<Vec<u8>> {
+    let mut choices = Choices::new(Unstructured::new(bytes));
+    let mut records = Vec::new();
+    while choices.has_records() {
+        choices.next_record();
+        records.push(choices.record.to_vec());
+    }
+    records
+}
+
+/// No record may be longer than [`RECORD`].
+pub(crate) fn join_records(records: &[Vec<u8>]) -> Vec<u8> {
+    records.iter().flat_map(|record| [record.len() as u8].into_iter().chain(record.iter().copied())).collect()
 }
 
 /// Random records of the greatest length.

@@ -36,6 +36,7 @@ mod inputs;
 mod integer;
 mod intrinsic;
 mod loops;
+mod mutate;
 mod options;
 mod place;
 mod scope;
@@ -52,6 +53,7 @@ use arbitrary::Unstructured;
 use hlslsmith_hlsl::Case;
 
 pub use features::Feature;
+pub use mutate::{cross_over, mutate};
 pub use options::{Features, Options, Size, Stage};
 pub use stats::{Share, Stats};
 pub use traits::Traits;

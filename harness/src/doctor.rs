@@ -46,9 +46,11 @@ impl Checker {
             entry.detail.extend(untested.then_some(" (this preset is untested)"));
             all.push(entry);
         }
-        for (name, remedy) in
-            [("vkd3d", INSTALL_TARGETS), ("spirv-opt", INSTALL_TARGETS), ("naga", "cargo install naga-cli")]
-        {
+        for (name, remedy) in [
+            ("vkd3d", INSTALL_TARGETS),
+            ("spirv-opt", INSTALL_TARGETS),
+            ("naga", "build with the feature `naga`"),
+        ] {
             let state = Step::parse(name).map(|step| step.version.unwrap_or_default());
             all.push(diagnosis("tool", &format!("--via {name}"), state, remedy));
         }

@@ -22,6 +22,7 @@ mod exhaust;
 mod explain;
 mod finding;
 pub mod fuzzing;
+mod panics;
 mod process;
 pub mod report;
 mod script;

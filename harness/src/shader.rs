@@ -32,18 +32,23 @@ pub(crate) fn located(sources: &Sources, error: &hlslsmith_hlsl::Error) -> anyho
 impl Shader {
     /// Reads a file as `target` understands it.
     pub fn read(path: &Path, target: &Target) -> Result<Self> {
-        Self::new(read_sources(path)?, target)
+        Self::new(read_sources(path)?, target, reference::Settings::default().fuel)
     }
 
     pub fn from_text(text: &str, target: &Target) -> Result<Self> {
-        Self::new(Sources::new("shader.hlsl", text), target)
+        Self::with_fuel(text, target, reference::Settings::default().fuel)
     }
 
-    fn new(mut sources: Sources, target: &Target) -> Result<Self> {
+    /// A lane that needs more than `fuel` loop trips is not compared.
+    pub(crate) fn with_fuel(text: &str, target: &Target, fuel: u64) -> Result<Self> {
+        Self::new(Sources::new("shader.hlsl", text), target, fuel)
+    }
+
+    fn new(mut sources: Sources, target: &Target, fuel: u64) -> Result<Self> {
         let case = Case::parse(&mut sources).map_err(|error| located(&sources, &error))?;
         let program =
             check(&case.unit, target.dialect_for(case.dialect)).map_err(|error| located(&sources, &error))?;
-        let settings = reference::Settings { zero_init: target.zero_init(), ..Default::default() };
+        let settings = reference::Settings { zero_init: target.zero_init(), fuel };
         let inputs = if case.inputs.is_empty() { default_inputs(&program) } else { case.inputs.clone() };
         Ok(Self { sources, case, program, settings, runs: Vec::new() }.on(inputs))
     }

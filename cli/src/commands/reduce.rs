@@ -2,11 +2,12 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
+use hlslsmith_harness::fuzzing::Fuzzer;
 use hlslsmith_harness::{Checker, Failure, Progress, Verdict, write_atomically};
 use serde_json::json;
 
-use super::repro::Subject;
+use super::repro::{Subject, fuzzer_of};
 use crate::options::{JudgeOptions, TargetOptions, all_cores};
 use crate::output::{ProgressLine, count};
 use crate::status::Status;
@@ -19,7 +20,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A shader, a finding's folder, or a libFuzzer artifact under the name that libFuzzer gave it
+    /// A shader, a finding's folder, or a libFuzzer artifact under the name that libFuzzer or ClusterFuzz gave it
     file: PathBuf,
     /// Reduce while this exits with 0. It runs in a scratch folder that holds the candidate under FILE's name
     #[arg(long, value_name = "SCRIPT")]
@@ -29,6 +30,9 @@ pub(crate) struct Args {
     /// Always holds the best result so far [default: FILE with the suffix .reduced.hlsl]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Take FILE for an artifact of this cargo-fuzz target
+    #[arg(long, value_name = "NAME", conflicts_with = "test")]
+    fuzz_target: Option<Fuzzer>,
     /// Print the result's figures as JSON, in place of the shader
     #[arg(long)]
     json: bool,
@@ -41,7 +45,8 @@ pub(crate) struct Args {
 fn is_artifact(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let hash = name.rsplit('-').next().unwrap_or_default();
-    hash.len() == 40 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+    name.starts_with("clusterfuzz-testcase-") && !name.contains('.')
+        || hash.len() == 40 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
@@ -92,7 +97,9 @@ fn with_script(args: &Args, script: &Path, watch: Watch<'_>) -> Result<String> {
 
 /// Reduces the first fault among the targets, or else the first rejection.
 fn with_target(args: &Args, watch: Watch<'_>) -> Result<String> {
-    let subject = Subject::open(&args.file, is_artifact(&args.file), &args.target, &args.judge)?;
+    let fuzzer = args.fuzz_target.or_else(|| is_artifact(&args.file).then(|| fuzzer_of(&args.file)));
+    let subject = Subject::open(&args.file, fuzzer, &args.target, &args.judge)?
+        .context("the artifact holds no shader; `cargo fuzz tmin` shrinks raw bytes")?;
     let mut failures = Vec::new();
     for target in &subject.targets {
         let shader = subject.shader(target)?;

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hlslsmith_harness::fuzzing::Input;
+use hlslsmith_harness::fuzzing::{Fuzzer, Input};
 use hlslsmith_harness::{Checker, Failure, Finding, Oracle, Shader, Target};
 
 use super::check;
@@ -14,6 +14,7 @@ A finding holds the command that it runs, so replay only findings that you trust
 
 Examples:
   hlslsmith repro hlslsmith-out/findings/vkd3d-7-42
+  hlslsmith repro fuzz/artifacts/naga/crash-1f2e
   git bisect run hlslsmith repro FINDING --bisect --target vkd3d=./build-and-run";
 
 #[derive(clap::Args)]
@@ -27,6 +28,9 @@ pub(crate) struct Args {
     /// The campaign folder in which a failing artifact is kept as a finding
     #[arg(long, value_name = "DIR", default_value = "hlslsmith-out")]
     out: PathBuf,
+    /// The cargo-fuzz target that wrote the artifact [default: by its folder or name, or else interp]
+    #[arg(long, value_name = "NAME")]
+    fuzz_target: Option<Fuzzer>,
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
@@ -48,15 +52,16 @@ pub(super) struct Subject {
 }
 
 impl Subject {
+    /// `fuzzer` is set if a file outside a finding is its artifact. Gives `None` for one that holds no shader.
     pub(super) fn open(
         path: &Path,
-        is_artifact: bool,
+        fuzzer: Option<Fuzzer>,
         target: &TargetOptions,
         judge: &JudgeOptions,
-    ) -> Result<Self> {
+    ) -> Result<Option<Self>> {
         let mut settings = judge.settings()?;
         let (mut file, mut recorded, mut oracles) =
-            (path.to_owned(), Target::builtin(None), &[Oracle::Interp][..]);
+            (path.to_owned(), Target::builtin(None), vec![Oracle::Interp]);
         let (mut finding, mut generated) = (None, None);
         // A file in a finding's folder stands for that finding.
         let folder = if path.is_dir() { path.into() } else { path.with_file_name("") };
@@ -65,20 +70,20 @@ impl Subject {
             if !is_shader(path) {
                 file = found.shader_path();
             }
-            (recorded, oracles) = (found.target.clone(), found.judgement.replay_oracles());
+            (recorded, oracles) = (found.target.clone(), found.judgement.replay_oracles().to_vec());
             settings.limits = judge.limits_or(found.limits);
             if settings.driver.is_none() && settings.adapter.is_none() {
                 (settings.driver, settings.adapter) = (found.driver.clone(), found.adapter.clone());
             }
             finding = Some(found);
-        } else if is_artifact {
+        } else if let Some(fuzzer) = fuzzer {
             let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            let Input { text, target, .. } = Input::from_bytes(&bytes);
-            (generated, recorded) = (Some(text), target);
+            let Some(Input { text, target, oracle, .. }) = fuzzer.input(&bytes)? else { return Ok(None) };
+            (generated, recorded, oracles) = (Some(text), target, vec![oracle]);
         }
-        let (oracles, checker) = (judge.oracles_or(oracles).to_vec(), Checker::new(settings));
+        let (oracles, checker) = (judge.oracles_or(&oracles).to_vec(), Checker::new(settings));
         oracles.iter().try_for_each(|&oracle| checker.require(oracle))?;
-        Ok(Self { file, finding, generated, targets: target.targets_or(recorded)?, oracles, checker })
+        Ok(Some(Self { file, finding, generated, targets: target.targets_or(recorded)?, oracles, checker }))
     }
 
     pub(super) fn shader(&self, target: &Target) -> Result<Shader> {
@@ -88,13 +93,20 @@ impl Subject {
     }
 }
 
+pub(super) fn fuzzer_of(artifact: &Path) -> Fuzzer {
+    Fuzzer::of_artifact(artifact).unwrap_or(Fuzzer::Interp)
+}
+
 fn is_shader(path: &Path) -> bool {
     path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("hlsl"))
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
-    let is_artifact = !is_shader(&args.path);
-    let subject = Subject::open(&args.path, is_artifact, &args.target, &args.judge)?;
+    let fuzzer = args.fuzz_target.or_else(|| (!is_shader(&args.path)).then(|| fuzzer_of(&args.path)));
+    let Some(subject) = Subject::open(&args.path, fuzzer, &args.target, &args.judge)? else {
+        note!("the reader takes it without a fault, and it holds no shader to check");
+        return Ok(Status::Clean);
+    };
     let mut status = Status::Clean;
     for target in &subject.targets {
         let shader = subject.shader(target)?;

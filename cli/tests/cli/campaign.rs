@@ -74,7 +74,8 @@ fn shards_and_resumed_runs_cover_each_case_once() {
     let whole = seen_by(&["--count 10 --out a --jobs 1"]);
     assert_eq!(whole.len(), 10);
     assert_eq!(seen_by(&["--count 4 --out b --jobs 3", "--count 10 --out b", "--count 10 --out b"]), whole);
-    assert_eq!(seen_by(&["--count 10 --out c --shard 1/2", "--count 10 --out d --shard 2/2"]), whole);
+    let quarters = [1, 2, 3, 4].map(|shard| format!("--count 10 --out c{shard} --shard {shard}/4"));
+    assert_eq!(seen_by(&quarters.each_ref().map(String::as_str)), whole);
     assert_eq!(seen_by(&["--count 10 --out e --shard 0/2", "--count 10 --out f --shard 1/2"]), whole);
 }
 
@@ -105,8 +106,7 @@ fn a_failure_outlives_a_kill_during_its_reduction() {
     let sandbox = Sandbox::new();
     sandbox.script("cc", "if [ -e called ] && [ ! -e resumed ]; then touch reducing; exec sleep 1000; fi; touch called; kill -ABRT $$");
     let fuzz = format!("{FUZZ} --count 2 --jobs 1 --size small --compile-cmd './cc {{in}} {{out}}'");
-    let mut command = sandbox.command(&fuzz);
-    let running = Running(command.env("TMPDIR", sandbox.path("")).stderr(Stdio::null()).spawn().unwrap());
+    let running = Running(sandbox.command(&fuzz).stderr(Stdio::null()).spawn().unwrap());
     wait_until(|| sandbox.path("reducing").exists());
     sandbox.run(&fuzz).exits(2).says("another campaign is running");
     drop(running);
@@ -114,6 +114,7 @@ fn a_failure_outlives_a_kill_during_its_reduction() {
     sandbox.write("resumed", "");
     sandbox.run("repro hlslsmith-out/findings/cc-1-0").exits(1);
     let summary = sandbox.run(&fuzz).exits(1).json();
+    assert_eq!(fs::read_dir(sandbox.path("hlslsmith-out/.staging")).unwrap().count(), 0);
     assert_eq!(
         (dirs(&summary), &summary["findings"][0]["reduced"]),
         (vec!["hlslsmith-out/findings/cc-1-0"], &Value::from(true))
@@ -134,25 +135,6 @@ fn an_interrupt_ends_a_stuck_compiler_and_gives_a_summary() {
     assert_eq!(running.0.wait().unwrap().code(), Some(3));
     assert!(sandbox.read("summary").contains(r#""findings":[]"#));
     assert_eq!(fs::read_dir(sandbox.path("tmp")).unwrap().count(), 0);
-}
-
-#[test]
-fn a_failing_artifact_becomes_a_finding() {
-    let sandbox = Sandbox::new();
-    let failing = (0..200).find(|&index| {
-        sandbox.write("crash-1", hlslsmith_harness::generator::seed_bytes(1, index, Default::default()));
-        sandbox.run(&format!("repro crash-1 {FAULT}")).status == 1
-    });
-    assert!(failing.is_some());
-    sandbox.run("repro crash-1").exits(0);
-    sandbox.run("repro hlslsmith-out/findings/crash-1").exits(1);
-}
-
-#[test]
-fn a_finding_from_a_newer_release_is_refused_by_name() {
-    let sandbox = Sandbox::new();
-    sandbox.write("finding.json", r#"{"format": 99}"#);
-    sandbox.run("repro .").exits(2).says("needs a newer hlslsmith");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Runs the `hlslsmith` program as a user does.
 
+mod artifacts;
 mod campaign;
 mod commands;
 #[cfg(all(feature = "gpu", feature = "smt"))]
@@ -7,4 +8,5 @@ mod oracles;
 mod reduce;
 mod sandbox;
 mod shader_test;
+mod stored;
 mod targets;

@@ -64,7 +64,11 @@ impl Sandbox {
 
     /// `line` is split as a shell would.
     pub(crate) fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(PROGRAM);
+        self.command_of(PROGRAM, line)
+    }
+
+    pub(crate) fn command_of(&self, program: &str, line: &str) -> Command {
+        let mut command = Command::new(program);
         command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
         command.env("TMPDIR", self.path("tmp")).env("HLSLSMITH", PROGRAM);
         command

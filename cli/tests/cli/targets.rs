@@ -13,6 +13,16 @@ fn check_with(sandbox: &Sandbox, body: &str, flags: &str) -> Ran {
     sandbox.run(&format!(r#"check loop.hlsl --json --compile-cmd "'./my cc' {{in}} {{out}}" {flags}"#))
 }
 
+#[cfg(feature = "naga")]
+#[test]
+fn the_linked_naga_is_judged_and_blamed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("shift.hlsl", "// inputs: -4\nint a; int main() : SV_Target { return a >> 1; }");
+    sandbox.run("check loop.hlsl --via naga").exits(0);
+    sandbox.run("check shift.hlsl --via naga").exits(1).says("translator: naga");
+    sandbox.run("check shift.hlsl --via naga --workarounds naga").exits(0);
+}
+
 #[test]
 fn each_way_to_misbehave_has_its_verdict() {
     let sandbox = Sandbox::new();

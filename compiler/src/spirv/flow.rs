@@ -17,13 +17,14 @@ use super::interface::Interface;
 use super::legalize::{ExitTest, is_straight};
 use super::memory::Memories;
 use super::registers::Registers;
-use super::shape::{LoopForm, SpirvShape, ValueForm};
+use super::shape::{LoopForm, SpirvShape, ValueForm, Workarounds};
 use super::values::{Parts, RegisterFile};
 use super::writer::{Scalar, Value, Writer, ids};
 
 pub(super) fn translate(module: &Module, shape: SpirvShape) -> dr::Module {
     let registers = Registers::analyze(module);
     let mut writer = Writer::new();
+    writer.types_carry_signs = shape.workarounds == Workarounds::Naga;
     let mut file = RegisterFile::new(&mut writer, module, &registers, shape.values);
     let mut flow = Flow {
         memories: Memories::declare(&mut writer, module),

@@ -33,11 +33,15 @@ pub fn emit_spirv(module: &Module, options: &Options) -> Result<Vec<u8>, Error> 
         return Err(Error::Invalid { stage: SPIRV, message: "the module is not simple".into() });
     }
     let module = faults::copy_before(SPIRV, module, &options.faults);
-    let mut module = legalize::legalize(&module, options.spirv);
-    if options.spirv.workarounds == Workarounds::SwiftShader {
+    let mut shape = options.spirv;
+    if shape.workarounds == Workarounds::Naga {
+        shape.discard = DiscardForm::Kill;
+    }
+    let mut module = legalize::legalize(&module, shape);
+    if shape.workarounds == Workarounds::SwiftShader {
         swiftshader::work_around(&mut module);
     }
-    let mut spirv = flow::translate(&module, options.spirv);
+    let mut spirv = flow::translate(&module, shape);
     faults::in_spirv(&mut spirv, &options.faults);
     Ok(spirv.assemble().into_iter().flat_map(u32::to_le_bytes).collect())
 }

@@ -43,7 +43,7 @@ impl Writer {
             Op::Shl => self.shift(Spv::ShiftLeftLogical, args),
             Op::UShr => self.shift(Spv::ShiftRightLogical, args),
             Op::SShr => self.shift(Spv::ShiftRightArithmetic, args),
-            Op::Neg => self.core(Spv::SNegate, args, Uint, Uint),
+            Op::Neg => self.signed_core(Spv::SNegate, args),
             Op::Add => self.core(Spv::IAdd, args, Uint, Uint),
             Op::Sub => self.core(Spv::ISub, args, Uint, Uint),
             Op::Mul => self.core(Spv::IMul, args, Uint, Uint),
@@ -121,6 +121,21 @@ impl Writer {
         self.gather_all(args, Uint).into_iter().map(|arg| self.apply_as(Spv::Bitcast, Int, &[arg])).collect()
     }
 
+    fn signed_core(&mut self, op: Spv, args: &[Parts]) -> Value {
+        let args = self.gather_all(args, Uint);
+        self.apply_signed(op, &args)
+    }
+
+    /// A signed operation from words to words.
+    fn apply_signed(&mut self, op: Spv, args: &[Value]) -> Value {
+        if !self.types_carry_signs {
+            return self.apply(op, args);
+        }
+        let args: Args = args.iter().map(|&arg| self.apply_as(Spv::Bitcast, Int, &[arg])).collect();
+        let result = self.apply(op, &args);
+        self.apply_as(Spv::Bitcast, Uint, &[result])
+    }
+
     fn signed_glsl(&mut self, function: Glsl, args: &[Parts]) -> Value {
         let args = self.gather_signed(args);
         let result = self.extended(function, &args);
@@ -170,7 +185,11 @@ impl Writer {
             let (count, low_bits) = (self.gather(&args[1], Uint), self.splat(value.ty, u32::BITS - 1));
             self.apply(Spv::BitwiseAnd, &[count, low_bits])
         };
-        self.apply(op, &[value, count])
+        if op == Spv::ShiftRightArithmetic {
+            self.apply_signed(op, &[value, count])
+        } else {
+            self.apply(op, &[value, count])
+        }
     }
 
     fn multiply_high(&mut self, op: Spv, args: &[Parts]) -> Value {
@@ -204,13 +223,13 @@ impl Writer {
     /// Negates `value` where `sign` is negative.
     fn with_sign(&mut self, value: Value, sign: Value) -> Value {
         let is_negative = self.compare(Spv::SLessThan, sign, 0);
-        let negated = self.apply(Spv::SNegate, &[value]);
+        let negated = self.apply_signed(Spv::SNegate, &[value]);
         self.apply(Spv::Select, &[is_negative, negated, value])
     }
 
     fn signed_quotient(&mut self, args: &[Parts]) -> Value {
         if is_constant_where(&args[1], |word| !matches!(word as i32, 0 | -1)) {
-            return self.core(Spv::SDiv, args, Uint, Uint);
+            return self.signed_core(Spv::SDiv, args);
         }
         let quotient = self.divide_magnitudes(Spv::UDiv, args);
         let sign = self.core(Spv::BitwiseXor, args, Uint, Uint);

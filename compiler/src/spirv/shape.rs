@@ -113,12 +113,13 @@ form! {
 }
 
 form! {
-    /// The driver whose known bugs the code steers around.
+    /// The reader of SPIR-V whose known bugs the code steers around.
     Workarounds {
         /// Adds branches to loops that load or have the control `Unroll`.
         #[default]
         SwiftShader "swiftshader",
-        /// Campaigns never draw this.
+        /// Gives signed operations signed operands, and never demotes.
+        Naga "naga",
         None "none",
     }
 }

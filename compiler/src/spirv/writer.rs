@@ -56,6 +56,8 @@ pub(super) struct Writer {
     bound: Word,
     /// Raised by instructions that SPIR-V 1.0 lacks.
     pub(super) minor_version: u8,
+    /// naga takes an operation's sign from the type of its operands.
+    pub(super) types_carry_signs: bool,
 }
 
 impl Writer {
@@ -69,6 +71,7 @@ impl Writer {
             types: Default::default(),
             glsl: None,
             bound: 1,
+            types_carry_signs: false,
             minor_version: 0,
         };
         writer.require(Capability::Shader, None);

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::time::Instant;
 
@@ -15,7 +14,7 @@ use super::steer::LET_THROUGH;
 use super::{Campaign, Totals, Unjudged};
 use crate::check::message::{normalise, tidy};
 use crate::finding::store::write_atomically;
-use crate::{Judgement, Oracle, Shader, Target, Verdict, lock};
+use crate::{Judgement, Oracle, Shader, Target, Verdict, lock, panics};
 
 /// With no oracle named, the GPU and the solver each get cases while they have had less than this share of the time.
 const ORACLE_SHARE: f64 = 0.15;
@@ -30,12 +29,11 @@ impl Campaign<'_> {
         let mut totals = Totals { generated: 1, ..Totals::default() };
         for (place, target) in self.plan.targets.iter().enumerate() {
             let mut text = String::new();
-            let attempt = AssertUnwindSafe(|| self.run_on(index, place, &mut text, &mut totals));
-            let trouble = match panic::catch_unwind(attempt) {
+            let trouble = match panics::catch(|| self.run_on(index, place, &mut text, &mut totals)) {
                 Ok(Ok(None)) => continue,
                 Ok(Ok(Some(trouble))) => trouble,
                 Ok(Err(error)) => return Err(error),
-                Err(panic) => panic.downcast_ref::<String>().cloned().unwrap_or_else(|| "a panic".into()),
+                Err(panic) => panic,
             };
             self.count_unjudged(&mut totals, target, INTERNAL_ERROR, &trouble, &text)?;
         }

@@ -1,6 +1,5 @@
 //! The findings of a folder: which failure is a known one, and which example of each bug is kept.
 
-use std::mem::swap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -45,6 +44,33 @@ impl Entry {
         self.finding.hits += hits;
         self.dirty |= hits > 0;
         Hit { dir: self.finding.dir.clone(), needs: self.finding.traits, known: self.known }
+    }
+
+    /// Whether `other` looks different from every example so far, and more of those are kept.
+    fn has_room_for(&self, other: &Finding) -> bool {
+        let Finding { variants, traits, .. } = &self.finding;
+        let looks_new = variants.iter().chain([traits]).all(|&shown| differ(shown, other.traits));
+        other.reduced && looks_new && variants.len() < MOST_VARIANTS
+    }
+
+    /// Takes the better of the two examples. The other becomes a variant, or else is removed.
+    fn absorb(&mut self, mut other: Finding, is_variant: bool) -> Result<Hit> {
+        let rank =
+            |finding: &Finding| (!finding.reduced, finding.judgement.verdict, count_tokens(&finding.shader));
+        let kept = &mut self.finding;
+        if rank(&other) < rank(kept) {
+            kept.trade_examples(&mut other)?;
+            self.cause = kept.cause();
+        } else if is_variant {
+            other.save()?;
+        }
+        if is_variant && other.reduced {
+            kept.add_variant(&other)?;
+        } else {
+            kept.save_counts()?;
+            other.remove()?;
+        }
+        Ok(self.hit(0))
     }
 }
 
@@ -92,9 +118,7 @@ impl Ledger {
     /// A folder that no finding has.
     pub(super) fn free_dir(&self, name: &str) -> PathBuf {
         let name: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
-        let numbered = (2..).map(|number| format!("{name}-{number}"));
-        let mut dirs = [name.clone()].into_iter().chain(numbered).map(|name| self.folder.join(name));
-        dirs.find(|dir| !dir.exists()).expect("the numbers do not end")
+        store::free_dir(&self.folder.join(name))
     }
 
     /// Writes a new finding.
@@ -139,42 +163,19 @@ impl Ledger {
         };
         entry.confirmed += 1;
         entry.finding.hits += reduced.hits;
-        let rank =
-            |finding: &Finding| (!finding.reduced, finding.judgement.verdict, count_tokens(&finding.shader));
-        let mut shown = entry.finding.variants.iter().copied().chain([entry.finding.traits]);
-        let looks_new = reduced.reduced && shown.all(|traits| differ(traits, reduced.traits));
-        let is_variant = was_reported || looks_new && entry.finding.variants.len() < MOST_VARIANTS;
-        if entry.known {
-            // The known finding's folder is not ours, so a variant of it stays where it is.
-            if is_variant {
-                entry.finding.variants.push(reduced.traits);
-                reduced.save()?;
-                let hit = entry.hit(0);
-                self.entries.push(Entry::new(reduced, false));
-                return Ok(hit);
-            }
-            reduced.remove()?;
-            return Ok(entry.hit(0));
+        let is_variant = was_reported || entry.has_room_for(&reduced);
+        if !entry.known {
+            return entry.absorb(reduced, is_variant);
         }
-        let kept = &mut entry.finding;
-        if rank(&reduced) < rank(kept) {
-            // The examples change places. What belongs to the folders stays.
-            swap(kept, &mut reduced);
-            swap(&mut kept.dir, &mut reduced.dir);
-            swap(&mut kept.hits, &mut reduced.hits);
-            swap(&mut kept.found_at, &mut reduced.found_at);
-            swap(&mut kept.variants, &mut reduced.variants);
-            kept.save()?;
-            entry.cause = kept.cause();
-        }
-        if is_variant && reduced.reduced {
-            reduced.save()?;
-            kept.add_variant(&reduced)?;
+        let hit = entry.hit(0);
+        // The known finding's folder is not ours, so a variant of it stays where it is.
+        if is_variant {
+            entry.finding.variants.push(reduced.traits);
+            self.add(reduced)?;
         } else {
-            kept.save_counts()?;
             reduced.remove()?;
         }
-        Ok(entry.hit(0))
+        Ok(hit)
     }
 
     pub(super) fn flush(&mut self) -> Result<()> {

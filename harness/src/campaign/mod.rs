@@ -11,7 +11,7 @@ mod steer;
 mod triage;
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{self, Path};
 use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -19,8 +19,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::fs::{FlockOperation, flock};
 
+use crate::finding::store::STAGING;
 use crate::stop::Stopped;
-use crate::{Checker, Failure, Finding, Oracle, STACK_SIZE, lock};
+use crate::{Checker, Failure, Finding, Oracle, STACK_SIZE, Settings, lock};
 use ledger::Ledger;
 pub use plan::{Plan, Shard};
 use state::Cursor;
@@ -124,6 +125,12 @@ impl Checker {
         let mut state = State::read_or_new(dir)?;
         state.write(dir)?;
         let campaign = Campaign::new(&plan, self, state.take_cursor(&plan))?;
+        let cause = Finding::new(failure.clone(), &self.settings, dir.into())?.cause();
+        let recognised = lock(&campaign.ledger).recognise(&cause);
+        if let Some(hit) = recognised {
+            lock(&campaign.ledger).flush()?;
+            return Finding::read(&hit.dir);
+        }
         let finding = Finding::new(failure, &self.settings, lock(&campaign.ledger).free_dir(name))?;
         lock(&campaign.ledger).add(finding.clone())?;
         Finding::read(&campaign.reduce(finding)?.dir)
@@ -131,11 +138,13 @@ impl Checker {
 
     /// Runs or resumes a campaign, until its count or time is reached or a stop is requested.
     pub fn fuzz(&self, plan: &Plan, observe: &mut dyn FnMut(Event<'_>)) -> Result<Summary> {
-        plan.oracles.iter().try_for_each(|&oracle| self.require(oracle))?;
         let dir = &plan.dir;
+        let scratch = Some(path::absolute(dir)?.join(STAGING));
+        let checker = Self::new(Settings { scratch, ..self.settings.clone() });
+        plan.oracles.iter().try_for_each(|&oracle| checker.require(oracle))?;
         let _claim = claim(dir)?;
         let mut state = State::read_or_new(dir)?;
-        let campaign = Campaign::new(plan, self, state.take_cursor(plan))?;
+        let campaign = Campaign::new(plan, &checker, state.take_cursor(plan))?;
         campaign.checkpoint(&mut state)?;
         let outcome = campaign.supervise(&mut state, observe);
         let overall = campaign.checkpoint(&mut state);

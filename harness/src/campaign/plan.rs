@@ -80,7 +80,8 @@ impl Plan {
         if let Some(options) = target.options_mut() {
             dialect = drawn;
             if self.vary_builtin {
-                let varied = Options::varied(rng.u64(..));
+                let mut varied = Options::varied(rng.u64(..));
+                varied.spirv.workarounds = options.spirv.workarounds;
                 let (faults, zero_init) = (std::mem::take(&mut options.faults), options.zero_init);
                 *options = Options { faults, zero_init: zero_init || varied.zero_init, ..varied };
             }
@@ -127,5 +128,20 @@ impl FromStr for Shard {
             Some((i, n @ 1..)) if i <= n => Ok(Self { first: (i % n).into(), stride: n.into() }),
             _ => Err("a shard is I/N, with I from 1 to N or from 0 to N-1"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hlslsmith_compiler::Workarounds;
+
+    use super::*;
+
+    #[test]
+    fn a_case_keeps_the_workarounds_that_were_asked_for() {
+        let mut target = Target::builtin(None);
+        target.options_mut().unwrap().spirv.workarounds = Workarounds::None;
+        let (_, mut varied) = Plan::new(PathBuf::new(), Vec::new()).case(1, 0, &target);
+        assert_eq!(varied.options_mut().unwrap().spirv.workarounds, Workarounds::None);
     }
 }

@@ -1,9 +1,6 @@
 //! Runs the in-house compiler, whose panic is a crash like any other compiler's.
 
-use std::cell::RefCell;
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::Once;
 
 use anyhow::{Context, Result};
 use hlslsmith_compiler::{Error, Options, disassemble_spirv, emit_spirv, emit_tpf, optimize};
@@ -13,7 +10,7 @@ use hlslsmith_ir::Module;
 use super::Output;
 use crate::shader::{located, read_sources};
 use crate::target::Builtin;
-use crate::{Dialect, Format, Judgement, Shader, Verdict};
+use crate::{Dialect, Format, Judgement, Shader, Verdict, panics};
 
 pub(super) fn back_end(format: Format) -> &'static str {
     match format {
@@ -40,31 +37,14 @@ pub(super) fn outputs(shader: &Shader, builtin: &Builtin) -> Vec<Output> {
     wanted.map(|format| guard(back_end(format), || emit(format, &module, options))).collect()
 }
 
-thread_local! {
-    /// Set while the compiler runs. Its panic leaves the message here instead of printing it.
-    static PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
-}
-
 pub(super) fn guard<T>(stage: &str, run: impl FnOnce() -> Result<T, Error>) -> Result<T, Box<Judgement>> {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let earlier = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if PANIC.with_borrow_mut(|slot| slot.as_mut().map(|text| *text = info.to_string())).is_none() {
-                earlier(info);
-            }
-        }));
-    });
-    PANIC.set(Some(String::new()));
-    let result = panic::catch_unwind(AssertUnwindSafe(run));
-    let panic = PANIC.take().unwrap_or_default();
-    Err(Box::new(match result {
+    Err(Box::new(match panics::catch(run) {
         Ok(Ok(value)) => return Ok(value),
         Ok(Err(Error::Invalid { stage, message })) => {
             Judgement::because(Verdict::Crash, message).blaming(stage)
         }
         Ok(Err(error)) => Judgement::because(Verdict::Rejected, error.to_string()).blaming(stage),
-        Err(_) => Judgement::because(Verdict::Crash, panic.replace('\n', " ")).blaming(stage),
+        Err(panic) => Judgement::because(Verdict::Crash, panic).blaming(stage),
     }))
 }
 

@@ -127,12 +127,7 @@ impl Trial<'_> {
             Err(ended) if ended.output.contains("panicked at oracle/") => {
                 bail!("a bug in hlslsmith: {}", ended.output)
             }
-            Err(ended) => match message::failure(&ended, self.effort.limits, "") {
-                Some(failure) if failure.verdict.is_fault() => failure,
-                _ => {
-                    Judgement { log: ended.output, ..Judgement::because(Verdict::Crash, "ended the process") }
-                }
-            },
+            Err(ended) => message::death(ended, self.effort.limits),
         };
         Ok(Judgement { oracles: vec![Oracle::Gpu], device: Some(device), code: Some(code), ..judgement })
     }

@@ -49,6 +49,14 @@ pub(crate) fn failure(ended: &Ended, limits: Limits, source: &str) -> Option<Jud
     Some(Judgement { log: ended.output.clone(), ..Judgement::because(verdict, tidy(&message)) })
 }
 
+/// The fault of a library whose process ended in the middle of a request.
+pub(super) fn death(ended: Ended, limits: Limits) -> Judgement {
+    match failure(&ended, limits, "") {
+        Some(failure) if failure.verdict.is_fault() => failure,
+        _ => Judgement { log: ended.output, ..Judgement::because(Verdict::Crash, "ended the process") },
+    }
+}
+
 pub(crate) const TIMED_OUT: &str = "did not end within the time limit";
 const KILLED: &str = "killed by signal";
 

@@ -46,13 +46,16 @@ pub struct Settings {
     /// For the `smt` oracle.
     pub proof: smt::Settings,
     pub stop: Stop,
+    /// Where scratch folders go, if not in the system's temporary folder.
+    pub(crate) scratch: Option<PathBuf>,
 }
 
 /// Runs checks, from any number of threads.
 pub struct Checker {
     pub(crate) settings: Settings,
     drivers: Pool,
-    solvers: Pool,
+    /// For the solver and naga.
+    libraries: Pool,
     device: OnceLock<Result<String, String>>,
     validator: Option<PathBuf>,
     /// spirv-opt, for blame.
@@ -85,7 +88,7 @@ impl Checker {
     pub fn new(settings: Settings) -> Self {
         Self {
             drivers: Pool::new(settings.worker.clone(), settings.driver.clone()),
-            solvers: Pool::new(settings.worker.clone(), None),
+            libraries: Pool::new(settings.worker.clone(), None),
             device: OnceLock::new(),
             validator: which::which("spirv-val").ok(),
             optimiser: OnceLock::new(),

@@ -79,7 +79,7 @@ impl Trial<'_> {
         let request =
             Request::Prove { text: self.shader.text(), dialect: self.shader.dialect(), code, settings };
         let unknown = |reason: &str| Ok((Proof::Unknown { reason: reason.into() }, None));
-        match self.checker.solvers.ask(request, limits, &all.stop)? {
+        match self.checker.libraries.ask(request, limits, &all.stop)? {
             Ok(Reply::Proof(Proof::Counterexample { inputs })) => {
                 let replayed =
                     self.checker.check(&self.shader.with_inputs(&inputs), self.target, &[Oracle::Interp])?;

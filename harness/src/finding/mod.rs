@@ -3,11 +3,10 @@
 mod cause;
 pub(crate) mod store;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use hlslsmith_gen::Traits;
 use serde::{Deserialize, Serialize};
 
@@ -100,9 +99,7 @@ impl Finding {
         }
         let folder =
             Some(dir.join(store::FINDINGS)).filter(|folder| folder.is_dir()).unwrap_or_else(|| dir.into());
-        let entries = fs::read_dir(&folder).with_context(|| format!("cannot read {}", folder.display()))?;
-        let mut dirs = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        dirs.sort();
+        let dirs = store::entries(&folder)?;
         dirs.iter().filter(|dir| dir.join(FINDING).is_file()).map(|dir| Self::read(dir)).collect()
     }
 

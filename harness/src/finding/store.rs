@@ -1,10 +1,13 @@
 //! Writes files and folders so that a kill or a full disk leaves the old version or the new, never a part.
 //!
 //! A folder is built under `.staging` beside `findings`, and renamed into place. An older one is first renamed to
-//! `.staging/<name>.old`, from where [`recover`] brings it back.
+//! `.staging/<name>.old`, from where [`recover`] brings it back. Scratch folders go there too, so that a killed
+//! campaign leaves nothing outside its own folder.
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::iter;
+use std::mem::swap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -18,7 +21,7 @@ use super::{FINDING, Finding};
 /// The version of `finding.json` and `campaign.json`.
 pub(crate) const FORMAT: u32 = 1;
 pub(crate) const FINDINGS: &str = "findings";
-const STAGING: &str = ".staging";
+pub(crate) const STAGING: &str = ".staging";
 
 pub(crate) fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
     // A lane or an input set takes one line. No string holds a raw newline, so none can match.
@@ -37,6 +40,14 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
         Ok(serde_json::from_value(value)?)
     };
     read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// What a folder holds, by name.
+pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let read = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>();
+    let mut paths = read().with_context(|| format!("cannot read {}", folder.display()))?;
+    paths.sort();
+    Ok(paths)
 }
 
 /// Replaces a file in one step.
@@ -65,16 +76,36 @@ pub(crate) fn recover(dir: &Path) -> Result<()> {
     let (findings, staging) = (dir.join(FINDINGS), dir.join(STAGING));
     fs::create_dir_all(&findings)?;
     fs::create_dir_all(&staging)?;
-    for entry in fs::read_dir(&staging)? {
-        let path = entry?.path();
+    // In this order, an `.old` folder gets its name back before a `.spare` one can take it.
+    for path in entries(&staging)? {
         let home = findings.join(path.file_stem().unwrap_or_default());
-        if path.extension().is_some_and(|suffix| suffix == "old") && !home.exists() {
-            fs::rename(path, home)?;
-        } else {
-            fs::remove_dir_all(path)?;
+        match path.extension().and_then(|suffix| suffix.to_str()) {
+            Some("old") if home.exists() => carry_over(&path, &home)?,
+            Some("old") => fs::rename(path, home)?,
+            Some("spare") => fs::rename(&path, free_dir(&home))?,
+            // A compiler that outlived the kill may still be writing there.
+            _ => drop(fs::remove_dir_all(path)),
         }
     }
     Ok(())
+}
+
+/// `wanted`, or else the first free name that has a number after it.
+pub(crate) fn free_dir(wanted: &Path) -> PathBuf {
+    let name = wanted.file_name().unwrap_or_default().display();
+    let numbered = (2..).map(|number| wanted.with_file_name(format!("{name}-{number}")));
+    iter::once(wanted.into()).chain(numbered).find(|dir| !dir.exists()).expect("the numbers do not end")
+}
+
+/// Moves variants and users' files from a finding's old folder to its new one, and removes the rest.
+fn carry_over(old: &Path, new: &Path) -> std::io::Result<()> {
+    for entry in fs::read_dir(old)? {
+        let name = entry?.file_name();
+        if !name.to_string_lossy().starts_with("repro.") && !new.join(&name).exists() {
+            fs::rename(old.join(&name), new.join(&name))?;
+        }
+    }
+    fs::remove_dir_all(old)
 }
 
 impl Finding {
@@ -83,28 +114,44 @@ impl Finding {
         campaign.join(STAGING).join(self.dir.file_name().unwrap_or_default()).with_extension(suffix)
     }
 
+    /// Writes the whole folder under `.staging`, and says where.
+    fn stage(&self) -> Result<PathBuf> {
+        let new = self.staged("new");
+        fs::create_dir_all(&new)?;
+        for (name, bytes) in self.files()? {
+            write_durably(&new.join(name), &bytes)?;
+        }
+        Ok(new)
+    }
+
     /// Writes the whole folder, and keeps any file that a user has put in it.
     pub(crate) fn save(&self) -> Result<()> {
-        let (new, old) = (self.staged("new"), self.staged("old"));
         let save = || {
-            fs::create_dir_all(&new)?;
-            for (name, bytes) in self.files()? {
-                write_durably(&new.join(name), &bytes)?;
-            }
+            let (new, old) = (self.stage()?, self.staged("old"));
             if !self.dir.exists() {
                 return Ok(fs::rename(&new, &self.dir)?);
             }
             fs::rename(&self.dir, &old)?;
             fs::rename(&new, &self.dir)?;
-            for entry in fs::read_dir(&old)? {
-                let name = entry?.file_name();
-                if !name.to_string_lossy().starts_with("repro.") && !self.dir.join(&name).exists() {
-                    fs::rename(old.join(&name), self.dir.join(&name))?;
-                }
-            }
-            anyhow::Ok(fs::remove_dir_all(&old)?)
+            anyhow::Ok(carry_over(&old, &self.dir)?)
         };
         save().with_context(|| format!("cannot write {}", self.dir.display()))
+    }
+
+    /// Gives each of the two the other's example. What belongs to the folders stays.
+    pub(crate) fn trade_examples(&mut self, other: &mut Self) -> Result<()> {
+        // Between the two saves, only this copy has our example.
+        let spare = self.staged("spare");
+        let copy = || anyhow::Ok(fs::rename(self.stage()?, &spare)?);
+        copy().with_context(|| format!("cannot write {}", spare.display()))?;
+        swap(self, other);
+        swap(&mut self.dir, &mut other.dir);
+        swap(&mut self.hits, &mut other.hits);
+        swap(&mut self.found_at, &mut other.found_at);
+        swap(&mut self.variants, &mut other.variants);
+        self.save()?;
+        other.save()?;
+        self.discard(&spare)
     }
 
     pub(crate) fn save_counts(&self) -> Result<()> {
@@ -122,8 +169,51 @@ impl Finding {
     }
 
     pub(crate) fn remove(&self) -> Result<()> {
+        self.discard(&self.dir)
+    }
+
+    fn discard(&self, dir: &Path) -> Result<()> {
         let gone = self.staged("gone");
-        fs::rename(&self.dir, &gone)?;
+        fs::rename(dir, &gone)?;
         Ok(fs::remove_dir_all(gone)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The files in `findings` after a kill left these, each with its first name as its text.
+    fn recovered(left: &[&str]) -> Vec<String> {
+        let dir = tempfile::tempdir().unwrap();
+        for name in left {
+            let path = dir.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, name).unwrap();
+        }
+        recover(dir.path()).unwrap();
+        assert_eq!(fs::read_dir(dir.path().join(STAGING)).unwrap().count(), 0);
+        let entries = |path: PathBuf| entries(&path).unwrap().into_iter();
+        let describe = |path: PathBuf| {
+            let name = path.strip_prefix(dir.path().join(FINDINGS)).unwrap().display();
+            format!("{name} from {}", fs::read_to_string(&path).unwrap())
+        };
+        let mut files: Vec<_> = entries(dir.path().join(FINDINGS)).flat_map(entries).map(describe).collect();
+        files.sort();
+        files
+    }
+
+    #[test]
+    fn a_kill_at_any_step_of_a_save_loses_nothing() {
+        assert_eq!(recovered(&["findings/a/x", ".staging/a.new/x"]), ["a/x from findings/a/x"]);
+        assert_eq!(recovered(&[".staging/a.old/x", ".staging/a.new/x"]), ["a/x from .staging/a.old/x"]);
+        assert_eq!(
+            recovered(&["findings/a/x", ".staging/a.old/x", ".staging/a.old/variants"]),
+            ["a/variants from .staging/a.old/variants", "a/x from findings/a/x"]
+        );
+        assert_eq!(
+            recovered(&["findings/a/x", ".staging/a.spare/x", ".staging/hlslsmith-1/shader.hlsl"]),
+            ["a-2/x from .staging/a.spare/x", "a/x from findings/a/x"]
+        );
     }
 }

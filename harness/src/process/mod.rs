@@ -86,10 +86,16 @@ impl Drop for Group {
 pub(crate) fn run(mut command: Command, limits: Limits, stop: &Stop) -> Result<Ended> {
     let (reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-    #[cfg(target_os = "linux")]
-    // SAFETY: the closure only makes a system call.
+    // If this process is killed, the child dies with it, and a busy grandchild when its CPU time is up.
+    let backstop = Some(limits.time.as_secs().saturating_mul(2).saturating_add(10));
+    // SAFETY: the closure only makes system calls.
     unsafe {
-        command.pre_exec(|| Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?));
+        command.pre_exec(move || {
+            let _ = setrlimit(Resource::Cpu, Rlimit { current: backstop, maximum: backstop });
+            #[cfg(target_os = "linux")]
+            rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+            Ok(())
+        });
     }
     let mut group = Group::spawn(&mut command)?;
     // The command holds the pipe's writing end open.

@@ -10,7 +10,7 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use hlslsmith_compiler::Options;
+use hlslsmith_compiler::{Options, SpirvShape};
 use hlslsmith_hlsl::Dialect;
 use hlslsmith_hlsl::typed::Stage;
 use serde::{Deserialize, Serialize};
@@ -208,7 +208,7 @@ impl Target {
         if let Compiler::External(external) = &self.compiler {
             external.tool.find()?;
         }
-        self.via.iter().try_for_each(|step| step.tool.find())
+        self.via.iter().try_for_each(Step::find)
     }
 
     /// The shell commands that compile `shader.hlsl` as a check does.
@@ -244,7 +244,10 @@ impl Builtin {
         line += &match self.back_end {
             Some(Format::Tpf) => "tpf".into(),
             _ => {
-                format!("spirv --loops {} --values {} --discard {}", spirv.loops, spirv.values, spirv.discard)
+                let SpirvShape { loops, values, discard, workarounds, .. } = spirv;
+                format!(
+                    "spirv --loops {loops} --values {values} --discard {discard} --workarounds {workarounds}"
+                )
             }
         };
         line.extend(dialect.map(|dialect| format!(" --dialect {dialect}")));

@@ -1,6 +1,6 @@
 //! A step between a compiler and the judges: a translator or an optimiser.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Format;
@@ -14,12 +14,18 @@ pub struct Step {
     pub(crate) version: Option<String>,
     #[serde(flatten)]
     pub(crate) tool: Tool,
+    /// The naga that is linked in does the work, and the tool is only the command that does the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) linked: bool,
     /// The format that it takes, if that is known.
     pub(crate) reads: Option<Format>,
     /// The flags of spirv-opt's passes, which go before its other arguments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) passes: Option<Vec<String>>,
 }
+
+/// The major version in `Cargo.toml`.
+const LINKED_NAGA: &str = "naga 31, linked in";
 
 /// What `spirv-opt -O` runs. glslang and Slang run much the same, so blame for theirs is sought here too.
 const STANDARD_PASSES: &str = "wrap-opkill eliminate-dead-branches merge-return inline-entry-points-exhaustive \
@@ -57,12 +63,26 @@ impl Step {
             "naga" => ("naga", "--keep-coordinate-space {in} {out}", Format::Spirv),
             _ => {
                 let tool = Tool::parse(spec)?;
-                return Ok(Self { name: tool.name().into(), version: None, tool, reads: None, passes: None });
+                let name = tool.name().into();
+                return Ok(Self { name, version: None, tool, linked: false, reads: None, passes: None });
             }
         };
-        let tool = Tool::new(path.unwrap_or(program), split(args)?)?;
+        let linked = spec == "naga" && cfg!(feature = "naga");
+        let (tool, version) = if linked {
+            (Tool { program: program.into(), args: split(args)? }, Some(LINKED_NAGA.into()))
+        } else {
+            let tool = Tool::new(path.unwrap_or(program), split(args)?)?;
+            let version = tool.version("--version");
+            (tool, version)
+        };
         let passes = (name == "spirv-opt").then(|| flags(STANDARD_PASSES));
-        Ok(Self { name: name.into(), version: tool.version("--version"), tool, reads: Some(reads), passes })
+        Ok(Self { name: name.into(), version, tool, linked, reads: Some(reads), passes })
+    }
+
+    /// Fails if it cannot run here.
+    pub(crate) fn find(&self) -> Result<()> {
+        ensure!(!self.linked || cfg!(feature = "naga"), "this build lacks the feature `naga`");
+        if self.linked { Ok(()) } else { self.tool.find() }
     }
 
     /// The command with only the first `count` passes.

@@ -1,5 +1,7 @@
-//! Keeps drivers and the solver in child processes, which are limited, killed and replaced as needed.
+//! Keeps drivers, the solver and naga in child processes, which are limited, killed and replaced as needed.
 
+#[cfg(feature = "naga")]
+mod naga;
 mod serve;
 
 use std::fs::File;

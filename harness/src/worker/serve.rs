@@ -1,4 +1,4 @@
-//! The child's side: runs drivers and the solver, one request at a time.
+//! The child's side: runs drivers, the solver and naga, one request at a time.
 
 use std::io::{self, BufReader, Write};
 use std::os::fd::AsFd;
@@ -12,12 +12,17 @@ use hlslsmith_oracle::smt::{self, Proof};
 use hlslsmith_reference::Lane;
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "naga")]
+use super::naga::translate;
+use crate::{Verdict, panics};
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
     Adapters,
     Open { adapter: Option<String> },
     Draw { adapter: Option<String>, code: Vec<u8>, job: Job },
     Prove { text: String, dialect: Dialect, code: Vec<u8>, settings: smt::Settings },
+    Naga { code: Vec<u8> },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -26,6 +31,8 @@ pub(crate) enum Reply {
     Lanes(Vec<Vec<Lane>>),
     Gpu(GpuError),
     Proof(Proof),
+    Code(Vec<u8>),
+    NoCode(Verdict, String),
 }
 
 #[derive(Default)]
@@ -41,6 +48,11 @@ impl Server {
                 prove(&text, dialect, &code, &settings)
                     .unwrap_or_else(|error| Proof::Unknown { reason: error.to_string() }),
             ),
+            Request::Naga { code } => match panics::catch(|| translate(&code)) {
+                Ok(Ok(code)) => Reply::Code(code),
+                Ok(Err(error)) => Reply::NoCode(Verdict::Rejected, format!("{error:#}")),
+                Err(panic) => Reply::NoCode(Verdict::Crash, panic),
+            },
             request => self.use_gpu(request).unwrap_or_else(Reply::Gpu),
         }
     }
@@ -77,6 +89,11 @@ fn prove(text: &str, dialect: Dialect, code: &[u8], settings: &smt::Settings) ->
 #[cfg(not(feature = "smt"))]
 fn prove(_: &str, _: Dialect, _: &[u8], _: &smt::Settings) -> Result<Proof> {
     anyhow::bail!("this build lacks the feature `smt`")
+}
+
+#[cfg(not(feature = "naga"))]
+fn translate(_: &[u8]) -> Result<Vec<u8>> {
+    anyhow::bail!("this build lacks the feature `naga`")
 }
 
 /// Answers requests on standard input, which is a socket, so that a driver may print what it likes.

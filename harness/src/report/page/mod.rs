@@ -17,9 +17,13 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
 use crate::campaign::{CAMPAIGN, State};
+use crate::finding::store::entries;
 use crate::{Finding, Totals, Unjudged};
 use chart::Chart;
 use finding::Card;
+
+/// In a campaign's folder, with one subfolder for each cargo-fuzz target.
+const ARTIFACTS: &str = "artifacts";
 
 /// Campaigns and findings, with the findings of one bug merged.
 #[derive(Debug, Default)]
@@ -27,6 +31,8 @@ pub struct Page {
     campaigns: Vec<(PathBuf, State)>,
     /// The gravest first. In each, the best example comes first.
     bugs: Vec<Vec<Finding>>,
+    /// libFuzzer's artifacts that gave no finding.
+    artifacts: Vec<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -38,6 +44,7 @@ struct View<'a> {
     charts: Vec<Chart>,
     rejections: Vec<&'a Unjudged>,
     others: Vec<&'a Unjudged>,
+    artifacts: Vec<String>,
 }
 
 impl Page {
@@ -52,8 +59,14 @@ impl Page {
         for dir in dirs {
             let findings = Finding::read_all(dir)?;
             let is_campaign = dir.join(CAMPAIGN).exists();
+            let artifacts = dir.join(ARTIFACTS);
+            if artifacts.is_dir() && is_new(artifacts.clone())? {
+                for folder in entries(&artifacts)?.iter().filter(|folder| folder.is_dir()) {
+                    page.artifacts.extend(entries(folder)?);
+                }
+            }
             ensure!(
-                is_campaign || !findings.is_empty(),
+                is_campaign || artifacts.is_dir() || !findings.is_empty(),
                 "{} holds no campaign and no finding",
                 dir.display()
             );
@@ -108,6 +121,7 @@ impl Page {
             charts: chart::charts(&timelines),
             rejections,
             others,
+            artifacts: self.artifacts.iter().map(|path| path.display().to_string()).collect(),
         };
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
