@@ -67,11 +67,13 @@ impl Generator<'_> {
         let outer = (self.frame.can_break, self.frame.can_continue);
         self.frame.can_break = true;
         self.frame.can_continue &= self.rules.allows_continue_in_switch;
+        // Then only the values without a label get past the switch.
+        let never_breaks = labels.iter().all(Option::is_some) && self.choices.chance(50);
         let arms = (0..arm_count).rev().map(|later| {
             let spare = labels.len() as u32 - later;
             let taken = if later == 0 { spare } else { self.choices.between(1, spare.min(2)) };
             let labels = labels.drain(..taken as usize).collect();
-            SwitchArm { labels, body: self.in_record(|generator| generator.case_body(later)) }
+            SwitchArm { labels, body: self.in_record(|generator| generator.case_body(later, never_breaks)) }
         });
         let arms = arms.collect();
         (self.frame.can_break, self.frame.can_continue) = outer;
@@ -114,17 +116,23 @@ impl Generator<'_> {
         (selector, labels)
     }
 
-    fn case_body(&mut self, later_arms: u32) -> Vec<Stmt> {
+    fn case_body(&mut self, later_arms: u32, never_breaks: bool) -> Vec<Stmt> {
         let lines = self.choices.below((self.lines_left() / (later_arms + 1)).clamp(2, 6)) + 1;
         let falls = self.uses(Feature::FallThrough, 35) && self.rules.allows_fall_through;
         let ending = self.choices.below(8);
+        if falls && ending >= 6 {
+            // Unlike stacked labels, this leaves a compiler with an arm that has no code.
+            self.budget.lines += 1;
+            return vec![if ending == 6 { StmtKind::Empty } else { StmtKind::Block(Vec::new()) }.into()];
+        }
+        let continues = self.can_continue() && self.has(Feature::Continue);
         let body = self.block(lines, |generator, body| match ending {
             _ if falls && !body.is_empty() => {}
+            _ if never_breaks && continues => generator.jump(StmtKind::Continue, body),
+            _ if never_breaks && generator.is_deep_in_callee() => generator.leave(body),
             7 if later_arms > 0 && generator.has(Feature::Return) => generator.leave(body),
             3 | 4 if later_arms > 0 && generator.is_deep_in_callee() => generator.leave(body),
-            5 | 6 if later_arms > 0 && generator.can_continue() && generator.has(Feature::Continue) => {
-                generator.jump(StmtKind::Continue, body);
-            }
+            5 | 6 if later_arms > 0 && continues => generator.jump(StmtKind::Continue, body),
             _ => generator.jump(StmtKind::Break, body),
         });
         let declares = body

@@ -237,5 +237,6 @@ features! {
     FallThrough "fall-through" 60% => Variation, "a `case` that runs into the next, where the dialect allows it";
     ConstantConditions "constant-conditions" 20% => Variation, "conditions that are always true or always false";
     DeadCode "dead-code" 15% => Variation, "statements after a jump";
+    DeepAggregates "deep-aggregates" 50% => Variation, "arrays and structs within each other, three levels deep, in all but small cases";
     UnsetReads "unset-reads" 0% => Variation, "reads of unset variables; only for a compiler that zeroes them, so only when forced on";
 }

@@ -76,10 +76,20 @@ impl Generator<'_> {
     pub(crate) fn through_float(&mut self, ty: Ty) -> Expr {
         let source = ty.with_scalar(self.integer_scalar());
         let narrowed = binary(BinaryOp::ShiftRight, tree::typed(self.expression(source)), tree::int(8));
-        let value = tree::cast(self.types.name(ty.with_scalar(Scalar::Float)), narrowed);
+        let floats = self.types.name(ty.with_scalar(Scalar::Float));
         if source == ty && self.choices.chance(50) {
-            return tree::cast(self.types.name(ty), value);
+            return tree::cast(self.types.name(ty), tree::cast(floats, narrowed));
         }
+        // Back ends fold `-` and `abs` into the next instruction, which here reads integers. The bits of a
+        // negated zero are not defined.
+        let value = match self.choices.below(4) {
+            0 | 1 => tree::cast(floats, narrowed),
+            2 => call("abs", [tree::cast(floats, narrowed)]),
+            _ => tree::unary(
+                UnaryOp::Negate,
+                tree::cast(floats, binary(BinaryOp::BitOr, narrowed, tree::int(1))),
+            ),
+        };
         call(if ty.scalar() == Scalar::Int { "asint" } else { "asuint" }, [value])
     }
 

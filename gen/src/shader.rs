@@ -21,6 +21,8 @@ const OVERRUN: u32 = 3;
 
 /// The most components in a struct or an array, which keeps initialisers and hashes short.
 const LARGEST_AGGREGATE: u32 = 9;
+/// The most in an array of a nest, which needs room for three levels.
+const LARGEST_NEST: u32 = 12;
 
 impl Generator<'_> {
     pub(crate) fn case(&mut self, options: &Options) -> Case {
@@ -47,14 +49,23 @@ impl Generator<'_> {
     }
 
     fn define_types(&mut self) {
-        for _ in 0..self.limits.globals {
+        let nests =
+            [Feature::DeepAggregates, Feature::Arrays, Feature::Structs].iter().all(|&it| self.has(it));
+        let mut rounds = self.limits.globals;
+        if nests && rounds >= 2 {
+            self.define_nest();
+            rounds -= 2;
+        }
+        for _ in 0..rounds {
             if self.uses(Feature::Arrays, 70) {
                 let length = self.choices.between(2, 4);
                 let element = self.part_type(LARGEST_AGGREGATE / length);
                 self.types.add(Shape::Array { element, length });
             }
             if self.uses(Feature::Structs, 70) {
-                self.define_struct();
+                let count = self.choices.between(1, FIELDS.len() as u32) as usize;
+                let fields = [0; FIELDS.len()].map(|_| self.part_type(LARGEST_AGGREGATE / count as u32));
+                self.define_struct(fields, count);
             }
         }
         if self.has(Feature::Typedefs) {
@@ -68,9 +79,24 @@ impl Generator<'_> {
         }
     }
 
-    fn define_struct(&mut self) {
-        let count = self.choices.between(1, FIELDS.len() as u32) as usize;
-        let fields = [0; FIELDS.len()].map(|_| self.part_type(LARGEST_AGGREGATE / count as u32));
+    /// An array in a struct in an array, or the other way round. Types drawn one by one seldom get so deep.
+    fn define_nest(&mut self) {
+        let mut ty = Ty::Numeric(self.any_scalar(), 1);
+        let first = u32::from(self.choices.chance(30));
+        for level in first..first + 3 {
+            ty = if level % 2 == 0 {
+                let length = self.choices.between(2, 5).min(LARGEST_NEST / self.types.size(ty));
+                self.types.add(Shape::Array { element: ty, length })
+            } else {
+                let count = self.choices.between(1, 2);
+                let mut fields = [Ty::Numeric(self.any_scalar(), 1); FIELDS.len()];
+                fields[self.choices.below(count) as usize] = ty;
+                self.define_struct(fields, count as usize)
+            };
+        }
+    }
+
+    fn define_struct(&mut self, fields: [Ty; FIELDS.len()], count: usize) -> Ty {
         let declarations = FIELDS.iter().zip(&fields[..count]).map(|(&field, &ty)| {
             let (ty, declarator) = self.types.spell(ty, field);
             tree::declaration(&[], ty, [declarator])
@@ -82,6 +108,7 @@ impl Generator<'_> {
         self.add_global(&[], TypeName::Struct(Box::new(definition)), Vec::new());
         let ty = self.types.add(Shape::Struct { fields, count });
         self.types.set_name(ty, name);
+        ty
     }
 
     /// A type for an element or a field, with at most `size` components.

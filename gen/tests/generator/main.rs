@@ -4,6 +4,7 @@ mod bugs;
 mod features;
 mod guarantees;
 mod power;
+mod shapes;
 mod traits;
 
 use hlslsmith_gen::{Options, from_seed};

@@ -92,6 +92,19 @@ pub fn compile(path: &Path, dialect: Option<Dialect>, options: &Options, what: &
 pub(crate) fn disassemble(code: &[u8]) -> Result<String> {
     Ok(match Format::of(code).context("neither TPF nor SPIR-V")? {
         Format::Tpf => hlslsmith_tpf::disassemble(code)?,
-        Format::Spirv => disassemble_spirv(code).map_err(anyhow::Error::msg)?,
+        // rspirv panics on some malformed modules, and a broken compiler writes those.
+        Format::Spirv => {
+            panics::catch(|| disassemble_spirv(code)).and_then(|text| text).map_err(anyhow::Error::msg)?
+        }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_module_cut_off_inside_a_string_has_no_listing() {
+        let words = [0x0723_0203, 0x0001_0000, 0, 9, 0, 4 << 16 | 11, 1, u32::from_le_bytes(*b"GLSL")];
+        let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).chain(*b".\0").collect();
+        assert!(super::disassemble(&bytes).is_err());
+    }
 }

@@ -12,7 +12,6 @@ use hlslsmith_reference::Lane;
 use hlslsmith_tpf as tpf;
 
 use super::{FUEL, Input, fill};
-use crate::check::disassemble;
 use crate::{Format, Oracle, Target};
 
 const INPUTS: [u32; 8] = [3, 1, 0, 7, 0x8000_0000, 2, u32::MAX, 0x3f80_0000];
@@ -61,10 +60,10 @@ fn parse_and_check(text: &str) -> Option<(Case, bool)> {
 }
 
 pub(super) fn code(bytes: &[u8], format: Format) {
-    // Reports list whatever a compiler wrote.
-    let _ = disassemble(bytes);
     let module = match format {
         Format::Tpf => {
+            // Reports list whatever a compiler wrote.
+            let _ = tpf::disassemble(bytes);
             let Ok(shader) = tpf::Shader::read(bytes) else { return };
             assert_eq!(tpf::Shader::read(&shader.write()), Ok(shader), "writing changes the TPF");
             read_tpf(bytes)

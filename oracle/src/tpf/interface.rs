@@ -59,6 +59,13 @@ impl Reader<'_> {
             file => vec![self.thread_number(file)?],
         };
         let module = &mut self.code.module;
+        // The signature alone does not make a driver fill the register with the position.
+        let is_position = |part: &Part| {
+            module.inputs.iter().any(|input| (input.register, input.slot) == (part.varying, Slot::Position))
+        };
+        if !declaration.opcode.declares_system_value() && parts.iter().any(is_position) {
+            return invalid("the position is not declared as a system value");
+        }
         let register =
             *self.declared.inputs.entry((operand.file, number)).or_insert_with(|| module.add_register(4));
         for part in parts.into_iter().filter(|part| !(part.mask & declared).is_empty()) {

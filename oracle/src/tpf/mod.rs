@@ -93,8 +93,10 @@ fn stage(program: &Program) -> Result<Stage> {
         tpf::Stage::Compute => {
             let group = program.instructions.iter().find(|found| found.opcode == Opcode::DclThreadGroup);
             match group.and_then(|group| group.words.first_chunk()) {
-                Some(&threads) if !threads.contains(&0) => Ok(Stage::Compute { threads }),
-                _ => invalid("a compute shader declares no threads"),
+                Some(&[x @ 1..=1024, y @ 1..=1024, z @ 1..=64]) if x * y * z <= 1024 => {
+                    Ok(Stage::Compute { threads: [x, y, z] })
+                }
+                _ => invalid("a group needs from 1 to 1024 threads, and at most 64 along z"),
             }
         }
         other => unsupported(format!("the stage {other}")),

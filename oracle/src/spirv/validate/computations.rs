@@ -38,6 +38,13 @@ impl Checker<'_> {
                 )
             }
             Op::VectorShuffle => self.shuffle(),
+            Op::ConvertFToU | Op::UDiv | Op::UMod => {
+                self.arithmetic()?;
+                let is_signed =
+                    matches!(types.get(types.component(ty)?)?, Type::Scalar { is_signed: true, .. });
+                require!(!is_signed, "{} needs an unsigned result", self.instruction);
+                Ok(())
+            }
             _ => self.arithmetic(),
         }
     }

@@ -61,6 +61,11 @@ fn broken_rules_are_named() {
         ("never defined", "OpStore %out %missing; OpReturn"),
         ("do not fit", "OpStore %out %odd; OpReturn"),
         ("do not fit", "%x = OpIAdd %uint %lane %pixel; OpReturn"),
+        (
+            "needs an unsigned result",
+            "! %int = OpTypeInt 32 1; ! %int4 = OpTypeVector %int 4; %x = OpConvertFToU %int4 %centre; OpReturn",
+        ),
+        ("needs an unsigned result", "! %int = OpTypeInt 32 1; %s = OpBitcast %int %lane; %x = OpUMod %int %s %s; OpReturn"),
         ("no part with the index 4", "%x = OpCompositeExtract %uint %pixel 4; OpReturn"),
         ("an input is stored to", "OpStore %position %centre; OpReturn"),
     ];

@@ -24,6 +24,7 @@ fn code_that_breaks_the_format_is_invalid() {
         ("mov r0.x, x0[0].x", "not declared"),
         ("mov r0.x, cb1[0].x", "not declared"),
         ("mov r0.x, v1.x", "not declared"),
+        ("dcl_input_ps v0.z", "not declared as a system value"),
         ("mov o1.x, l(0)", "not declared"),
         ("mov r0.x, o0.x", "cannot be read"),
         ("mov v0.x, l(0)", "cannot be written"),
@@ -41,12 +42,17 @@ fn code_that_breaks_the_format_is_invalid() {
         );
     }
     assert!(matches!(read(&shader(Stage::Compute, "ret")), Err(ReadError::Invalid(_))));
+    for threads in ["0, 1, 1", "1025, 1, 1", "1, 1, 65", "32, 32, 2"] {
+        let result = read(&shader(Stage::Compute, &format!("dcl_thread_group {threads}; ret")));
+        assert!(matches!(result, Err(ReadError::Invalid(_))), "{threads}");
+    }
 }
 
 #[test]
 fn code_at_the_limits_is_read() {
     read(&pixel(&format!("{}{}", "loop;".repeat(64), "break; endloop;".repeat(64)))).unwrap();
     read(&pixel("dcl_indexableTemp 0, 4092, 4")).unwrap();
+    read(&shader(Stage::Compute, "dcl_thread_group 16, 1, 64; ret")).unwrap();
 }
 
 #[test]
