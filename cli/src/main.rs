@@ -16,6 +16,10 @@ use hlslsmith_harness::STACK_SIZE;
 use crate::commands::Command;
 use crate::status::Status;
 
+/// Trees and rows of lanes are small and short-lived, which the system's allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const AFTER_HELP: &str = "\
 Examples:
   hlslsmith fuzz --time 10m --target vkd3d

@@ -196,9 +196,9 @@ pub(crate) fn settings() -> Result<Settings> {
 #[derive(Args, Debug)]
 #[command(next_help_heading = "What to generate")]
 pub(crate) struct GeneratorOptions {
-    /// small, medium or large: about 20, 60 and 250 lines
-    #[arg(long, default_value_t)]
-    size: Size,
+    /// small, medium or large: about 20, 60 and 250 lines [default: medium; in fuzz, the target's]
+    #[arg(long)]
+    pub(crate) size: Option<Size>,
     /// pixel or compute [default: pixel in gen, both in fuzz]
     #[arg(long)]
     stage: Option<Stage>,
@@ -213,7 +213,7 @@ pub(crate) struct GeneratorOptions {
 impl GeneratorOptions {
     pub(crate) fn options(&self) -> generator::Options {
         let mut options = generator::Options::default();
-        (options.size, options.stage) = (self.size, self.stage);
+        (options.size, options.stage) = (self.size.unwrap_or_default(), self.stage);
         self.enable.iter().for_each(|&feature| options.features.force(feature, true));
         self.disable.iter().for_each(|&feature| options.features.force(feature, false));
         options

@@ -67,11 +67,3 @@ pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
 pub(crate) fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
-
-pub(crate) fn words(words: &[u32]) -> String {
-    let words: Vec<String> = words
-        .iter()
-        .map(|word| if *word > 0xffff { format!("{word:#x}") } else { word.to_string() })
-        .collect();
-    if words.is_empty() { "(none)".into() } else { words.join(" ") }
-}

@@ -80,15 +80,13 @@ impl Generator<'_> {
         if source == ty && self.choices.chance(50) {
             return tree::cast(self.types.name(ty), tree::cast(floats, narrowed));
         }
-        // Back ends fold `-` and `abs` into the next instruction, which here reads integers. The bits of a
-        // negated zero are not defined.
+        // Back ends fold `-` and `abs` into the next instruction, which here reads integers. Either may give a
+        // zero any sign, so they get an odd number.
+        let odd = |number| tree::cast(floats.clone(), binary(BinaryOp::BitOr, number, tree::int(1)));
         let value = match self.choices.below(4) {
             0 | 1 => tree::cast(floats, narrowed),
-            2 => call("abs", [tree::cast(floats, narrowed)]),
-            _ => tree::unary(
-                UnaryOp::Negate,
-                tree::cast(floats, binary(BinaryOp::BitOr, narrowed, tree::int(1))),
-            ),
+            2 => call("abs", [odd(narrowed)]),
+            _ => tree::unary(UnaryOp::Negate, odd(narrowed)),
         };
         call(if ty.scalar() == Scalar::Int { "asint" } else { "asuint" }, [value])
     }

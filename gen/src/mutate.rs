@@ -16,18 +16,19 @@ pub fn mutate(bytes: &[u8], seed: u64) -> Vec<u8> {
         records.push(random_record(&mut rng));
         return join_records(&records);
     };
-    match rng.u8(..16) {
-        0..10 => {
+    // The last three shift or trade whole statements, which changes much, so they are rare.
+    match rng.u8(..64) {
+        0..57 => {
             // Most builders read only the front of their record.
             let reach = 128 >> rng.u8(..4);
             let at = rng.usize(..reach - 1);
             record.resize(record.len().max(at + 1), 0);
             record[at] = rng.u8(..);
         }
-        10 | 11 => *record = random_record(&mut rng),
-        12 => record.truncate(rng.usize(..=record.len() / 2)),
-        13 => records.insert(place, random_record(&mut rng)),
-        14 => drop(records.remove(place)),
+        57..60 => *record = random_record(&mut rng),
+        60 => record.truncate(rng.usize(..=record.len() / 2)),
+        61 => records.insert(place, random_record(&mut rng)),
+        62 => drop(records.remove(place)),
         _ => {
             let other = rng.usize(..records.len());
             records.swap(place, other);

@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use hlslsmith_hlsl::typed::Stmt;
 use hlslsmith_hlsl::{Scalar, Span};
-use hlslsmith_reference::{Lane, Lanes, Observer, run_observed};
+use hlslsmith_reference::{Lane, Lanes, Observer, SIDE, run_observed};
 
-use crate::Shader;
+use crate::{Judgement, Shader};
 
 /// A path shows this many lines from its start, and as many from its end.
 const SHOWN_STEPS: usize = 30;
@@ -40,8 +40,31 @@ impl Shader {
         recorder
     }
 
+    /// What a reader needs beside the verdict and the blame.
+    pub fn details(&self, judgement: &Judgement) -> Vec<String> {
+        let device = judgement.device.as_ref().map(|device| format!("on {device}"));
+        let mut details: Vec<_> =
+            device.iter().chain(&judgement.message).chain(&judgement.notes).cloned().collect();
+        if let Some(difference) = &judgement.difference {
+            let (lane, others) = (difference.lane, difference.lanes.len() - 1);
+            let plural = if others == 1 { "" } else { "s" };
+            details.extend([
+                format!(
+                    "lane:     {lane} (x {}, y {}), and {others} other{plural}",
+                    lane % SIDE,
+                    lane / SIDE
+                ),
+                format!("inputs:   {}", show_words(&difference.inputs)),
+                format!("expected: {}", show_lane(&difference.expected[lane], self.output_type())),
+                format!("actual:   {}", show_lane(&difference.actual[lane], self.output_type())),
+                format!("path of the reference:\n{}", self.path(&difference.inputs, lane).trim_end()),
+            ]);
+        }
+        details
+    }
+
     /// The source lines that one lane runs, in order, each with its number.
-    pub fn path(&self, inputs: &[u32], lane: usize) -> String {
+    pub(crate) fn path(&self, inputs: &[u32], lane: usize) -> String {
         let mut spans = self.record(inputs, 1 << lane).statements;
         // Statements that share a line are one step, unless a loop comes round to them again.
         spans.dedup_by(|next, first| {
@@ -89,4 +112,10 @@ pub fn show_lane(lane: &Lane, scalar: Scalar) -> String {
         Lane::Undefined => "undefined".into(),
         Lane::Unfinished => "never ends".into(),
     }
+}
+
+/// An input set as text.
+pub fn show_words(words: &[u32]) -> String {
+    let word = |&word: &u32| if word > 0xffff { format!("{word:#x}") } else { word.to_string() };
+    if words.is_empty() { "(none)".into() } else { words.iter().map(word).collect::<Vec<_>>().join(" ") }
 }

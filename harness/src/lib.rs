@@ -47,7 +47,7 @@ pub use campaign::{ByOracle, Event, Plan, Shard, Summary, Totals, Unjudged};
 pub use check::{Checker, Emit, Proving, Settings, compile};
 pub use doctor::Diagnosis;
 pub use exhaust::{Skeleton, Skeletons};
-pub use explain::show_lane;
+pub use explain::{show_lane, show_words};
 pub use finding::Finding;
 pub use finding::store::write_atomically;
 pub use process::Limits;

@@ -129,7 +129,7 @@ impl Shader {
     }
 
     /// Some lane has a result that compiled code must reproduce. With no output, that is to end and not discard.
-    pub fn is_comparable(&self) -> bool {
+    pub(crate) fn is_comparable(&self) -> bool {
         let comparable = |lane: &Lane| match lane {
             Lane::Value(words) => words.iter().any(Option::is_some) || self.program.entry.outputs.is_empty(),
             lane => *lane == Lane::Discarded,

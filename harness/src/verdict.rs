@@ -46,7 +46,7 @@ impl Verdict {
     }
 
     /// The target was shown to be right or wrong.
-    pub fn is_judgement(self) -> bool {
+    pub(crate) fn is_judgement(self) -> bool {
         self.is_fault() || self == Self::Agree
     }
 }
@@ -164,7 +164,7 @@ impl Judgement {
     }
 
     /// The driver is at fault, and the code that it was given is right.
-    pub fn blames_driver(&self) -> bool {
+    pub(crate) fn blames_driver(&self) -> bool {
         self.blame.as_deref() == Some(DRIVER)
     }
 

@@ -62,14 +62,14 @@ impl BinaryOp {
         }
     }
 
-    pub fn is_comparison(self) -> bool {
+    pub(crate) fn is_comparison(self) -> bool {
         matches!(
             self,
             Self::Less | Self::LessEqual | Self::Greater | Self::GreaterEqual | Self::Equal | Self::NotEqual
         )
     }
 
-    pub fn is_logical(self) -> bool {
+    pub(crate) fn is_logical(self) -> bool {
         matches!(self, Self::And | Self::Or)
     }
 
@@ -78,7 +78,7 @@ impl BinaryOp {
     }
 
     /// Takes only integers.
-    pub fn is_bitwise(self) -> bool {
+    pub(crate) fn is_bitwise(self) -> bool {
         self.is_shift() || matches!(self, Self::BitAnd | Self::BitOr | Self::BitXor)
     }
 }

@@ -53,13 +53,22 @@ pub struct Field {
 
 impl Type {
     /// The number of components.
+    #[inline]
     pub fn size(&self) -> usize {
         match self {
-            Self::Void => 0,
             Self::Scalar(_) => 1,
             Self::Vector(_, width) => usize::from(*width),
+            _ => self.aggregate_size(),
+        }
+    }
+
+    /// Apart, so that the common cases inline.
+    #[inline(never)]
+    fn aggregate_size(&self) -> usize {
+        match self {
             Self::Array(array) => array.length * array.element.size(),
             Self::Struct(record) => record.fields.last().map_or(0, |last| last.offset + last.ty.size()),
+            _ => 0,
         }
     }
 
@@ -80,15 +89,20 @@ impl Type {
     }
 
     /// The type of component `index`, which must be below [`size`](Self::size).
+    #[inline]
     pub fn component(&self, index: usize) -> Scalar {
+        self.scalar().unwrap_or_else(|| self.aggregate_component(index))
+    }
+
+    #[inline(never)]
+    fn aggregate_component(&self, index: usize) -> Scalar {
         match self {
-            Self::Scalar(scalar) | Self::Vector(scalar, _) => *scalar,
             Self::Array(array) => array.element.component(index % array.element.size()),
             Self::Struct(record) => {
                 let field = &record.fields[record.fields.partition_point(|field| field.offset <= index) - 1];
                 field.ty.component(index - field.offset)
             }
-            Self::Void => unreachable!("void has no components"),
+            _ => unreachable!("void has no components"),
         }
     }
 }

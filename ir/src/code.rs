@@ -159,7 +159,12 @@ impl Mask {
     }
 
     pub fn components(self) -> impl Iterator<Item = usize> + Clone {
-        (0..4).filter(move |&component| self.contains(component))
+        let mut rest = self.0 & 0xf;
+        std::iter::from_fn(move || {
+            let lowest = (rest != 0).then(|| rest.trailing_zeros() as usize);
+            rest &= rest.wrapping_sub(1);
+            lowest
+        })
     }
 }
 
@@ -194,7 +199,7 @@ impl Swizzle {
 
     /// The source components that feed `slots`. One that does not exist counts as a fifth.
     pub fn reads(self, slots: Mask) -> Mask {
-        slots.components().map(|slot| usize::from(self.0[slot].min(4))).collect()
+        Mask((0..4).fold(0, |read, slot| read | (slots.0 >> slot & 1) << self.0[slot].min(4)))
     }
 }
 

@@ -128,6 +128,7 @@ impl<D: Domain> Value<D> {
 }
 
 impl<D: Domain> Clone for Value<D> {
+    #[inline(always)]
     fn clone(&self) -> Self {
         Self { bits: self.bits.clone(), unset: self.unset, inexact: self.inexact }
     }

@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hlslsmith_harness::{Checker, Judgement, Oracle, Shader, Stopped, Target, show_lane};
+use hlslsmith_harness::{Checker, Judgement, Oracle, Shader, Stopped, Target};
 use serde_json::json;
 
 use crate::options::{JudgeOptions, TargetOptions};
-use crate::output::{count, is_closed_pipe, words};
+use crate::output::is_closed_pipe;
 use crate::status::Status;
 
 #[derive(clap::Args)]
@@ -86,18 +86,6 @@ pub(super) fn print_text(
 ) -> Result<()> {
     let blame = judgement.blame.as_ref().map(|blame| format!(" (blame: {blame})")).unwrap_or_default();
     say!("{}: {target}: {verdict}{blame}", file.display())?;
-    let device = judgement.device.as_ref().map(|device| format!("on {device}"));
-    for line in device.iter().chain(&judgement.message).chain(&judgement.notes) {
-        say!("  {line}")?;
-    }
-    if let Some(difference) = &judgement.difference {
-        let (lane, scalar) = (difference.lane, shader.output_type());
-        let others = count(difference.lanes.len() as u64 - 1, "other");
-        say!("  lane:     {lane} (x {}, y {}), and {others}", lane % 8, lane / 8)?;
-        say!("  inputs:   {}", words(&difference.inputs))?;
-        say!("  expected: {}", show_lane(&difference.expected[lane], scalar))?;
-        say!("  actual:   {}", show_lane(&difference.actual[lane], scalar))?;
-        say!("  path of the reference:\n{}", shader.path(&difference.inputs, lane).trim_end())?;
-    }
+    shader.details(judgement).iter().try_for_each(|detail| say!("  {detail}"))?;
     Ok(())
 }

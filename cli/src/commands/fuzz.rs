@@ -72,6 +72,9 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     (plan.steer, plan.reduce, plan.reduce_rejections) =
         (!args.no_steer, !args.no_reduce, args.reduce_rejections);
     plan.generator = args.generator.options();
+    if args.generator.size.is_some() {
+        plan.targets.iter_mut().for_each(|target| target.size = None);
+    }
     plan.vary_builtin = !args.target.builtin.is_pinned();
     plan.oracles.clone_from(&args.judge.oracles);
     for dir in &args.known {

@@ -1,10 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use hlslsmith_harness::{Dialect, Shader, Target, show_lane};
+use hlslsmith_harness::{Dialect, Shader, Target, show_lane, show_words};
 use serde_json::json;
 
-use crate::output::words;
 use crate::status::Status;
 
 #[derive(clap::Args)]
@@ -34,7 +33,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
             say!("{}", json!({ "inputs": inputs, "lanes": lanes }))?;
             continue;
         }
-        say!("inputs: {}", words(inputs))?;
+        say!("inputs: {}", show_words(inputs))?;
         let mut first = 0;
         for alike in lanes.chunk_by(|a, b| a == b) {
             let last = first + alike.len() - 1;

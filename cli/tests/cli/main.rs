@@ -3,6 +3,7 @@
 mod artifacts;
 mod campaign;
 mod commands;
+mod library;
 #[cfg(all(feature = "gpu", feature = "smt"))]
 mod oracles;
 mod reduce;

@@ -11,7 +11,8 @@ fn a_campaign_of_format_1_replays_reports_and_resumes() {
     assert!(Command::new("cp").args(["-R", stored]).arg(sandbox.path("old")).status().unwrap().success());
 
     sandbox.run("report old").exits(0).says("1 distinct finding");
-    let line = "fuzz --out old --seed 1 --count 41 --oracle interp --inject do-while-continue --no-steer --json";
+    let line =
+        "fuzz --out old --seed 1 --count 41 --oracle interp --inject do-while-continue --no-steer --json";
     let summary = sandbox.run(line).exits(1).json();
     // Another version of the compiler starts from case 0, and still adds to what is there.
     let state: serde_json::Value = serde_json::from_str(&sandbox.read("old/campaign.json")).unwrap();

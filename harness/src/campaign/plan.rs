@@ -90,6 +90,7 @@ impl Plan {
         let mut options = generator::Options {
             dialect: *target.dialect.get_or_insert(dialect),
             stage: self.generator.stage.or((!target.takes_any_stage()).then_some(Stage::Pixel)),
+            size: target.size.unwrap_or(self.generator.size),
             ..self.generator.clone()
         };
         if target.zero_init() && options.features.forced(Feature::UnsetReads).is_none() {

@@ -20,6 +20,7 @@ impl Trial<'_> {
             (Some(known), _) => Ok(known.clone()),
             (None, Compiler::Builtin(builtin)) => Ok(self.blame_builtin(builtin, failure).into()),
             (None, Compiler::External(external)) => self.blame_external(external, failure),
+            (None, Compiler::Function(_)) => Ok("compiler".into()),
         }
     }
 

@@ -158,6 +158,7 @@ impl<'a> Trial<'a> {
         Ok(match &self.target.compiler {
             Compiler::Builtin(builtin) => builtin::outputs(self.shader, builtin),
             Compiler::External(external) => vec![self.compile(external, &external.tool)?],
+            Compiler::Function(function) => vec![function.compile(self.shader)],
         })
     }
 

@@ -124,7 +124,7 @@ impl Finding {
     }
 
     /// Whether the two are taken for one bug.
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.cause(), other.cause());
         ours.is_like(&theirs) || self.flaky && other.flaky && ours.looks_like(&theirs)
     }

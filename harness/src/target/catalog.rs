@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use hlslsmith_gen::Size;
 use hlslsmith_hlsl::Dialect;
 use serde::Deserialize;
 
@@ -32,6 +33,7 @@ struct Entry {
     profiles: Option<Profiles>,
     version_flag: Option<String>,
     dialect: Option<Dialect>,
+    size: Option<Size>,
     untested: bool,
 }
 
@@ -101,6 +103,7 @@ impl Entry {
             profiles: self.profiles.or(base.profiles),
             version_flag: self.version_flag.or(base.version_flag),
             dialect: self.dialect.or(base.dialect),
+            size: self.size.or(base.size),
             untested: base.untested,
         }
     }
@@ -118,7 +121,7 @@ impl Entry {
             back_end: self.back_end.clone().unwrap_or_else(|| "optimiser".into()),
             profiles: self.profiles.clone().unwrap_or_default(),
         });
-        Ok(Target { name: name.into(), version, dialect, compiler, via: Vec::new() })
+        Ok(Target { name: name.into(), version, dialect, size: self.size, compiler, via: Vec::new() })
     }
 }
 

@@ -3,19 +3,23 @@
 //! A [`Target`] is plain data, so a finding stores it and replays it.
 
 mod catalog;
+mod function;
 mod step;
 mod tool;
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use hlslsmith_compiler::{Options, SpirvShape};
+use hlslsmith_gen::Size;
 use hlslsmith_hlsl::Dialect;
 use hlslsmith_hlsl::typed::Stage;
 use serde::{Deserialize, Serialize};
 
 pub use catalog::Catalog;
+pub(crate) use function::Function;
 pub use step::Step;
 pub(crate) use tool::{Files, Tool};
 
@@ -26,6 +30,9 @@ pub struct Target {
     pub version: Option<String>,
     /// The dialect that it is judged in. `None` takes the shader's own.
     pub dialect: Option<Dialect>,
+    /// The size of its shaders in a campaign, in place of the plan's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<Size>,
     #[serde(rename = "command")]
     pub(crate) compiler: Compiler,
     pub(crate) via: Vec<Step>,
@@ -36,6 +43,8 @@ pub struct Target {
 pub(crate) enum Compiler {
     Builtin(Builtin),
     External(External),
+    #[serde(skip)]
+    Function(Function),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,7 +130,7 @@ impl Target {
         };
         let compiler = Compiler::Builtin(Builtin { back_end, options: Options::default() });
         let version = Some(concat!("hlslsmith ", env!("CARGO_PKG_VERSION")).into());
-        Self { name: name.into(), version, dialect: None, compiler, via: Vec::new() }
+        Self { name: name.into(), version, dialect: None, size: None, compiler, via: Vec::new() }
     }
 
     /// Any compiler, from a command line with `{in}` and `{out}`, and optionally `{profile}`.
@@ -130,13 +139,16 @@ impl Target {
         let name = tool.name().into();
         let external =
             External { tool, front_end_args: None, back_end: String::new(), profiles: Profiles::default() };
-        Ok(Self {
-            name,
-            version: None,
-            dialect: None,
-            compiler: Compiler::External(external),
-            via: Vec::new(),
-        })
+        Ok(Self::unversioned(name, Compiler::External(external)))
+    }
+
+    /// A compiler in this process, which is given the text and the profile. It cannot be stored in a finding.
+    pub fn function(compile: impl Fn(&str, &str) -> Result<Vec<u8>, String> + Send + Sync + 'static) -> Self {
+        Self::unversioned("function".into(), Compiler::Function(Function(Arc::new(compile))))
+    }
+
+    fn unversioned(name: String, compiler: Compiler) -> Self {
+        Self { name, version: None, dialect: None, size: None, compiler, via: Vec::new() }
     }
 
     /// Sends the output through `steps`, in place of any that it had.
@@ -163,7 +175,7 @@ impl Target {
     pub fn options_mut(&mut self) -> Option<&mut Options> {
         match &mut self.compiler {
             Compiler::Builtin(builtin) => Some(&mut builtin.options),
-            Compiler::External(_) => None,
+            _ => None,
         }
     }
 
@@ -182,7 +194,7 @@ impl Target {
         }
     }
 
-    /// A check starts no program.
+    /// It is the in-house compiler alone, so a check starts no program.
     pub(crate) fn is_in_process(&self) -> bool {
         matches!(self.compiler, Compiler::Builtin(_)) && self.via.is_empty()
     }
@@ -191,15 +203,15 @@ impl Target {
     pub fn dialect_for(&self, own: Option<Dialect>) -> Dialect {
         self.dialect.or(own).unwrap_or(match self.compiler {
             Compiler::Builtin(_) => Dialect::Fxc,
-            Compiler::External(_) => Dialect::Portable,
+            _ => Dialect::Portable,
         })
     }
 
     /// Whether its command line can be told the stage. If not, a campaign takes it for a pixel shader compiler.
-    pub(crate) fn takes_any_stage(&self) -> bool {
+    pub fn takes_any_stage(&self) -> bool {
         match &self.compiler {
-            Compiler::Builtin(_) => true,
             Compiler::External(external) => external.tool.mentions("{profile}"),
+            _ => true,
         }
     }
 
@@ -228,6 +240,7 @@ impl Target {
                 vec![line(&external.tool, "shader.hlsl", &file(0), external.profiles.of(stage))]
             }
             Compiler::Builtin(builtin) => vec![builtin.command(self.dialect, &file(0))],
+            Compiler::Function(_) => Vec::new(),
         };
         let steps = self.via.iter().enumerate();
         lines.extend(steps.map(|(index, step)| line(&step.whole(), &file(index), &file(index + 1), "")));

@@ -52,7 +52,7 @@ fn mutated_and_crossed_inputs_pass() {
 }
 
 #[test]
-#[should_panic(expected = "wrong-result in lower")]
+#[should_panic(expected = " in lower: ")]
 fn a_fault_panics() {
     for bytes in fresh(200) {
         let mut input = Fuzzer::Interp.input(&bytes).unwrap().unwrap();
@@ -105,6 +105,15 @@ fn seeds_and_regressions_pass() {
     for (path, bytes) in files("regressions") {
         println!("{}", path.display());
         assert!(Fuzzer::of_artifact(&path).unwrap().run(&bytes));
+    }
+}
+
+#[test]
+fn the_shaders_that_real_compilers_get_wrong_pass() {
+    let is_shader = |path: &Path| path.extension().is_some_and(|extension| extension == "hlsl");
+    for (path, bytes) in files("bugs").into_iter().filter(|(path, _)| is_shader(path)) {
+        println!("{}", path.display());
+        Fuzzer::Hlsl.input(&bytes).unwrap().expect("it is valid").judge();
     }
 }
 

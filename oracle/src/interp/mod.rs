@@ -6,11 +6,11 @@
 mod control;
 mod memory;
 mod operation;
+mod temporaries;
 
 use hlslsmith_hlsl::typed;
 use hlslsmith_ir::{Dest, Label, Module, Operand, Register, Slot, Stage};
 use hlslsmith_reference::{Domain, Lanes, Outcome, Run, State, Value};
-use smallvec::SmallVec;
 
 // The flags of the state. Two for each label follow.
 const DISCARDED: usize = 0;
@@ -27,6 +27,8 @@ struct Context<'m> {
     registers: Vec<usize>,
     /// The first cell of each array.
     arrays: Vec<usize>,
+    /// The registers whose writes need no mask. It may be empty.
+    temporaries: &'m [bool],
     /// The constructs that are open, outermost first, with `None` for each call.
     open: Vec<Option<Label>>,
 }
@@ -47,7 +49,7 @@ pub fn run_lanes(module: &Module, inputs: &[u32], fuel: u64, lanes: u64) -> Run 
     let mut domain = Lanes::new(source_stage(module.stage), inputs, fuel);
     let threads = domain.awake();
     domain.ignore(!lanes);
-    let mut outcome = evaluate(module, &mut domain);
+    let mut outcome = evaluate_with(module, &mut domain, &temporaries::find(module));
     outcome.undefined &= threads & lanes;
     outcome.unfinished &= threads;
     Run::new(outcome, &mut domain)
@@ -55,6 +57,10 @@ pub fn run_lanes(module: &Module, inputs: &[u32], fuel: u64, lanes: u64) -> Run 
 
 /// Runs the entry point of a module that passes the verifier, in all lanes of `domain`.
 pub fn evaluate<D: Domain>(module: &Module, domain: &mut D) -> Outcome<D> {
+    evaluate_with(module, domain, &[])
+}
+
+fn evaluate_with<D: Domain>(module: &Module, domain: &mut D, temporaries: &[bool]) -> Outcome<D> {
     let mut cells = 0;
     let mut allocate = |size: usize| {
         cells += size;
@@ -63,7 +69,7 @@ pub fn evaluate<D: Domain>(module: &Module, domain: &mut D) -> Outcome<D> {
     let registers = module.registers.iter().map(|&width| allocate(width.into())).collect();
     let arrays =
         module.arrays.iter().map(|array| allocate(array.rows as usize * usize::from(array.width))).collect();
-    let mut context = Context { module, registers, arrays, open: Vec::new() };
+    let mut context = Context { module, registers, arrays, temporaries, open: Vec::new() };
     let mut state = State {
         cells: vec![Value::unset(domain); cells],
         flags: vec![D::NONE; LABELS + 2 * module.labels as usize],
@@ -117,7 +123,7 @@ impl Context<'_> {
 }
 
 impl<D: Domain> Interpreter<'_, '_, D> {
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, operand: &Operand, slot: usize) -> Value<D> {
         match operand {
             Operand::Register(register, swizzle) => self.state.cells
@@ -149,15 +155,24 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     #[inline]
     fn write(&mut self, dest: Dest, mask: D::Mask, mut compute: impl FnMut(&mut Self, usize) -> Value<D>) {
         let home = self.context.registers[dest.register.0 as usize];
+        if self.context.temporaries.get(dest.register.0 as usize) == Some(&true) {
+            // A temporary is no operand of its own write.
+            for component in dest.mask.components() {
+                self.state.cells[home + component] = compute(self, component);
+            }
+            return;
+        }
         if dest.mask.0.is_power_of_two() {
             let component = dest.mask.0.trailing_zeros() as usize;
             let value = compute(self, component);
             return self.state.cells[home + component].assign(self.domain, mask, &value);
         }
-        let values: SmallVec<[Value<D>; 4]> =
-            dest.mask.components().map(|component| compute(self, component)).collect();
-        for (component, value) in dest.mask.components().zip(&values) {
-            self.state.cells[home + component].assign(self.domain, mask, value);
+        let mut values = [const { None }; 4];
+        for component in dest.mask.components() {
+            values[component] = Some(compute(self, component));
+        }
+        for (cell, value) in self.state.cells[home..].iter_mut().zip(&values) {
+            value.iter().for_each(|value| cell.assign(self.domain, mask, value));
         }
     }
 }

@@ -239,3 +239,17 @@ fn a_thread_writes_its_own_element_of_the_buffer() {
     };
     assert_lanes(&module, |lane| Lane::Value([(lane % 2 == 1).then_some(lane), Some(0), Some(0), Some(0)]));
 }
+
+#[test]
+fn a_register_with_one_write_in_a_loop_keeps_each_lane_s_last_value() {
+    let last = Register(4);
+    let write = set(last, Op::Copy, &[OUT.into()]);
+    let leave = vec![
+        set(TEMP, Op::Eq, &[last.into(), LANE.into()]),
+        Stmt::branch(TEMP.into(), vec![Stmt::Break(Label(0))], Vec::new()),
+    ];
+    let looping = repeat(0, [vec![write], leave].concat(), vec![add(1)]);
+    let mut module = module(Edges::Spirv, vec![looping, set(OUT, Op::Add, &[last.into(), number(5)])]);
+    module.registers.push(1);
+    assert_eq!(run(&module).lanes, std::array::from_fn(|lane| word(lane as u32 + 5)));
+}

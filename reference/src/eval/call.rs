@@ -56,7 +56,8 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         }
     }
 
-    fn push_cells(&mut self, home: usize, size: usize) -> usize {
+    #[inline]
+    pub(super) fn push_cells(&mut self, home: usize, size: usize) -> usize {
         self.context.stack.extend_from_slice(&self.state.cells[home..home + size]);
         self.context.stack.len() - size
     }

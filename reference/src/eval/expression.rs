@@ -40,6 +40,10 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         self.domain.focus(mask);
         match &expression.kind {
             ExprKind::Literal(bits) => self.context.stack.push(Value::new(self.domain.constant(*bits))),
+            // Most reads are these, which need no place.
+            ExprKind::Variable(variable) if self.is_in_cells(*variable) => {
+                self.push_cells(self.context.homes[variable.0], ty.size());
+            }
             ExprKind::Variable(_) | ExprKind::Member(..) | ExprKind::Index(..) | ExprKind::Swizzle(..) => {
                 let place = self.place(expression, mask);
                 self.read(&place, mask);

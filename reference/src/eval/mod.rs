@@ -168,6 +168,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         value.bits
     }
 
+    #[inline(always)]
     fn pop(&mut self) -> Value<D> {
         self.context.stack.pop().expect("an operand was pushed")
     }
@@ -189,6 +190,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         self.keep_top(start, size);
     }
 
+    #[inline(always)]
     fn at(&self, index: usize) -> Value<D> {
         self.context.stack[index].clone()
     }

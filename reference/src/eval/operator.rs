@@ -32,6 +32,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         Value { bits, unset: D::NONE, inexact: a.inexact }
     }
 
+    #[inline(always)]
     pub(super) fn binary(
         &mut self,
         site: Site<D>,
@@ -70,6 +71,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         Value { bits, unset: D::NONE, inexact }
     }
 
+    #[inline(always)]
     fn comparison(&mut self, op: BinaryOp, scalar: Scalar, a: &D::Word, b: &D::Word) -> Option<D::Mask> {
         let (less, is_float) = (less_than(scalar), scalar.is_float());
         let equal = if is_float { Compare::FEq } else { Compare::Eq };
@@ -88,6 +90,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         Some(if negated { self.domain.not(holds) } else { holds })
     }
 
+    #[inline(never)]
     fn float_arithmetic(&mut self, op: BinaryOp, a: &D::Word, b: &D::Word) -> (D::Word, D::Mask) {
         let domain = &mut *self.domain;
         let bits = match op {
@@ -118,6 +121,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         (bits, doubtful)
     }
 
+    #[inline(always)]
     fn integer_arithmetic(
         &mut self,
         site: Site<D>,
@@ -146,6 +150,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         self.domain.binary(primitive, a, b)
     }
 
+    #[inline(always)]
     fn check_operands(&mut self, site: Site<D>, op: BinaryOp, signed: bool, a: &D::Word, b: &D::Word) {
         let rules = self.context.rules;
         if matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight) && !rules.masks_shifts {

@@ -20,7 +20,7 @@ enum Root<D: Domain> {
 pub(super) struct Place<D: Domain> {
     root: Root<D>,
     /// Where the components start, and for which lanes. Run-time indices give more than one.
-    starts: SmallVec<[(usize, D::Mask); 4]>,
+    starts: SmallVec<[(usize, D::Mask); 2]>,
     swizzle: Option<[u8; 4]>,
     size: usize,
 }
@@ -36,6 +36,10 @@ impl<D: Domain> Place<D> {
 }
 
 impl<D: Domain> Evaluator<'_, '_, '_, D> {
+    pub(super) fn is_in_cells(&self, variable: VariableId) -> bool {
+        matches!(self.context.program.variables[variable.0].storage, Storage::Local | Storage::Static)
+    }
+
     /// Runs the indices of a place. Any other expression is pushed, and is a place on the stack.
     pub(super) fn place(&mut self, expression: &Expr, mask: D::Mask) -> Place<D> {
         let size = expression.ty.size();
@@ -95,6 +99,12 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     /// Pushes the place's components, and returns where they start.
     pub(super) fn read(&mut self, place: &Place<D>, mask: D::Mask) -> usize {
         let first = self.context.stack.len();
+        if let (Root::Cells, &[(start, _)]) = (&place.root, &place.starts[..]) {
+            let cells =
+                (0..place.size).map(|component| self.state.cells[start + place.offset(component)].clone());
+            self.context.stack.extend(cells);
+            return first;
+        }
         for component in 0..place.size {
             let mut result: Option<Value<D>> = None;
             for &(start, lanes) in &place.starts {

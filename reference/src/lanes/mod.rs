@@ -1,6 +1,7 @@
 //! The domain of 64 concrete invocations: the 8x8 pixels of a draw, or the threads of one group.
 
 mod buffer;
+mod rows;
 mod word;
 
 use hlslsmith_hlsl::typed::{Slot, Stage};
@@ -167,6 +168,7 @@ impl Domain for Lanes {
         target.assign(mask, value);
     }
 
+    #[inline]
     fn known(&mut self, word: &Word, mask: u64) -> Option<u32> {
         let first = word.lane(each_lane(mask).next()?);
         (mask & !word.compare(Compare::Eq, &first.into()) == 0).then_some(first)

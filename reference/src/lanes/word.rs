@@ -1,145 +1,187 @@
-//! A word in each of 64 lanes, and the vectorised loops over them.
+//! A word in each of 64 lanes.
 //!
-//! A word that is the same in all lanes stays a scalar, and any other is shared, so that copies are cheap.
+//! Most words have one value, or two: a comparison, or a counter that only some lanes have stepped. Those stay
+//! scalars. Any other word is a shared row, so that copies are cheap.
 
+use std::num::NonZeroU64;
 use std::rc::Rc;
 
-use multiversion::multiversion;
-
 use super::LANES;
+use super::rows::{self, Row};
 use crate::ops::{Binary, Compare, Unary};
-
-type Row = [u32; LANES];
 
 #[derive(Clone, Debug)]
 pub struct Word(Bits);
 
 #[derive(Clone, Debug)]
 enum Bits {
-    Same(u32),
+    Pair(Pair),
     Each(Rc<Row>),
 }
 
+/// `inside` in `lanes` and `outside` in the others. The two are equal exactly if `lanes` is all of them.
+#[derive(Clone, Copy, Debug)]
+struct Pair {
+    lanes: NonZeroU64,
+    inside: u32,
+    outside: u32,
+}
+
+impl Pair {
+    #[inline(always)]
+    fn same(bits: u32) -> Self {
+        Self { lanes: NonZeroU64::MAX, inside: bits, outside: bits }
+    }
+
+    #[inline(always)]
+    fn new(lanes: u64, inside: u32, outside: u32) -> Self {
+        match NonZeroU64::new(lanes) {
+            None => Self::same(outside),
+            Some(lanes) if lanes == NonZeroU64::MAX || inside == outside => Self::same(inside),
+            Some(lanes) => Self { lanes, inside, outside },
+        }
+    }
+
+    /// The one division of the lanes that suits both, if there is one.
+    #[inline(always)]
+    fn shared_lanes(self, other: Self) -> Option<u64> {
+        let (ours, theirs) = (self.lanes.get(), other.lanes.get());
+        (ours == theirs || ours == u64::MAX || theirs == u64::MAX).then_some(ours & theirs)
+    }
+
+    /// The value in all of `lanes`, if they agree.
+    #[inline(always)]
+    fn within(self, lanes: u64) -> Option<u32> {
+        match lanes & self.lanes.get() {
+            0 => Some(self.outside),
+            common => (common == lanes).then_some(self.inside),
+        }
+    }
+}
+
 impl From<u32> for Word {
+    #[inline(always)]
     fn from(bits: u32) -> Self {
-        Self(Bits::Same(bits))
+        Self(Bits::Pair(Pair::same(bits)))
     }
 }
 
 impl From<Row> for Word {
-    #[inline(always)]
     fn from(row: Row) -> Self {
         Self(Bits::Each(Rc::new(row)))
     }
 }
 
 impl Word {
+    #[inline]
     pub fn lane(&self, lane: usize) -> u32 {
         match &self.0 {
-            Bits::Same(bits) => *bits,
+            Bits::Pair(pair) if pair.lanes.get() >> lane & 1 != 0 => pair.inside,
+            Bits::Pair(pair) => pair.outside,
             Bits::Each(row) => row[lane],
         }
     }
 
+    /// All lanes, which a pair spells out in `room`.
     #[inline(always)]
-    fn row(&self) -> Row {
-        match &self.0 {
-            Bits::Same(bits) => [*bits; LANES],
-            Bits::Each(row) => **row,
+    pub(super) fn row<'a>(&'a self, room: &'a mut Option<Row>) -> &'a Row {
+        match self.0 {
+            Bits::Each(ref row) => row,
+            Bits::Pair(Pair { lanes: NonZeroU64::MAX, inside, .. }) => room.insert([inside; LANES]),
+            Bits::Pair(Pair { lanes, inside, outside }) => {
+                let row = room.insert([outside; LANES]);
+                rows::replace(row, lanes.get(), |_| inside);
+                row
+            }
         }
     }
 
     #[inline]
     pub(super) fn unary(&self, op: Unary) -> Self {
-        match &self.0 {
-            Bits::Same(a) => op.apply(*a).into(),
-            Bits::Each(a) => unary(op, a),
-        }
+        Self(match &self.0 {
+            Bits::Pair(a) => Bits::Pair(Pair::new(a.lanes.get(), op.apply(a.inside), op.apply(a.outside))),
+            Bits::Each(a) => Bits::Each(rows::unary(op, a)),
+        })
     }
 
     #[inline]
     pub(super) fn binary(&self, op: Binary, other: &Self) -> Self {
-        match (&self.0, &other.0) {
-            (Bits::Same(a), Bits::Same(b)) => op.apply(*a, *b).into(),
-            _ => binary(op, self, other),
+        if let (Bits::Pair(a), Bits::Pair(b)) = (&self.0, &other.0)
+            && let Some(lanes) = a.shared_lanes(*b)
+        {
+            let inside = op.apply(a.inside, b.inside);
+            let outside = if lanes == u64::MAX { inside } else { op.apply(a.outside, b.outside) };
+            return Self(Bits::Pair(Pair::new(lanes, inside, outside)));
         }
+        Self(Bits::Each(rows::binary(op, self, other)))
     }
 
     #[inline]
     pub(super) fn compare(&self, op: Compare, other: &Self) -> u64 {
-        match (&self.0, &other.0) {
-            (Bits::Same(a), Bits::Same(b)) => u64::from(op.apply(*a, *b)).wrapping_neg(),
-            _ => compare(op, self, other),
+        if let (Bits::Pair(a), Bits::Pair(b)) = (&self.0, &other.0)
+            && let Some(lanes) = a.shared_lanes(*b)
+        {
+            let holds = |a, b| u64::from(op.apply(a, b)).wrapping_neg();
+            return lanes & holds(a.inside, b.inside) | !lanes & holds(a.outside, b.outside);
         }
+        rows::compare(op, self, other)
     }
 
     #[inline]
     pub(super) fn assign(&mut self, mask: u64, value: &Self) {
-        match mask {
-            0 => {}
-            u64::MAX => self.clone_from(value),
-            _ => blend(self, mask, value),
+        if mask == u64::MAX {
+            return self.clone_from(value);
         }
+        if let (Bits::Pair(old), Bits::Pair(new)) = (&mut self.0, &value.0)
+            && let (Some(inside), Some(outside)) = (new.within(mask), old.within(!mask))
+        {
+            *old = Pair::new(mask, inside, outside);
+        } else if mask != 0 {
+            self.blend(mask, value);
+        }
+    }
+
+    fn blend(&mut self, mask: u64, value: &Self) {
+        if let Bits::Each(shared) = &mut self.0
+            && let Some(own) = Rc::get_mut(shared)
+        {
+            return rows::blend_into(own, mask, value);
+        }
+        self.0 = Bits::Each(rows::blend(mask, value, self));
     }
 }
 
-/// Repeats `$body` with `$op` as a constant, so that each loop is compiled for one operation and vectorises.
-macro_rules! specialize {
-    ($op:ident: $ty:ident { $($variant:ident)* } => $body:expr) => {
-        match $op {
-            $($ty::$variant => {
-                let $op = $ty::$variant;
-                $body
-            })*
-            // The listed operations may be all there are.
-            #[allow(unreachable_patterns)]
-            _ => $body,
-        }
-    };
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
-fn unary(op: Unary, a: &Row) -> Word {
-    let mut row = *a;
-    specialize!(op: Unary { Not Neg SToF UToF FToS FToU Floor Trunc } => for bits in &mut row {
-        *bits = op.apply(*bits);
-    });
-    row.into()
-}
+    /// Few masks and few values, so that pairs often line up and often collapse.
+    const MASKS: [u64; 6] = [0, u64::MAX, 0xff, !0xff, 0xf, 0xf0f0 << 40];
 
-#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
-fn binary(op: Binary, a: &Word, b: &Word) -> Word {
-    let (mut row, b) = (a.row(), b.row());
-    specialize!(op: Binary { Add Sub Mul UDiv URem And Or Xor Shl UShr SShr FAdd FMul } => for lane in 0..LANES {
-        row[lane] = op.apply(row[lane], b[lane]);
-    });
-    row.into()
-}
-
-#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
-fn compare(op: Compare, a: &Word, b: &Word) -> u64 {
-    let (a, b) = (a.row(), b.row());
-    // Two halves keep the mask's bits as wide as the words, which vectorises better.
-    let mut halves = [0u32; 2];
-    specialize!(op: Compare { Eq ULt SLt FEq FLt FLe } => for (half, mask) in halves.iter_mut().enumerate() {
-        for bit in 0..32 {
-            *mask |= u32::from(op.apply(a[half * 32 + bit], b[half * 32 + bit])) << bit;
-        }
-    });
-    u64::from(halves[0]) | u64::from(halves[1]) << 32
-}
-
-#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
-fn blend(target: &mut Word, mask: u64, value: &Word) {
-    let (mut row, value) = (target.row(), value.row());
-    for (half, mask) in [mask as u32, (mask >> 32) as u32].into_iter().enumerate() {
-        for bit in 0..32 {
-            let lane = half * 32 + bit;
-            row[lane] = if mask & 1 << bit != 0 { value[lane] } else { row[lane] };
-        }
+    fn words() -> Vec<Word> {
+        let pair = |lanes, inside, outside| Word(Bits::Pair(Pair::new(lanes, inside, outside)));
+        let pairs = MASKS.into_iter().flat_map(|lanes| [pair(lanes, 0, 3), pair(lanes, 3, u32::MAX)]);
+        pairs.chain([std::array::from_fn(|lane| lane as u32 % 5).into()]).collect()
     }
-    match &mut target.0 {
-        Bits::Each(shared) => *Rc::make_mut(shared) = row,
-        Bits::Same(_) => *target = row.into(),
+
+    #[test]
+    fn every_form_computes_what_each_lane_would() {
+        let words = words();
+        for (a, b) in words.iter().flat_map(|a| words.iter().map(move |b| (a, b))) {
+            for lane in 0..LANES {
+                let (x, y) = (a.lane(lane), b.lane(lane));
+                assert_eq!(a.unary(Unary::Neg).lane(lane), x.wrapping_neg());
+                assert_eq!(a.binary(Binary::Sub, b).lane(lane), x.wrapping_sub(y));
+                assert_eq!(a.binary(Binary::And, b).lane(lane), x & y);
+                assert_eq!(a.compare(Compare::ULt, b) >> lane & 1 != 0, x < y);
+                for mask in MASKS {
+                    // The second is the only owner of its row.
+                    for mut target in [a.clone(), a.binary(Binary::Or, a)] {
+                        target.assign(mask, b);
+                        assert_eq!(target.lane(lane), if mask >> lane & 1 != 0 { y } else { x });
+                    }
+                }
+            }
+        }
     }
 }
