@@ -52,7 +52,8 @@ pub struct Outcome {
 impl Compiler {
     /// A compiler in this process. It is given a shader whose entry point is `main`, and `ps_5_0` or `cs_5_0`.
     ///
-    /// It returns TPF or SPIR-V, or why it refuses the shader. A panic is a `crash`. No time limit applies.
+    /// It returns TPF or SPIR-V, or why it refuses the shader. A panic is a `crash`. It is called on another
+    /// thread, and no time limit applies.
     pub fn function(compile: impl Fn(&str, &str) -> Result<Vec<u8>, String> + Send + Sync + 'static) -> Self {
         Self::new(Target::function(compile))
     }

@@ -3,6 +3,8 @@
 //! [`optimize`] lowers a checked shader to IR, inlines its calls and runs the [`Pass`]es that the [`Options`]
 //! list. A back end then turns the result into bytes. Each stage gives a module that can be run, so that a wrong
 //! result can be blamed on one. A [`Fault`] makes a stage wrong on purpose.
+//!
+//! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 mod arithmetic;
 mod component;

@@ -9,7 +9,7 @@ use hlslsmith_hlsl::typed::Program;
 use hlslsmith_hlsl::{Dialect, check};
 use hlslsmith_ir::Module;
 use hlslsmith_oracle::{interp, read_spirv, read_tpf};
-use hlslsmith_reference::{Lane, Run, Settings};
+use hlslsmith_reference::{Run, Settings};
 
 const SEED: u64 = 1;
 const CASES: u64 = 1000;
@@ -48,16 +48,7 @@ fn run_case(index: u64) -> Result<(), Box<dyn std::error::Error>> {
 }
 
 fn agrees(program: &Program, code: &Module, inputs: &[u32], expected: &Run) -> bool {
-    let rows: u64 = code.arrays.iter().map(|array| u64::from(array.rows)).sum();
-    let fuel = 2_000 + (expected.trips + 1) * (64 + rows);
-    let actual = interp::run_lanes(code, inputs, fuel, expected.judged());
-    let same_lane = |lanes: (&Lane, &Lane)| match lanes {
-        (Lane::Undefined | Lane::Unfinished, _) => true,
-        (Lane::Value(expected), Lane::Value(actual)) => {
-            expected.iter().zip(actual).all(|(expected, actual)| expected.is_none() || expected == actual)
-        }
-        (expected, actual) => expected == actual,
-    };
+    let (actual, is_float) = (interp::run_like(code, inputs, expected), program.output_type().is_float());
     interp::source_stage(code.stage) == program.entry.stage
-        && expected.lanes.iter().zip(&actual.lanes).all(same_lane)
+        && expected.lanes.iter().zip(actual.lanes).all(|(expected, actual)| expected.admits(actual, is_float))
 }

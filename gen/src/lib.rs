@@ -16,6 +16,8 @@
 //! let case = hlslsmith_gen::from_seed(1, 0, &hlslsmith_gen::Options::default());
 //! assert!(case.to_string().contains("main("));
 //! ```
+//!
+//! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 mod aggregate;
 mod algebra;

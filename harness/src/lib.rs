@@ -3,17 +3,7 @@
 //! A [`Checker`] compiles a [`Shader`] with a [`Target`] and gives a [`Judgement`]. A campaign does that for
 //! generated shaders by a [`Plan`], reduces each [`Failure`], and keeps one [`Finding`] for each distinct bug.
 //!
-//! ```
-//! use hlslsmith_harness::{Checker, Oracle, Settings, Shader, Target, Verdict};
-//!
-//! // For your own compiler: Target::command("my-compiler {in} -o {out}")?
-//! let target = Target::builtin(None);
-//! let case = hlslsmith_harness::generator::from_seed(1, 0, &Default::default());
-//! let shader = Shader::from_text(&case.to_string(), &target)?;
-//! let judgement = Checker::new(Settings::default()).check(&shader, &target, &[Oracle::Interp])?;
-//! assert_eq!(judgement.verdict, Verdict::Agree);
-//! # anyhow::Ok(())
-//! ```
+//! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 mod campaign;
 mod check;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use hlslsmith_hlsl::typed::{Program, Slot, Stage, Storage};
+use hlslsmith_hlsl::typed::{Program, Slot, Stage};
 use hlslsmith_hlsl::{Case, Dialect, Scalar, Sources, check};
 use hlslsmith_reference::{self as reference, LANES, Lane, Run, default_inputs};
 
@@ -110,22 +110,16 @@ impl Shader {
                 Some(format!("a case has at most {LANES} threads"))
             }
             Stage::Compute { .. } => self
+                .program
                 .buffer()
                 .is_some_and(|(_, width)| width != 4)
                 .then(|| "a case writes to a RWStructuredBuffer of four components".into()),
         }
     }
 
-    pub(crate) fn buffer(&self) -> Option<(Scalar, usize)> {
-        let buffer =
-            self.program.variables.iter().find(|variable| matches!(variable.storage, Storage::Buffer(_)))?;
-        Some((buffer.ty.component(0), buffer.ty.size()))
-    }
-
     /// The type of the words in a lane.
     pub fn output_type(&self) -> Scalar {
-        let target = self.program.entry.outputs.iter().find(|output| output.slot == Slot::Target(0));
-        target.map(|output| output.scalar).or(self.buffer().map(|(scalar, _)| scalar)).unwrap_or(Scalar::Uint)
+        self.program.output_type()
     }
 
     /// Some lane has a result that compiled code must reproduce. With no output, that is to end and not discard.

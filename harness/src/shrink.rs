@@ -10,7 +10,7 @@ use hlslsmith_reduce::{self as reduce, Progress};
 use crate::check::Effort;
 use crate::check::message::{TIMED_OUT, normalise};
 use crate::target::Compiler;
-use crate::{Checker, Judgement, Shader, Target, lock};
+use crate::{Checker, Judgement, Shader, Stopped, Target, lock};
 
 /// A shader on which a target does something wrong.
 #[derive(Clone, Debug)]
@@ -64,11 +64,18 @@ impl Checker {
         let shader = Shader::from_text(text, target)?;
         let has_output = |shader: &Shader| !shader.program.entry.outputs.is_empty();
         let needs_output = judgement.difference.is_some() && has_output(&shader);
+        // A check that could not be made says nothing of the candidate, so it ends the reduction.
+        let trouble = Mutex::new(None);
         let fails = |text: &str, target: &Target, effort: Effort<'_>| {
             // A report of a wrong result needs an output to probe.
             let shader =
                 Shader::from_text(text, target).ok().filter(|shader| !needs_output || has_output(shader))?;
-            self.check_with(&shader, target, effort).ok().filter(|seen| signature(seen) == wanted)
+            let checked = self.check_with(&shader, target, effort).map_err(|error| {
+                if !error.is::<Stopped>() {
+                    lock(&trouble).get_or_insert(error);
+                }
+            });
+            checked.ok().filter(|seen| signature(seen) == wanted)
         };
 
         let successes = Mutex::new(HashMap::new());
@@ -77,10 +84,13 @@ impl Checker {
         };
         let mut watch = |state: &Progress| {
             progress(state)?;
-            if self.settings.stop.requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            let is_over = self.settings.stop.requested() || lock(&trouble).is_some();
+            if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let settings = reduce::Settings { dialect: shader.dialect(), zero_init: target.zero_init(), jobs };
-        let reduced = reduce::reduce(&shader.case, &settings, &test, &mut watch)?;
+        let reduced = reduce::reduce(&shader.case, &settings, &test, &mut watch);
+        lock(&trouble).take().map_or(Ok(()), Err)?;
+        let reduced = reduced?;
         let Some(judgement) = lock(&successes).remove(&reduced.text) else { return Ok(failure.clone()) };
         let mut best = Failure { text: reduced.text, target: target.clone(), judgement };
 

@@ -3,6 +3,8 @@
 //! [`syntax`] is the text as written: the generator builds it, the reducer edits it and the printer
 //! writes it. [`typed`] is the same shader after checking in one [`Dialect`], with names resolved and
 //! conversions spelled out but nothing lowered: the reference evaluates it and the compiler starts from it.
+//!
+//! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 mod case;
 mod check;

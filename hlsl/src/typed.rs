@@ -290,3 +290,17 @@ pub enum Intrinsic {
     FirstBitHigh,
     FirstBitLow,
 }
+
+impl Program {
+    /// The component type and the width of the read-write buffer's elements.
+    pub fn buffer(&self) -> Option<(Scalar, usize)> {
+        let buffer = self.variables.iter().find(|variable| matches!(variable.storage, Storage::Buffer(_)))?;
+        Some((buffer.ty.component(0), buffer.ty.size()))
+    }
+
+    /// The type of the words in render target 0, or else in the buffer.
+    pub fn output_type(&self) -> Scalar {
+        let target = self.entry.outputs.iter().find(|output| output.slot == Slot::Target(0));
+        target.map(|output| output.scalar).or(self.buffer().map(|(scalar, _)| scalar)).unwrap_or(Scalar::Uint)
+    }
+}

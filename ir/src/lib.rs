@@ -6,14 +6,17 @@
 //! - Components are not packed: destination component k takes slot k of each operand. A condition, selector or
 //!   row is slot 0. An instruction reads all its operands before it writes.
 //! - Comparisons give all ones or zero. Conditions are true if any bit is set.
-//! - Everything starts unset. An operation on an unset component gives an unset one, and so does a load out
-//!   of range. That is a fault only when it reaches an output, a branch or the row of a store.
+//! - Everything starts unset. An operation on an unset component gives an unset one, unless its [`Op`] says
+//!   otherwise, and so does a load out of range.
+//!   That is a fault only when it reaches an output, a branch or the row of a store.
 //! - A loop has a body and a continuing block, and means the same at every stage. The end of the body and
 //!   `continue` both lead to the continuing block, whose end leads to the body.
 //! - `break` names the construct it leaves, which may be any enclosing one, as in SPIR-V.
 //!
 //! A module is *simple* if it has one function and no [`Stmt::Block`], each `break` leaves the innermost loop
 //! or switch, each `continue` names the innermost loop, and no continuing block returns. Back ends take that.
+//!
+//! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 mod code;
 mod module;

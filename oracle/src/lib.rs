@@ -2,6 +2,8 @@
 //!
 //! The readers turn the very bytes that a compiler emitted into the IR. The interpreter runs that IR on lanes
 //! and the prover runs it on terms, while the GPU oracle hands the bytes to a Vulkan driver.
+//!
+//! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 pub mod gpu;
 pub mod interp;

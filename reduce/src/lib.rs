@@ -6,6 +6,8 @@
 //!
 //! `edits` proposes changes, `tidy` removes what each leaves unused, `health` refuses those that break the
 //! shader, `descent` decides what to try next and `search` runs the predicate.
+//!
+//! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 mod cost;
 mod descent;

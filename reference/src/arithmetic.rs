@@ -1,9 +1,7 @@
 //! Operations built from the primitive ones, shared by the evaluators of source and of compiled code.
 
 use crate::Domain;
-use crate::ops::{Binary, Compare, Unary};
-
-const SIGN: u32 = 1 << 31;
+use crate::ops::{Binary, Compare, SIGN, Unary};
 
 /// Available on every [`Domain`].
 pub trait Arithmetic: Domain {

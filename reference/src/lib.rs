@@ -5,6 +5,8 @@
 //! [`run`] uses; the prover supplies terms instead.
 //!
 //! Undefined behaviour is a result, not an error: the lane is marked and is not compared.
+//!
+//! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 mod arithmetic;
 mod domain;

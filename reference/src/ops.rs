@@ -1,6 +1,16 @@
 //! The primitive operations, and what each makes of one lane's words. All are total.
 //!
-//! Every judge builds on these, so an operation's meaning is written only here.
+//! Every judge computes with these. The prover restates them for z3 and in its rewrites, and its tests hold both to
+//! `apply`.
+
+/// The sign bit of an `int` or a `float`.
+pub const SIGN: u32 = 1 << 31;
+
+/// Which NaN a processor gives depends on the order of operands, which differs between scalar and vector code.
+#[inline(always)]
+fn with_one_nan(result: f32) -> u32 {
+    if result.is_nan() { f32::NAN.to_bits() } else { result.to_bits() }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Unary {
@@ -104,9 +114,9 @@ impl Binary {
             Self::Shl => a.wrapping_shl(b),
             Self::UShr => a.wrapping_shr(b),
             Self::SShr => (a as i32).wrapping_shr(b) as u32,
-            Self::FAdd => (x + y).to_bits(),
-            Self::FMul => (x * y).to_bits(),
-            Self::FDiv => (x / y).to_bits(),
+            Self::FAdd => with_one_nan(x + y),
+            Self::FMul => with_one_nan(x * y),
+            Self::FDiv => with_one_nan(x / y),
             // Spelled out because `f32::min` may return either zero.
             Self::FMin => (if y < x || x.is_nan() { y } else { x }).to_bits(),
             Self::FMax => (if y > x || x.is_nan() { y } else { x }).to_bits(),

@@ -3,6 +3,7 @@
 use hlslsmith_hlsl::typed::{Program, Slot, Stage};
 use serde::{Deserialize, Serialize};
 
+use crate::ops::SIGN;
 use crate::{LANES, Lanes, Observer, Outcome, Settings, evaluate};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +17,24 @@ pub enum Lane {
     /// have. It is also an inexact component in the source, and an unset one in compiled code.
     #[serde(untagged)]
     Value([Option<u32>; 4]),
+}
+
+impl Lane {
+    /// Whether compiled code may give `actual` where the source gives this.
+    pub fn admits(self, actual: Self, is_float: bool) -> bool {
+        // Neither Direct3D nor Vulkan keeps the sign of a zero.
+        let same = |expected: u32, actual: u32| expected == actual || is_float && expected | actual == SIGN;
+        match (self, actual) {
+            (Self::Undefined | Self::Unfinished, _) | (Self::Discarded, Self::Discarded) => true,
+            (Self::Value(expected), Self::Value(actual)) => {
+                expected.into_iter().zip(actual).all(|words| match words {
+                    (Some(expected), Some(actual)) => same(expected, actual),
+                    (expected, _) => expected.is_none(),
+                })
+            }
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -35,12 +54,12 @@ pub struct Run {
 }
 
 impl Run {
-    /// Sums up what an evaluator left in `outcome` and in `lanes`.
+    /// Sums up what an evaluator left in `lanes`, and in an `outcome` that flags no lane without a thread.
     pub fn new(outcome: Outcome<Lanes>, lanes: &mut Lanes) -> Self {
         let Outcome { outputs, discarded, mut undefined, unfinished, inexact, not_vulkan } = outcome;
         let output = if matches!(lanes.stage(), Stage::Compute { .. }) {
             // A thread that went wrong spoils its own element, or any if threads write to each other's.
-            if (undefined | unfinished | inexact) & lanes.awake() != 0 && !lanes.buffer_is_private() {
+            if undefined | unfinished | inexact != 0 && !lanes.buffer_is_private() {
                 undefined = u64::MAX;
             }
             lanes.buffer_elements()

@@ -3,6 +3,8 @@
 //! The bytecode is known as TPF, the tokenized program format. This crate knows its encoding and nothing of
 //! its meaning. A [`Container`] is a list of tagged chunks, and a [`Shader`] is one whose signatures and
 //! [`Program`] have been decoded. Chunks and opcodes that the crate does not know are kept as they are.
+//!
+//! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 mod checksum;
 mod container;

@@ -30,6 +30,9 @@ pub(crate) struct Args {
     /// Always holds the best result so far [default: FILE with the suffix .reduced.hlsl]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// The campaign folder in which an artifact is also kept as a finding
+    #[arg(long, value_name = "DIR", default_value = "hlslsmith-out")]
+    out: PathBuf,
     /// Take FILE for an artifact of this cargo-fuzz target
     #[arg(long, value_name = "NAME", conflicts_with = "test")]
     fuzz_target: Option<Fuzzer>,
@@ -116,5 +119,11 @@ fn with_target(args: &Args, watch: Watch<'_>) -> Result<String> {
         bail!("there is nothing to reduce: the verdict on {} is {verdict}", failure.target);
     }
     note!("reducing {verdict} in {}", failure.target);
-    Ok(subject.checker.reduce(&failure, args.jobs.get(), watch)?.text)
+    let reduced = subject.checker.reduce(&failure, args.jobs.get(), watch)?;
+    // The shader alone would lose the passes and steps that the artifact chose.
+    if subject.generated.is_some() {
+        let name = args.file.file_name().unwrap_or_default().display().to_string();
+        note!("kept as {}", subject.checker.adopt(reduced.clone(), &name, &args.out)?.dir.display());
+    }
+    Ok(reduced.text)
 }

@@ -102,7 +102,10 @@ fn is_shader(path: &Path) -> bool {
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
-    let fuzzer = args.fuzz_target.or_else(|| (!is_shader(&args.path)).then(|| fuzzer_of(&args.path)));
+    let has_main =
+        || fs::read(&args.path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains("main"));
+    let is_source = is_shader(&args.path) || Fuzzer::of_artifact(&args.path).is_none() && has_main();
+    let fuzzer = args.fuzz_target.or_else(|| (!is_source).then(|| fuzzer_of(&args.path)));
     let Some(subject) = Subject::open(&args.path, fuzzer, &args.target, &args.judge)? else {
         note!("the reader takes it without a fault, and it holds no shader to check");
         return Ok(Status::Clean);
@@ -129,7 +132,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
             {
                 note!("it was found on {then}, and this is {now}");
             }
-        } else if subject.generated.is_some() && result == Status::Fault {
+        } else if subject.generated.is_some() && result == Status::Fault && !args.bisect {
             let name = args.path.file_name().unwrap_or_default().display().to_string();
             let kept = subject.checker.adopt(Failure::new(&shader, target, judgement), &name, &args.out)?;
             note!("kept as {}", kept.dir.display());

@@ -27,7 +27,11 @@ fn a_failing_artifact_becomes_a_finding() {
     write_failing_artifact(&sandbox, &name);
     sandbox.run(&format!("repro {name}")).exits(0);
     sandbox.run(&format!("repro hlslsmith-out/findings/{name}")).exits(1);
-    sandbox.run(&format!("reduce {name} {FAULT}")).exits(0).says("continue");
+    sandbox
+        .run(&format!("reduce {name} {FAULT}"))
+        .exits(0)
+        .says("continue")
+        .says("kept as hlslsmith-out/findings/");
 }
 
 #[test]

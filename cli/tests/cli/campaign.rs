@@ -158,3 +158,53 @@ fn a_target_that_is_never_judged_does_not_pass() {
         .run(&format!("{FUZZ} --count 3 --target builtin --compile-cmd 'false {{in}} {{out}}'"))
         .exits(3);
 }
+
+#[test]
+fn a_rebuilt_compiler_and_unsteered_cases_are_tested_afresh() {
+    let sandbox = Sandbox::new();
+    let fuzz = format!("{FUZZ} --count 2 --no-reduce --compile-cmd './cc {{in}} {{out}}'");
+    sandbox.script("cc", "exit 1");
+    assert_eq!(sandbox.run(&fuzz).exits(3).json()["generated"], 2);
+    assert_eq!(sandbox.run(&fuzz).exits(3).json()["generated"], 0);
+    assert_eq!(sandbox.run(&format!("{fuzz} --no-steer")).exits(3).json()["generated"], 2);
+    sandbox.script("cc", "kill -ABRT $$");
+    sandbox.run(&fuzz).exits(1);
+}
+
+#[test]
+fn a_compiler_that_goes_missing_leaves_its_finding_to_be_reduced_later() {
+    let sandbox = Sandbox::new();
+    sandbox.script("cc", "echo >>calls; [ -e back ] || [ $(wc -l <calls) -lt 3 ] || exit 127; kill -ABRT $$");
+    let fuzz = format!("{FUZZ} --count 1 --compile-cmd './cc {{in}} {{out}}'");
+    sandbox.run(&fuzz).exits(2).says("could not start");
+    let stored: Value =
+        serde_json::from_str(&sandbox.read("hlslsmith-out/findings/cc-1-0/finding.json")).unwrap();
+    assert_eq!((&stored["reduced"], &stored["flaky"]), (&false.into(), &false.into()));
+    sandbox.write("back", "");
+    assert_eq!(sandbox.run(&fuzz).exits(1).json()["findings"][0]["reduced"], true);
+}
+
+#[test]
+fn a_finding_that_is_taken_away_does_not_end_the_campaign() {
+    let sandbox = Sandbox::new();
+    sandbox.script("cc", "rm -rf hlslsmith-out/findings/*; kill -ABRT $$");
+    let fuzz = format!("{FUZZ} --count 3 --jobs 1 --no-reduce --compile-cmd './cc {{in}} {{out}}'");
+    assert_eq!(sandbox.run(&fuzz).exits(1).json()["findings"][0]["hits"], 3);
+    sandbox.run("repro hlslsmith-out/findings/cc-1-0").exits(1);
+}
+
+#[cfg(feature = "smt")]
+#[test]
+fn another_build_is_judged_in_the_recorded_dialect() {
+    let sandbox = Sandbox::new();
+    sandbox.write("d.hlsl", "uint4 main(float4 p : SV_Position) : SV_Target { uint n = 0; bool b = p.x < 0 && n++ > 0; return n; }");
+    sandbox.run("prove d.hlsl --target glslang --dialect dxc2021 --out kept").exits(1);
+    sandbox.run("repro kept/findings/glslang-d --target glslang=glslangValidator").exits(1);
+}
+
+#[test]
+fn a_shader_with_another_suffix_is_no_artifact() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.fx", "float4 main() : SV_Target { return missing; }");
+    sandbox.run("repro s.fx").exits(2).says("missing");
+}

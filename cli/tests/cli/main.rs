@@ -1,6 +1,7 @@
 //! Runs the `hlslsmith` program as a user does.
 
 mod artifacts;
+mod buffer;
 mod campaign;
 mod commands;
 mod library;

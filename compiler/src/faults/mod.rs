@@ -108,15 +108,6 @@ pub(crate) fn before(stage: &str, module: &mut Module, faults: &[Fault]) {
     }
 }
 
-/// As [`before`], for a stage that only borrows its module.
-pub(crate) fn copy_before<'a>(stage: &str, module: &'a Module, faults: &[Fault]) -> Cow<'a, Module> {
-    let mut module = Cow::Borrowed(module);
-    if !faults.is_empty() {
-        before(stage, module.to_mut(), faults);
-    }
-    module
-}
-
 pub(crate) fn in_tpf(code: &mut [Instruction], faults: &[Fault]) {
     for strike in strikes(faults) {
         if let Strike::Tpf(rewrite) = strike {

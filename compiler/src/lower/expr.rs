@@ -72,9 +72,7 @@ impl Lowering<'_> {
             ExprKind::Conditional(condition, then, otherwise) => {
                 self.choose(&expr.ty, condition, |this| this.value(then), |this| this.value(otherwise))?
             }
-            ExprKind::Select(condition, then, otherwise) => {
-                self.select([condition, then, otherwise], size)?
-            }
+            ExprKind::Select(condition, then, otherwise) => self.select([condition, then, otherwise])?,
             ExprKind::Assign(target, source) => {
                 let (value, place) = self.source_and_target(source, target)?;
                 self.builder.write(&place, &value)
@@ -150,11 +148,8 @@ impl Lowering<'_> {
         Ok(self.builder.convert_each(ty, |index| parts[index]))
     }
 
-    fn select(&mut self, operands: [&Expr; 3], size: usize) -> Result<Value> {
+    fn select(&mut self, operands: [&Expr; 3]) -> Result<Value> {
         let values = self.values(operands.into_iter())?;
-        if size == 0 {
-            return Ok(Value::new());
-        }
         Ok(self.builder.apply(hlslsmith_ir::Op::Select, &[&values[0], &values[1], &values[2]]))
     }
 
@@ -194,10 +189,7 @@ impl Lowering<'_> {
     }
 
     fn step(&mut self, step: Step, target: &Expr) -> Result<Value> {
-        let op = match step {
-            Step::PreIncrement | Step::PostIncrement => BinaryOp::Add,
-            Step::PreDecrement | Step::PostDecrement => BinaryOp::Subtract,
-        };
+        let op = step.operator();
         let (stored, computed) = (scalar_of(target), scalar_of(target).max(Scalar::Int));
         let place = self.place(target)?;
         let builder = &mut self.builder;

@@ -132,7 +132,8 @@ impl Builder {
             _ => (ty.size(), 1),
         };
         match (index, &place.home) {
-            _ if length == 1 || size == 0 => place,
+            // After a run-time choice of one component, a swizzle can only repeat it.
+            _ if length == 1 || place.choice.is_some() => place,
             // Out of range is undefined, so any element will do.
             (Component::Constant(index), _) => place.part((index as usize).min(length - 1) * size, size),
             _ if !matches!(ty, Type::Array(_)) => Place { choice: Some(index), ..place },

@@ -5,31 +5,12 @@ use hlslsmith_hlsl::typed::{Direction, Expr, ExprKind, Program, Stage, Stmt, Stm
 
 use super::zero::needs_loop;
 
-fn operands(expr: &Expr) -> impl Iterator<Item = &Expr> {
-    use ExprKind::*;
-    let (fixed, list): ([Option<&Expr>; 3], &[Expr]) = match &expr.kind {
-        Literal(_) | Variable(_) => ([None; 3], &[]),
-        Member(a, _) | Swizzle(a, _) | Convert(a) | Unary(_, a) | Step(_, a) | Open(_, a) => {
-            ([Some(a), None, None], &[])
-        }
-        Index(a, b)
-        | Binary(_, a, b)
-        | ShortCircuit(_, a, b)
-        | Assign(a, b)
-        | Compound(_, a, b)
-        | Comma(a, b) => ([Some(a), Some(b), None], &[]),
-        Select(a, b, c) | Conditional(a, b, c) => ([Some(a), Some(b), Some(c)], &[]),
-        Construct(list) | Call(_, list) | Intrinsic(_, list) => ([None; 3], list),
-    };
-    fixed.into_iter().flatten().chain(list)
-}
-
 /// Whether running `expr` may change a variable.
 pub(super) fn assigns(expr: &Expr) -> bool {
     matches!(
         expr.kind,
         ExprKind::Assign(..) | ExprKind::Compound(..) | ExprKind::Step(..) | ExprKind::Call(..)
-    ) || operands(expr).any(assigns)
+    ) || expr.children().into_iter().any(assigns)
 }
 
 /// The variable that `expr` is a part of, if it is a place.
@@ -111,6 +92,6 @@ impl Scan<'_> {
         {
             self.indexed[variable.0] = true;
         }
-        operands(expr).for_each(|operand| self.expr(operand));
+        expr.children().into_iter().for_each(|operand| self.expr(operand));
     }
 }

@@ -5,9 +5,10 @@
 
 use std::mem::take;
 
-use hlslsmith_ir::{Case, Dest, Discard, Label, Loop, Mask, Module, Op, Operand, Stmt};
+use hlslsmith_ir::{Case, Discard, Label, Loop, Module, Operand, Stmt};
 
 use super::shape::{DiscardForm, LoopForm, SpirvShape};
+use crate::component::scalar;
 
 /// An `if` that does nothing but leave a loop.
 #[derive(Clone, Copy)]
@@ -46,8 +47,7 @@ pub(super) fn is_straight(stmt: &Stmt) -> bool {
     )
 }
 
-pub(super) fn legalize(module: &Module, shape: SpirvShape) -> Module {
-    let mut module = module.clone();
+pub(super) fn legalize(mut module: Module, shape: SpirvShape) -> Module {
     let body = take(&mut module.functions[0].body);
     let jumps = vec![Jumps::default(); module.labels as usize];
     let mut legalizer = Legalizer { module, shape, jumps, dead_ends: 0 };
@@ -180,13 +180,9 @@ impl Legalizer {
     /// Moves the continuing block to the start of the body, where every trip but the first runs it.
     fn defer_continuing(&mut self, mut looped: Loop, out: &mut Vec<Stmt>) {
         let started = self.module.add_register(1);
-        let set = |word| {
-            Stmt::compute(Op::Copy, Dest { register: started, mask: Mask::X }, &[Operand::splat(word)])
-        };
+        let set = |word| Stmt::copy(scalar(started), Operand::splat(word));
         let then = std::mem::replace(&mut looped.continuing, vec![set(u32::MAX)]);
-        looped
-            .body
-            .insert(0, Stmt::If { condition: started.into(), then, otherwise: Vec::new(), hint: None });
+        looped.body.insert(0, Stmt::branch(started.into(), then, Vec::new()));
         // The promise was about the trips as they were.
         looped.dependency = None;
         out.extend([set(0), Stmt::Loop(looped)]);
@@ -201,7 +197,7 @@ impl Legalizer {
             let entered = vec![Stmt::Loop(looped)];
             let (then, otherwise) =
                 if test.exits_if_true { (Vec::new(), entered) } else { (entered, Vec::new()) };
-            out.push(Stmt::If { condition: test.condition, then, otherwise, hint: None });
+            out.push(Stmt::branch(test.condition, then, otherwise));
             return;
         }
         let always_tests =

@@ -1,6 +1,6 @@
 //! Arrays, the constant buffer and the read-write buffer.
 //!
-//! The IR may load from any row, since flattening runs loads that their branch used to guard. Vulkan allows no
+//! The IR may load from any row, and gets an unset value or zero out of range. Vulkan allows no
 //! such access, so the row of a load is clamped. Past the end of the constants it then gives zero.
 //! The read-write buffer, whose size is not known here, is left to Vulkan's robust buffer access.
 

@@ -32,12 +32,13 @@ pub fn emit_spirv(module: &Module, options: &Options) -> Result<Vec<u8>, Error> 
     if !module.is_simple() {
         return Err(Error::Invalid { stage: SPIRV, message: "the module is not simple".into() });
     }
-    let module = faults::copy_before(SPIRV, module, &options.faults);
+    let mut module = module.clone();
+    faults::before(SPIRV, &mut module, &options.faults);
     let mut shape = options.spirv;
     if shape.workarounds == Workarounds::Naga {
         shape.discard = DiscardForm::Kill;
     }
-    let mut module = legalize::legalize(&module, shape);
+    let mut module = legalize::legalize(module, shape);
     if shape.workarounds == Workarounds::SwiftShader {
         swiftshader::work_around(&mut module);
     }

@@ -35,18 +35,6 @@ impl Registers {
     }
 }
 
-fn for_each_list(stmt: &Stmt, mut visit: impl FnMut(&[Stmt])) {
-    match stmt {
-        Stmt::If { then: first, otherwise: second, .. }
-        | Stmt::Loop(hlslsmith_ir::Loop { body: first, continuing: second, .. }) => {
-            visit(first);
-            visit(second);
-        }
-        Stmt::Switch { cases, .. } => cases.iter().for_each(|case| visit(&case.body)),
-        _ => {}
-    }
-}
-
 #[derive(Clone, Copy)]
 struct Home {
     /// The list's number, in the order in which lists start.
@@ -77,7 +65,7 @@ impl Scan {
         self.lists += 1;
         for stmt in stmts {
             self.statement(stmt);
-            for_each_list(stmt, |inner| self.list(inner));
+            stmt.bodies().for_each(|inner| self.list(inner));
         }
         self.open.pop();
     }
@@ -179,7 +167,7 @@ fn collect_merged(
                 let construct = merged.len();
                 merged.push(Vec::new());
                 let mut inside = Vec::new();
-                for_each_list(stmt, |inner| collect_merged(inner, depth + 1, homes, &mut inside, merged));
+                stmt.bodies().for_each(|inner| collect_merged(inner, depth + 1, homes, &mut inside, merged));
                 inside.retain(|register| homes[register.0 as usize].is_some_and(|home| home.depth <= depth));
                 inside.sort_unstable();
                 inside.dedup();

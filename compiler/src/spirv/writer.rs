@@ -2,7 +2,10 @@
 //!
 //! rspirv's own builder searches all declarations for each type that it is asked for, which is quadratic.
 
+use std::sync::LazyLock;
+
 use rspirv::dr::{self, Instruction, Operand};
+use rspirv::grammar;
 use rspirv::spirv::{
     AddressingModel, Capability, Decoration, FunctionControl, GlslStd450Op, MemoryModel, Op, StorageClass,
     Word,
@@ -60,6 +63,18 @@ pub(super) struct Writer {
     pub(super) types_carry_signs: bool,
 }
 
+/// `Instruction::new` searches the whole grammar each time.
+fn instruction(
+    op: Op,
+    result_type: Option<Word>,
+    result_id: Option<Word>,
+    operands: Vec<Operand>,
+) -> Instruction {
+    static CLASSES: LazyLock<FxHashMap<Op, &grammar::Instruction>> =
+        LazyLock::new(|| grammar::INSTRUCTION_TABLE.iter().map(|class| (class.opcode, class)).collect());
+    Instruction { class: CLASSES[&op], result_type, result_id, operands }
+}
+
 impl Writer {
     /// A writer that is in the function's first block.
     pub(super) fn new() -> Self {
@@ -86,10 +101,10 @@ impl Writer {
     }
 
     pub(super) fn require(&mut self, capability: Capability, extension: Option<&str>) {
-        let declaration = Instruction::new(Op::Capability, None, None, vec![capability.into()]);
+        let declaration = instruction(Op::Capability, None, None, vec![capability.into()]);
         if !self.module.capabilities.contains(&declaration) {
             self.module.capabilities.push(declaration);
-            let declare = |name: &str| Instruction::new(Op::Extension, None, None, vec![name.into()]);
+            let declare = |name: &str| instruction(Op::Extension, None, None, vec![name.into()]);
             self.module.extensions.extend(extension.map(declare));
         }
     }
@@ -97,7 +112,7 @@ impl Writer {
     /// Declares a type, constant or global variable that is distinct from all others.
     pub(super) fn declare(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
         let id = self.id();
-        self.module.types_global_values.push(Instruction::new(op, ty, Some(id), operands));
+        self.module.types_global_values.push(instruction(op, ty, Some(id), operands));
         id
     }
 
@@ -168,17 +183,17 @@ impl Writer {
             return self.declare(Op::Variable, Some(pointer), vec![class.into()]);
         }
         let id = self.id();
-        self.locals.push(Instruction::new(Op::Variable, Some(pointer), Some(id), vec![class.into()]));
+        self.locals.push(instruction(Op::Variable, Some(pointer), Some(id), vec![class.into()]));
         id
     }
 
     pub(super) fn decorate(&mut self, target: Word, decoration: Decoration, argument: Option<Operand>) {
         let operands = [Operand::IdRef(target), decoration.into()].into_iter().chain(argument).collect();
-        self.module.annotations.push(Instruction::new(Op::Decorate, None, None, operands));
+        self.module.annotations.push(instruction(Op::Decorate, None, None, operands));
     }
 
     pub(super) fn begin_block(&mut self, label: Word) {
-        let label = Some(Instruction::new(Op::Label, None, Some(label), Vec::new()));
+        let label = Some(instruction(Op::Label, None, Some(label), Vec::new()));
         self.blocks.push(dr::Block { label, instructions: Vec::new() });
     }
 
@@ -189,7 +204,7 @@ impl Writer {
     /// Whether the current block still lacks its terminator.
     pub(super) fn is_open(&self) -> bool {
         let last = self.blocks.last().and_then(|block| block.instructions.last());
-        !last.is_some_and(|last| rspirv::grammar::reflect::is_block_terminator(last.class.opcode))
+        !last.is_some_and(|last| grammar::reflect::is_block_terminator(last.class.opcode))
     }
 
     fn push(&mut self, instruction: Instruction) {
@@ -198,13 +213,13 @@ impl Writer {
 
     /// Appends an instruction with no result.
     pub(super) fn effect(&mut self, op: Op, operands: Vec<Operand>) {
-        self.push(Instruction::new(op, None, None, operands));
+        self.push(instruction(op, None, None, operands));
     }
 
     /// Appends an instruction whose result may have any type.
     pub(super) fn result(&mut self, op: Op, type_id: Word, operands: Vec<Operand>) -> Word {
         let id = self.id();
-        self.push(Instruction::new(op, Some(type_id), Some(id), operands));
+        self.push(instruction(op, Some(type_id), Some(id), operands));
         id
     }
 
@@ -256,15 +271,15 @@ impl Writer {
 
         let mut module = self.module;
         module.functions.push(dr::Function {
-            def: Some(Instruction::new(Op::Function, Some(void), Some(main), operands)),
-            end: Some(Instruction::new(Op::FunctionEnd, None, None, Vec::new())),
+            def: Some(instruction(Op::Function, Some(void), Some(main), operands)),
+            end: Some(instruction(Op::FunctionEnd, None, None, Vec::new())),
             parameters: Vec::new(),
             blocks: self.blocks,
         });
-        let import = |id| Instruction::new(Op::ExtInstImport, None, Some(id), vec!["GLSL.std.450".into()]);
+        let import = |id| instruction(Op::ExtInstImport, None, Some(id), vec!["GLSL.std.450".into()]);
         module.ext_inst_imports.extend(self.glsl.map(import));
         let model = vec![AddressingModel::Logical.into(), MemoryModel::GLSL450.into()];
-        module.memory_model = Some(Instruction::new(Op::MemoryModel, None, None, model));
+        module.memory_model = Some(instruction(Op::MemoryModel, None, None, model));
         module.header.insert(dr::ModuleHeader::new(self.bound)).set_version(1, self.minor_version);
         module
     }

@@ -135,13 +135,13 @@ impl Folder {
     fn fold_product(&mut self, instruction: &mut Instruction) {
         for (product, addend) in [(1, 2), (2, 1)] {
             if instruction.opcode == Opcode::IAdd
-                && let product = instruction.operands[product].clone()
-                && !product.negate
-                && let Some(maker) = self.maker(&product, slots(instruction))
+                && !instruction.operands[product].negate
+                && let Some(maker) = self.maker(&instruction.operands[product], slots(instruction))
                 && let (Opcode::IMul, [Operand { file: File::Null, .. }, _, a, b]) =
                     (maker.opcode, &maker.operands[..])
             {
-                let [target, addend] = [0, addend].map(|which| instruction.operands[which].clone());
+                let [target, product, addend] =
+                    [0, product, addend].map(|which| instruction.operands[which].clone());
                 let operands = [target, through(&product, a), through(&product, b), addend];
                 *instruction = Instruction::new(Opcode::IMad, operands);
                 self.release(&product);

@@ -60,12 +60,15 @@ impl Plan {
         }
     }
 
-    /// What tells this plan from another in the same folder. A new version of a compiler starts afresh.
+    /// What tells this plan from another in the same folder. A new build of a compiler starts afresh.
     pub(super) fn identity(&self) -> serde_json::Value {
         serde_json::json!({
             "targets": self.targets,
             "generator": self.generator,
             "oracles": self.oracles,
+            "built": self.targets.iter().map(Target::built_at).collect::<Vec<_>>(),
+            "steer": self.steer,
+            "reduce_rejections": self.reduce_rejections,
             "shard": self.shard,
             "vary_builtin": self.vary_builtin,
         })

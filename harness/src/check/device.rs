@@ -6,11 +6,12 @@ use hlslsmith_ir::Module;
 use hlslsmith_oracle::gpu::{GpuError, Job, admits};
 use hlslsmith_reference::Lane;
 
-use super::judge::{Judged, compare, run_like};
+use super::judge::{Judged, compare};
 use super::{Checker, Trial, builtin, message};
 use crate::verdict::DRIVER;
 use crate::worker::{Reply, Request};
 use crate::{Format, Judgement, Oracle, Verdict};
+use hlslsmith_oracle::interp::run_like;
 
 /// The bytes, and the module if they could be read.
 type Spirv = (Vec<u8>, Option<Module>);

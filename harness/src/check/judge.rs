@@ -1,7 +1,6 @@
 //! Judges one piece of code: reads it back, validates it, and compares its lanes with the reference's.
 
 use anyhow::Result;
-use hlslsmith_hlsl::Scalar;
 use hlslsmith_ir::Module;
 use hlslsmith_oracle::{ReadError, interp, read_spirv, read_tpf};
 use hlslsmith_reference::{Lane, Run};
@@ -89,7 +88,7 @@ pub(super) fn interpret(shader: &Shader, module: &Module) -> Judgement {
     }
     let differences =
         shader.runs.iter().filter(|(_, expected)| expected.judged() != 0).filter_map(|(inputs, expected)| {
-            compare(shader, inputs, expected, &run_like(module, inputs, expected).lanes)
+            compare(shader, inputs, expected, &interp::run_like(module, inputs, expected).lanes)
         });
     let mut judgement = Judgement { oracles: vec![Oracle::Interp], ..Judgement::new(Verdict::Agree) };
     if shader.program.entry.outputs.len() > 1 {
@@ -110,31 +109,14 @@ pub(super) fn interpret(shader: &Shader, module: &Module) -> Judgement {
     judgement
 }
 
-/// Runs compiled code in the lanes that the source defines, with far more fuel than the source needed.
-pub(super) fn run_like(module: &Module, inputs: &[u32], expected: &Run) -> Run {
-    // A compiler may give each lane its own copy of a loop, and may add loops that fill or copy arrays.
-    let rows: u64 = module.arrays.iter().map(|array| u64::from(array.rows)).sum();
-    interp::run_lanes(module, inputs, 2_000 + (expected.trips + 1) * (64 + rows), expected.judged())
-}
-
 pub(super) fn compare(
     shader: &Shader,
     inputs: &[u32],
     expected: &Run,
     actual: &[Lane],
 ) -> Option<Difference> {
-    // Neither Direct3D nor Vulkan keeps the sign of a zero.
-    let sign = if matches!(shader.output_type(), Scalar::Half | Scalar::Float) { 1 << 31 } else { 0 };
-    let same_word = |(expected, actual): (&Option<u32>, &Option<u32>)| {
-        expected.is_none_or(|expected| {
-            actual.is_some_and(|actual| actual == expected || actual | expected == sign)
-        })
-    };
-    let agrees = |lane: usize| match (&expected.lanes[lane], &actual[lane]) {
-        (Lane::Undefined | Lane::Unfinished, _) | (Lane::Discarded, Lane::Discarded) => true,
-        (Lane::Value(expected), Lane::Value(actual)) => expected.iter().zip(actual).all(same_word),
-        _ => false,
-    };
+    let is_float = shader.output_type().is_float();
+    let agrees = |lane: usize| expected.lanes[lane].admits(actual[lane], is_float);
     let lanes: Vec<usize> = (0..expected.lanes.len()).filter(|&lane| !agrees(lane)).collect();
     Some(Difference {
         lane: *lanes.first()?,

@@ -155,6 +155,10 @@ impl Finding {
     }
 
     pub(crate) fn save_counts(&self) -> Result<()> {
+        // A user may take a finding away while the campaign runs.
+        if !self.dir.exists() {
+            return self.save();
+        }
         write_atomically(&self.dir.join(FINDING), &to_json(self)?)
     }
 

@@ -85,14 +85,8 @@ fn rewrite(module: &Module) {
     };
     let after = interp::run(&read_spirv(&code).expect("our own SPIR-V can be read"), &INPUTS, FUEL * 64);
     for (lane, pair) in before.lanes.iter().zip(&after.lanes).enumerate() {
-        let agree = match pair {
-            _ if before.not_vulkan >> lane & 1 != 0 => true,
-            (Lane::Undefined | Lane::Unfinished, _) | (_, Lane::Unfinished) => true,
-            (Lane::Value(old), Lane::Value(new)) => {
-                old.iter().zip(new).all(|(old, new)| old.is_none() || old == new)
-            }
-            (old, new) => old == new,
-        };
+        let is_open = before.not_vulkan >> lane & 1 != 0 || *pair.1 == Lane::Unfinished;
+        let agree = is_open || pair.0.admits(*pair.1, false);
         assert!(agree, "lane {lane} changes when the module is rewritten: {pair:?}\n{module}");
     }
 }

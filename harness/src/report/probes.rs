@@ -37,8 +37,11 @@ impl Probes {
 
         let is_compute = matches!(program.entry.stage, Stage::Compute { .. });
         let target = program.entry.outputs.iter().find(|output| output.slot == Slot::Target(0));
-        let width =
-            if is_compute && shader.buffer().is_some() { 4 } else { target.map_or(0, |target| target.width) };
+        let width = if is_compute && shader.program.buffer().is_some() {
+            4
+        } else {
+            target.map_or(0, |target| target.width)
+        };
         let value = |lane: usize| match expected.get(lane).filter(|_| width > 0)? {
             Lane::Value(words) => words[..width].iter().copied().collect::<Option<_>>().map(Some),
             Lane::Discarded => Some(None),

@@ -10,6 +10,7 @@ mod tool;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 use hlslsmith_compiler::{Options, SpirvShape};
@@ -161,10 +162,14 @@ impl Target {
         Ok(())
     }
 
-    /// Takes over the steps and options of `recorded`, if this is another build of the same compiler.
+    /// Takes over the steps, dialect and options of `recorded`, if this is another build of the same compiler.
     pub fn inherit(&mut self, recorded: &Self) {
         if self.name == recorded.name {
             self.via.clone_from(&recorded.via);
+            let follows_version = |dialect| matches!(dialect, Some(Dialect::Vkd3d | Dialect::Vkd3d1));
+            if !(follows_version(self.dialect) && follows_version(recorded.dialect)) {
+                self.dialect = recorded.dialect.or(self.dialect);
+            }
             if matches!(self.compiler, Compiler::Builtin(_)) {
                 self.compiler = recorded.compiler.clone();
             }
@@ -192,6 +197,12 @@ impl Target {
             }
             _ => self.name.clone(),
         }
+    }
+
+    /// When its program was last written. A rebuild seldom changes the version that it prints.
+    pub(crate) fn built_at(&self) -> Option<SystemTime> {
+        let Compiler::External(external) = &self.compiler else { return None };
+        which::which(&external.tool.program).ok()?.metadata().ok()?.modified().ok()
     }
 
     /// It is the in-house compiler alone, so a check starts no program.

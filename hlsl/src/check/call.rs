@@ -109,6 +109,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn call_function(&mut self, id: FunctionId, given: Vec<Expr>, span: Span) -> Result<Expr> {
+        let source = self.signatures[id.0].source;
+        if source.name == "main" && !super::function::is_static(source) {
+            return unsupported("calls of the entry point", span);
+        }
         let count = self.functions[id.0].parameters.len();
         let mut arguments = Vec::with_capacity(count);
         for (index, argument) in given.into_iter().enumerate() {

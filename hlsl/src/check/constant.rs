@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Checker;
 use super::conversion::literal;
-use crate::error::{Result, invalid};
+use crate::error::{Result, invalid, unsupported};
 use crate::syntax::{self, BinaryOp, UnaryOp};
 use crate::typed::{Expr, ExprKind, Intrinsic};
 use crate::{Scalar, Span, Type};
@@ -15,7 +15,12 @@ pub(super) type Words = SmallVec<[u32; 4]>;
 impl Checker<'_> {
     /// The value of a scalar that must be constant. `what` names it in errors.
     pub(super) fn constant_integer(&mut self, source: &syntax::Expr, what: &str) -> Result<i64> {
+        let outer = self.context.doubt.take();
         let expr = self.expression(source)?;
+        // No lane runs a constant, so none can be marked undefined for it.
+        if let Some(reason) = std::mem::replace(&mut self.context.doubt, outer) {
+            return unsupported(&format!("a constant in which {reason}"), source.span);
+        }
         match (expr.ty.scalar(), self.fold(&expr).as_deref()) {
             (Some(Scalar::Uint), Some(&[word])) => Ok(word.into()),
             (Some(scalar), Some(&[word])) => Ok(convert_word(word, scalar, Scalar::Int).cast_signed().into()),

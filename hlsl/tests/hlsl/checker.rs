@@ -102,6 +102,17 @@ fn errors_of_name_and_type() {
 }
 
 #[test]
+fn what_no_lane_could_be_marked_for_is_unsupported() {
+    assert_errors(
+        Unsupported,
+        &[
+            ("static int a[3 + -true]; ---", "a constant in which", "3 + -true"),
+            ("void main() {} void g() { main(); }", "calls of the entry point", "main()"),
+        ],
+    );
+}
+
+#[test]
 fn errors_in_functions() {
     assert_errors(
         Invalid,

@@ -6,6 +6,9 @@ use hlslsmith_reference::{Arithmetic, Domain, Value};
 
 use super::{DISCARDED, Interpreter, NOT_VULKAN, UNDEFINED};
 
+/// The domain knows where the buffer ends. Past this row, an address would wrap round to a real one.
+const BUFFER_ROWS: u32 = u32::MAX / 4;
+
 impl<D: Domain> Interpreter<'_, '_, D> {
     pub(super) fn load(
         &mut self,
@@ -19,12 +22,14 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         let rows = match memory {
             Memory::Array(array) => module.arrays[array.0 as usize].rows,
             Memory::Constants => module.constant_rows,
-            Memory::Buffer => 0,
+            Memory::Buffer => BUFFER_ROWS,
         };
-        let (chosen, outside) = match memory {
-            Memory::Buffer => (Default::default(), D::NONE),
-            _ => (self.domain.split(&row.bits, mask, rows), self.domain.at_least(&row.bits, rows)),
+        let chosen = if memory == Memory::Buffer {
+            Default::default()
+        } else {
+            self.domain.split(&row.bits, mask, rows)
         };
+        let outside = self.domain.at_least(&row.bits, rows);
         if module.edges == Edges::Spirv && matches!(memory, Memory::Array(_)) {
             // No robustness feature covers a shader's own arrays.
             let wild = self.domain.or(outside, row.unset);
@@ -75,7 +80,9 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     ) {
         let row = self.decide(row, mask);
         let Memory::Array(array) = memory else {
-            let alive = self.domain.without(mask, self.state.flags[DISCARDED]);
+            let outside = self.domain.at_least(&row, BUFFER_ROWS);
+            let dropped = self.domain.or(outside, self.state.flags[DISCARDED]);
+            let alive = self.domain.without(mask, dropped);
             for component in components.components() {
                 let (address, value) =
                     (self.buffer_address(&row, component as u32), self.operand(value, component));

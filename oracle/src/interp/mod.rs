@@ -27,7 +27,7 @@ struct Context<'m> {
     registers: Vec<usize>,
     /// The first cell of each array.
     arrays: Vec<usize>,
-    /// The registers whose writes need no mask. It may be empty.
+    /// The registers whose writes need no mask. Empty for the prover, which masks every write.
     temporaries: &'m [bool],
     /// The constructs that are open, outermost first, with `None` for each call.
     open: Vec<Option<Label>>,
@@ -44,6 +44,13 @@ pub fn run(module: &Module, inputs: &[u32], fuel: u64) -> Run {
     run_lanes(module, inputs, fuel, u64::MAX)
 }
 
+/// Runs compiled code in the lanes that the source's run defines, with far more fuel than that needed.
+pub fn run_like(module: &Module, inputs: &[u32], source: &Run) -> Run {
+    // A compiler may give each lane its own copy of a loop, and may add loops that fill or copy arrays.
+    let rows: u64 = module.arrays.iter().map(|array| u64::from(array.rows)).sum();
+    run_lanes(module, inputs, 2_000 + (source.trips + 1) * (64 + rows), source.judged())
+}
+
 /// Like [`run`], but the result means something only in `lanes`: the others burn no fuel.
 pub fn run_lanes(module: &Module, inputs: &[u32], fuel: u64, lanes: u64) -> Run {
     let mut domain = Lanes::new(source_stage(module.stage), inputs, fuel);
@@ -52,6 +59,10 @@ pub fn run_lanes(module: &Module, inputs: &[u32], fuel: u64, lanes: u64) -> Run 
     let mut outcome = evaluate_with(module, &mut domain, &temporaries::find(module));
     outcome.undefined &= threads & lanes;
     outcome.unfinished &= threads;
+    // A racing load is let pass, since a compiler may hoist one whose value is not used.
+    if domain.buffer_has_rival_writers() {
+        outcome.undefined = threads & lanes;
+    }
     Run::new(outcome, &mut domain)
 }
 

@@ -102,20 +102,16 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 let quotient = domain.binary(Binary::FDiv, a, b);
                 let times = domain.unary(Unary::Trunc, &quotient);
                 let whole = domain.binary(Binary::FMul, &times, b);
-                domain.float_subtract(a, &whole)
+                let rounds = exact::quotient_rounds(domain, a, b, &quotient);
+                let has_sign = self.context.rules.signed_remainder;
+                let negative = if has_sign { D::NONE } else { domain.either_negative(a, b) };
+                return (domain.float_subtract(a, &whole), domain.or(rounds, negative));
             }
             _ => unreachable!("the checker allows no {op:?} on floats"),
         };
         let doubtful = match op {
             BinaryOp::Multiply => exact::product_rounds(domain, a, b, &bits),
             BinaryOp::Divide => exact::quotient_rounds(domain, a, b, &bits),
-            BinaryOp::Remainder => {
-                let quotient = domain.binary(Binary::FDiv, a, b);
-                let rounds = exact::quotient_rounds(domain, a, b, &quotient);
-                let has_sign = self.context.rules.signed_remainder;
-                let negative = if has_sign { D::NONE } else { domain.either_negative(a, b) };
-                domain.or(rounds, negative)
-            }
             _ => exact::off_grid(domain, &[a, b, &bits]),
         };
         (bits, doubtful)

@@ -62,6 +62,10 @@ impl Buffer {
         self.overrun || self.cells.iter().any(raced)
     }
 
+    pub(super) fn has_rival_writers(&self) -> bool {
+        self.cells.iter().any(|cell| cell.writers.count_ones() > 1)
+    }
+
     /// Whether each lane wrote only its own element of four words.
     pub(super) fn is_private(&self) -> bool {
         self.cells

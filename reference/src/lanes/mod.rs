@@ -74,6 +74,11 @@ impl Lanes {
         self.buffer.misused()
     }
 
+    /// Whether two lanes wrote one word of the buffer.
+    pub fn buffer_has_rival_writers(&self) -> bool {
+        self.buffer.has_rival_writers()
+    }
+
     /// Loop trips so far. Lanes that loop together count once.
     pub fn trips(&self) -> u64 {
         self.trips

@@ -26,7 +26,7 @@ enum Failure {
     GaveUp,
     #[error("a thread may touch another's element of the buffer")]
     Strayed,
-    #[error("the solver's counterexample does not replay")]
+    #[error("the difference that was found does not show in render target 0 or the buffer")]
     Spurious,
     #[error("the source has no defined and exact result on any input")]
     Undefined,

@@ -51,10 +51,9 @@ impl Pair<'_> {
 
     fn compare(&self, inputs: &[u32], settings: reference::Settings) -> Replay {
         let expected = reference::run(self.program, inputs, settings);
-        // Compiled code hangs only once it has taken far more trips than the source.
-        let actual = interp::run_lanes(self.module, inputs, 10_000 + 16 * expected.trips, expected.judged());
-        let lanes =
-            || expected.lanes.iter().zip(&actual.lanes).map(|(&expected, &actual)| judge(expected, actual));
+        let actual = interp::run_like(self.module, inputs, &expected);
+        let is_float = self.program.output_type().is_float();
+        let lanes = || expected.lanes.into_iter().zip(actual.lanes).map(|lanes| judge(lanes, is_float));
         [Replay::Differs, Replay::Agrees]
             .into_iter()
             .find(|it| lanes().any(|lane| lane == *it))
@@ -62,20 +61,10 @@ impl Pair<'_> {
     }
 }
 
-fn judge(expected: Lane, actual: Lane) -> Replay {
-    match (expected, actual) {
-        (Lane::Undefined | Lane::Unfinished, _) | (Lane::Value([None, None, None, None]), Lane::Value(_)) => {
-            Replay::Unjudged
-        }
-        (Lane::Discarded, Lane::Discarded) => Replay::Agrees,
-        (Lane::Value(expected), Lane::Value(actual))
-            if expected
-                .iter()
-                .zip(actual)
-                .all(|(expected, actual)| expected.is_none() || *expected == actual) =>
-        {
-            Replay::Agrees
-        }
-        _ => Replay::Differs,
+fn judge((expected, actual): (Lane, Lane), is_float: bool) -> Replay {
+    match expected {
+        _ if !expected.admits(actual, is_float) => Replay::Differs,
+        Lane::Undefined | Lane::Unfinished | Lane::Value([None, None, None, None]) => Replay::Unjudged,
+        _ => Replay::Agrees,
     }
 }

@@ -4,11 +4,9 @@
 
 use std::array::from_fn;
 
-use hlslsmith_reference::ops::{Binary, Compare, Unary};
+use hlslsmith_reference::ops::{Binary, Compare, SIGN, Unary};
 
 use super::{Mask, Node, Term, Terms, Word};
-
-const SIGN: u32 = 1 << 31;
 
 impl Terms {
     pub(crate) fn unary(&mut self, op: Unary, a: Term) -> Term {

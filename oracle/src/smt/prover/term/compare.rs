@@ -7,11 +7,10 @@
 
 use std::array::from_fn;
 
-use hlslsmith_reference::ops::Compare;
+use hlslsmith_reference::ops::{Compare, SIGN};
 
 use super::{LANE_BITS, Mask, Node, Term, Terms};
 
-const SIGN: u32 = 1 << 31;
 const INFINITY: i64 = f32::INFINITY.to_bits() as i64;
 const MOST_CLAMPED_CASES: usize = 5;
 
