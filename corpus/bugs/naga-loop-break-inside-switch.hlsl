@@ -1,4 +1,4 @@
-// naga 30.0.1, SPIR-V front end: a wrong result. A branch from inside a switch to the merge of the loop around it
+// naga 30.0.1 and 31.0.1, SPIR-V front end: a wrong result. A branch from inside a switch to the merge of the loop around it
 // leaves only the switch.
 // Command:  glslangValidator -D -V -S frag -e main -o a.spv naga-loop-break-inside-switch.hlsl && naga a.spv b.spv
 // Expected: 0 in columns 3 to 7 and 5 elsewhere, which a.spv computes. Actual: 5 everywhere.
