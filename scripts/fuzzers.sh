@@ -19,7 +19,8 @@ options_of() {
   case $1 in
     hlsl) printf '%s\n' max_len=4096 dict=hlsl.dict ;;
     tpf | spirv) echo max_len=8192 ;;
-    *) echo max_len=49152 ;;
+    # A shader has so many features that the entropic schedule's bookkeeping takes longer than the checks.
+    *) printf '%s\n' max_len=49152 entropic=0 ;;
   esac
 }
 
