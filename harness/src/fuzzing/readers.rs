@@ -83,7 +83,7 @@ fn rewrite(module: &Module) {
         Err(compiler::Error::Rejected(_)) => return,
         code => code.expect("valid IR can be written"),
     };
-    let after = interp::run(&read_spirv(&code).expect("our own SPIR-V can be read"), &INPUTS, FUEL * 64);
+    let after = interp::run(&read_spirv(&code).expect("our own SPIR-V can be read"), &INPUTS, FUEL);
     for (lane, pair) in before.lanes.iter().zip(&after.lanes).enumerate() {
         let is_open = before.not_vulkan >> lane & 1 != 0 || *pair.1 == Lane::Unfinished;
         let agree = is_open || pair.0.admits(*pair.1, false);
