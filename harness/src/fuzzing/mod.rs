@@ -24,8 +24,8 @@ const FUEL: u64 = 4_000;
 const LONGEST_PROVED: usize = 45;
 const PROOF_TIME: Duration = Duration::from_millis(500);
 
-/// naga's known bugs in `switch` need this trait. libFuzzer would stop at one within seconds.
-const WRONG_IN_NAGA: &str = "stacked labels";
+/// naga's known bugs in `switch` need one of these traits. libFuzzer would stop at one within minutes.
+const WRONG_IN_NAGA: [&str; 2] = ["stacked labels", "fall-through"];
 
 /// A cargo-fuzz target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,7 +104,7 @@ impl Fuzzer {
             let shader = input.shader();
             let is_wanted = match self {
                 Self::Smt => input.text.lines().count() <= LONGEST_PROVED,
-                Self::Naga => Traits::of(&shader.program).names().all(|name| name != WRONG_IN_NAGA),
+                Self::Naga => Traits::of(&shader.program).names().all(|name| !WRONG_IN_NAGA.contains(&name)),
                 _ => true,
             };
             is_wanted.then(|| input.judge_as(&shader)).is_some()
