@@ -102,6 +102,21 @@ fn a_rejection_is_reduced_on_request() {
 }
 
 #[test]
+fn a_target_has_its_own_size_unless_one_is_given() {
+    let given = |config: &str, flag: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.script("cc", &format!("cp \"$1\" {}; exit 1", sandbox.path("given").display()));
+        sandbox.write("t.toml", format!("[target.cc]\nprogram = './cc'\nargs = '{{in}} {{out}}'\n{config}"));
+        sandbox.run(&format!("{FUZZ} --count 1 --config t.toml --target cc {flag}")).exits(3);
+        sandbox.read("given")
+    };
+    let large = given("size = 'large'", "");
+    assert_eq!(large, given("", "--size large"));
+    assert_eq!(given("size = 'large'", "--size medium"), given("", ""));
+    assert!(large.len() > given("", "").len());
+}
+
+#[test]
 fn a_failure_outlives_a_kill_during_its_reduction() {
     let sandbox = Sandbox::new();
     sandbox.script("cc", "if [ -e called ] && [ ! -e resumed ]; then touch reducing; exec sleep 1000; fi; touch called; kill -ABRT $$");
