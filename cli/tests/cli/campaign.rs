@@ -105,7 +105,7 @@ fn a_rejection_is_reduced_on_request() {
 fn a_target_has_its_own_size_unless_one_is_given() {
     let given = |config: &str, flag: &str| {
         let sandbox = Sandbox::new();
-        sandbox.script("cc", &format!("cp \"$1\" {}; exit 1", sandbox.path("given").display()));
+        sandbox.script("cc", r#"cp "$1" given; exit 1"#);
         sandbox.write("t.toml", format!("[target.cc]\nprogram = './cc'\nargs = '{{in}} {{out}}'\n{config}"));
         sandbox.run(&format!("{FUZZ} --count 1 --config t.toml --target cc {flag}")).exits(3);
         sandbox.read("given")
