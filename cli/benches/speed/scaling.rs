@@ -54,7 +54,14 @@ pub(crate) fn ten_times() -> Result<()> {
     let (small, large) = (generating(Size::Small), generating(Size::Large));
     let [bytes, time, memory] = [0, 1, 2].map(|index| large[index] / small[index]);
     println!("  {:<15} time {time:>5.1}, memory {memory:>5.1}, for {bytes:.1} times the text", "generate");
-    for (small, large) in costs(20)?.into_iter().zip(costs(200)?) {
+    let (mut small, mut large) = (costs(20)?, costs(200)?);
+    // In turns, so that a busy spell of the machine does not fall on one size alone.
+    for _ in 0..4 {
+        for (least, pieces) in [(&mut small, 20), (&mut large, 200)] {
+            least.iter_mut().zip(costs(pieces)?).for_each(|(least, cost)| least.1 = least.1.min(cost.1));
+        }
+    }
+    for (small, large) in small.into_iter().zip(large) {
         println!("  {:<15} time {:>5.1}, memory {:>5.1}", small.0, large.1 / small.1, large.2 / small.2);
     }
     Ok(())

@@ -1,4 +1,6 @@
 //! Expressions, with the parentheses that precedence needs and the few more that some compilers need.
+//!
+//! The frequent forms avoid `write!`, which costs more than the few bytes that it would write.
 
 use std::fmt::{self, Display, Formatter, Write};
 
@@ -30,7 +32,12 @@ fn level(expr: &Expr) -> u8 {
 
 /// Prints `expr`, in parentheses if it binds less tightly than `minimum`.
 fn operand(f: &mut Formatter<'_>, expr: &Expr, minimum: u8) -> fmt::Result {
-    if level(expr) < minimum { write!(f, "({expr})") } else { expr.fmt(f) }
+    if level(expr) >= minimum {
+        return expr.fmt(f);
+    }
+    f.write_char('(')?;
+    expr.fmt(f)?;
+    f.write_char(')')
 }
 
 /// Prints what follows a prefix operator or a cast, avoiding `--x` for two negations and the ambiguous `(T)-x`.
@@ -75,12 +82,17 @@ impl Display for Expr {
             ExprKind::Binary(op, left, right) => {
                 // `a < b > c` looks like a template to some compilers.
                 operand(f, left, level(self) + u8::from(op.is_comparison()))?;
-                write!(f, " {} ", op.spelling())?;
+                f.write_char(' ')?;
+                f.write_str(op.spelling())?;
+                f.write_char(' ')?;
                 operand(f, right, level(self) + 1)
             }
             ExprKind::Assign(op, place, value) => {
                 operand(f, place, PREFIX)?;
-                write!(f, " {}= {}", op.map_or("", |op| op.spelling()), Argument(value))
+                f.write_char(' ')?;
+                op.iter().try_for_each(|op| f.write_str(op.spelling()))?;
+                f.write_str("= ")?;
+                Argument(value).fmt(f)
             }
             ExprKind::Conditional(condition, then, otherwise) => {
                 operand(f, condition, CONDITIONAL + 1)?;
@@ -92,11 +104,14 @@ impl Display for Expr {
             ExprKind::Comma(first, second) => write!(f, "{first}, {}", Argument(second)),
             ExprKind::Member(base, name) => {
                 operand(f, base, POSTFIX)?;
-                write!(f, ".{name}")
+                f.write_char('.')?;
+                f.write_str(name)
             }
             ExprKind::Index(base, index) => {
                 operand(f, base, POSTFIX)?;
-                write!(f, "[{}]", Argument(index))
+                f.write_char('[')?;
+                Argument(index).fmt(f)?;
+                f.write_char(']')
             }
             ExprKind::Call(name, values) => {
                 f.write_str(name)?;
@@ -126,7 +141,7 @@ impl Display for Literal {
             Self::Int { value, hex: true } => write!(f, "{value:#x}"),
             Self::Int { value, hex: false } => write!(f, "{value}"),
             Self::Uint(value) if value > 0xffff => write!(f, "{value:#x}u"),
-            Self::Uint(value) => write!(f, "{value}u"),
+            Self::Uint(value) => value.fmt(f).and_then(|()| f.write_char('u')),
             Self::Half(value) => write!(f, "{}h", Self::Float(value)),
             // Infinity has no spelling but a number that is too large.
             Self::Float(value) if value.is_infinite() => f.write_str("1e39"),

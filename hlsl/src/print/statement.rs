@@ -71,7 +71,7 @@ impl<'a, 'f> Printer<'a, 'f> {
         statement.attributes.iter().try_for_each(|attribute| write!(self.f, "{attribute} "))?;
         match &statement.kind {
             StmtKind::Empty => self.f.write_char(';'),
-            StmtKind::Expr(expr) => write!(self.f, "{expr};"),
+            StmtKind::Expr(expr) => expr.fmt(self.f).and_then(|()| self.f.write_char(';')),
             StmtKind::Declaration(declaration) => write!(self.f, "{declaration};"),
             StmtKind::Block(statements) => self.block(statements),
             StmtKind::If { condition, then, otherwise } => self.branch(condition, then, otherwise.as_deref()),
