@@ -59,6 +59,18 @@ fn continue_reaches_each_kind_of_test() {
     ));
 }
 
+/// No campaign gets here, since a case's buffer has four components.
+#[test]
+fn narrow_buffer_elements_are_loaded_and_stored_validly() {
+    for element in ["uint2", "uint3"] {
+        let program = program(&format!(
+            "RWStructuredBuffer<{element}> b;
+            [numthreads(64, 1, 1)] void main(uint i : SV_GroupIndex) {{ b[i] += i; b[i].yx = b[i].xy; }}"
+        ));
+        validate(&compile(&program, &Options::default())).unwrap();
+    }
+}
+
 #[test]
 fn iterators_may_loop_and_discard() {
     agrees_in_every_shape(&pixel_shader(
