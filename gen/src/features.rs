@@ -183,7 +183,7 @@ features! {
     Vectors "vectors" 70% => Variation, "vector variables";
     Arrays "arrays" 45% => Variation, "arrays, also nested and as values";
     Structs "structs" 35% => Variation, "structs, also nested and as values";
-    Typedefs "typedefs" 15% => Variation, "`typedef`";
+    Typedefs "typedefs" 15% refused_by[Slang] => Variation, "`typedef`";
     Statics "statics" 50% => Variation, "static global variables";
     StaticLocals "static-locals" 15% => Variation, "static local variables";
     Constants "constants" 30% => Variation, "`const` and `static const` variables";
@@ -238,5 +238,6 @@ features! {
     ConstantConditions "constant-conditions" 20% => Variation, "conditions that are always true or always false";
     DeadCode "dead-code" 15% => Variation, "statements after a jump";
     DeepAggregates "deep-aggregates" 50% => Variation, "arrays and structs within each other, three levels deep, in all but small cases";
+    BareEffects "bare-effects" 100% refused_by[Slang] => Variation, "`&&`, `||` and `?:` as statements without a cast, so that some start like a declaration";
     UnsetReads "unset-reads" 0% => Variation, "reads of unset variables; only for a compiler that zeroes them, so only when forced on";
 }

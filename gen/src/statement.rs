@@ -1,6 +1,7 @@
 //! Blocks, and the statements that neither branch nor loop.
 
-use hlslsmith_hlsl::syntax::{BinaryOp, Expr, Stmt, StmtKind};
+use hlslsmith_hlsl::Scalar;
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Stmt, StmtKind};
 
 use crate::Feature;
 use crate::generator::Generator;
@@ -120,6 +121,9 @@ impl Generator<'_> {
                 }
             }
         });
+        let is_bare = self.has(Feature::BareEffects) || matches!(statement.kind, ExprKind::Comma(..));
+        let statement =
+            if is_bare { statement } else { tree::cast(tree::numeric(Scalar::Uint, 1), statement) };
         self.emit(block, tree::run(statement));
     }
 
