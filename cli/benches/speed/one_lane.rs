@@ -1,5 +1,7 @@
 //! One pixel on plain words: what the interpreter would be without its 64 lanes.
 
+use std::cell::Cell;
+
 use hlslsmith_hlsl::typed::Slot;
 use hlslsmith_reference::ops::{Binary, Compare, Unary};
 use hlslsmith_reference::{Domain, SIDE, State, Trip, Value};
@@ -7,6 +9,7 @@ use hlslsmith_reference::{Domain, SIDE, State, Trip, Value};
 pub(crate) struct OneLane<'a> {
     pub(crate) lane: usize,
     pub(crate) constants: &'a [u32],
+    pub(crate) trips: &'a Cell<u64>,
 }
 
 impl Domain for OneLane<'_> {
@@ -76,6 +79,7 @@ impl Domain for OneLane<'_> {
         trip: &mut Trip<'_, Self>,
     ) -> bool {
         while running {
+            self.trips.update(|trips| trips + 1);
             running = trip(self, state, running);
         }
         false

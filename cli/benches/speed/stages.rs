@@ -1,5 +1,7 @@
 //! The parts that time single stages on medium shaders.
 
+use std::cell::Cell;
+
 use anyhow::{Result, ensure};
 use hlslsmith_harness::compiler::{self, emit_spirv, emit_tpf, optimize};
 use hlslsmith_harness::generator::{Options, Stage, from_seed};
@@ -24,13 +26,15 @@ pub(crate) fn generator() -> Result<()> {
 
 pub(crate) fn lanes() -> Result<()> {
     let (mut together, mut apart) = (0.0, 0.0);
+    let (mut joint_trips, lane_trips) = (0, Cell::new(0));
     let options = compiler::Options::default();
     for case in (0..400).map(case) {
         let module = optimize(&check(&case.unit, Dialect::Portable)?, &options, &mut |_, _| ())?;
         let (module, constants) = (read_spirv(&emit_spirv(&module, &options)?)?, &case.inputs[0]);
         let (run, seconds) = timed(|| interp::run(&module, constants, FUEL));
         together += seconds;
-        let alone = |lane| interp::evaluate(&module, &mut OneLane { lane, constants });
+        joint_trips += run.trips;
+        let alone = |lane| interp::evaluate(&module, &mut OneLane { lane, constants, trips: &lane_trips });
         let (outcomes, seconds) = timed(|| std::array::from_fn::<_, LANES, _>(alone));
         apart += seconds;
         for (lane, outcome) in run.lanes.iter().zip(outcomes) {
@@ -43,6 +47,10 @@ pub(crate) fn lanes() -> Result<()> {
         }
     }
     println!("  64 together against one by one: {:.1} times", apart / together);
+    println!(
+        "  lanes that take part in a trip of a loop: {:.1}",
+        lane_trips.get() as f64 / joint_trips as f64
+    );
     Ok(())
 }
 

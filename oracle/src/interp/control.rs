@@ -34,9 +34,12 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     #[inline]
     fn statement(&mut self, statement: &Stmt, mask: D::Mask) -> D::Mask {
         match statement {
-            Stmt::Compute { op, dest, args } => {
-                self.write(*dest, mask, |this, slot| this.compute(*op, args, slot, mask))
-            }
+            Stmt::Compute { op, dest, args } => self.write(
+                *dest,
+                mask,
+                #[inline(always)]
+                |this, slot| this.compute(*op, args, slot, mask),
+            ),
             Stmt::Load { dest, memory, row, swizzle } => self.load(*dest, *memory, row, *swizzle, mask),
             Stmt::Store { memory, row, mask: components, value } => {
                 self.store(*memory, row, *components, value, mask)

@@ -7,7 +7,7 @@ use hlslsmith_reference::{Arithmetic, Domain, Value};
 use super::{Interpreter, NOT_VULKAN};
 
 impl<D: Domain> Interpreter<'_, '_, D> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn compute(&mut self, op: Op, args: &[Operand; 3], slot: usize, mask: D::Mask) -> Value<D> {
         let a = self.operand(&args[0], slot);
         if op == Op::Copy {

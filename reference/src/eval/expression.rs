@@ -104,11 +104,13 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         size: usize,
     ) {
         let start = left.min(right);
+        // Operators push nothing, so they can read their operands where they lie.
+        let mut stack = std::mem::take(&mut self.context.stack);
         for k in 0..size {
-            let (a, b) = (self.at(left + k), self.at(right + k));
-            self.context.stack[start + k] = self.binary(site, op, scalar, &a, &b);
+            stack[start + k] = self.binary(site, op, scalar, &stack[left + k], &stack[right + k]);
         }
-        self.context.stack.truncate(start + size);
+        stack.truncate(start + size);
+        self.context.stack = stack;
     }
 
     fn construct(&mut self, site: Site<D>, operands: &[Expr], ty: &Type) {

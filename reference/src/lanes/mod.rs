@@ -1,13 +1,15 @@
 //! The domain of 64 concrete invocations: the 8x8 pixels of a draw, or the threads of one group.
 
 mod buffer;
+mod packed;
 mod rows;
+mod vectors;
 mod word;
 
 use hlslsmith_hlsl::typed::{Slot, Stage};
 
 use self::buffer::Buffer;
-pub use self::word::Word;
+pub use self::packed::Word;
 use crate::ops::{Binary, Compare, Unary};
 use crate::{Domain, Split, State, Trip, Value};
 
@@ -104,17 +106,26 @@ impl Lanes {
         (0..4).map(component).collect()
     }
 
-    fn standard_input(&self, slot: Slot, component: usize, lane: usize) -> u32 {
+    fn standard_input(&self, slot: Slot, component: usize) -> Word {
         let [width, height, _] = match self.stage {
             Stage::Compute { threads } => threads.map(|side| side.max(1) as usize),
             Stage::Pixel | Stage::Vertex => [SIDE; 3],
         };
-        let place = [lane % width, lane / width % height, lane / width / height, 0];
-        match slot {
-            Slot::Position => [place[0] as f32 + 0.5, place[1] as f32 + 0.5, 0.0, 1.0][component].to_bits(),
-            Slot::DispatchThreadId | Slot::GroupThreadId => place[component] as u32,
-            Slot::GroupIndex | Slot::VertexId => lane as u32,
-            Slot::GroupId | Slot::User(_) | Slot::Target(_) => 0,
+        let place = |lane: usize| match component {
+            0 => lane % width,
+            1 => lane / width % height,
+            _ => lane / width / height,
+        };
+        match (slot, component) {
+            (Slot::Position, 0 | 1) => {
+                std::array::from_fn(|lane| (place(lane) as f32 + 0.5).to_bits()).into()
+            }
+            (Slot::Position, 3) => 1f32.to_bits().into(),
+            (Slot::DispatchThreadId | Slot::GroupThreadId, 0..3) => {
+                std::array::from_fn(|lane| place(lane) as u32).into()
+            }
+            (Slot::GroupIndex | Slot::VertexId, _) => std::array::from_fn(|lane| lane as u32).into(),
+            _ => 0.into(),
         }
     }
 }
@@ -151,7 +162,7 @@ impl Domain for Lanes {
         a.unary(op)
     }
 
-    #[inline]
+    #[inline(always)]
     fn binary(&mut self, op: Binary, a: &Word, b: &Word) -> Word {
         a.binary(op, b)
     }
@@ -200,7 +211,7 @@ impl Domain for Lanes {
     fn input(&mut self, slot: Slot, component: usize) -> Word {
         match self.inputs.iter().rfind(|input| (input.0, input.1) == (slot, component)) {
             Some((_, _, word)) => word.clone(),
-            None => std::array::from_fn(|lane| self.standard_input(slot, component, lane)).into(),
+            None => self.standard_input(slot, component),
         }
     }
 

@@ -1,13 +1,18 @@
 //! The loops over 64 lanes. Each is compiled for AVX-512, AVX2 and the baseline, and chosen at run time.
 
-use std::rc::Rc;
-
 use multiversion::multiversion;
+use multiversion::target::target_cfg_f;
 
+use super::vectors::Vectors;
 use super::{LANES, Word};
 use crate::ops::{Binary, Compare, Unary};
 
 pub(super) type Row = [u32; LANES];
+
+/// A row on cache lines of its own, so that no vector straddles two.
+#[derive(Debug)]
+#[repr(align(64))]
+pub(super) struct Aligned(pub(super) Row);
 
 /// Repeats `$body` with `$op` as a constant, so that each loop is compiled for one operation and vectorises.
 macro_rules! specialize {
@@ -31,68 +36,96 @@ macro_rules! vectorised {
     )*};
 }
 
-/// Allocates first, so that the results go straight from registers to their place.
-#[inline(always)]
-fn fresh(fill: impl FnOnce(&mut Row)) -> Rc<Row> {
-    let mut row = Rc::new([0; LANES]);
-    fill(Rc::get_mut(&mut row).expect("it is new"));
-    row
+/// The instructions that the `vectorised!` function around it is compiled for.
+macro_rules! vectors {
+    () => {
+        // SAFETY: each version of a function is called only on a processor that has its features.
+        unsafe {
+            Vectors::new(target_cfg_f!(target_feature = "avx512f"), target_cfg_f!(target_feature = "avx2"))
+        }
+    };
 }
 
-/// Gives the lanes of `mask` the words that `new` has for them.
-///
-/// Two halves keep the mask's bits as wide as the words. With an `if` in place of the shifts, this compiles to gathers.
+/// `a / b` and `a % b` for a `b` that is not zero. No vector instruction divides integers, and doubles do it exactly.
 #[inline(always)]
-pub(super) fn replace(row: &mut Row, mask: u64, new: impl Fn(usize) -> u32) {
-    for (half, mask) in [mask as u32, (mask >> 32) as u32].into_iter().enumerate() {
-        for bit in 0..32 {
-            let (lane, taken) = (half * 32 + bit, ((mask << (31 - bit)).cast_signed() >> 31).cast_unsigned());
-            row[lane] ^= (row[lane] ^ new(lane)) & taken;
-        }
-    }
+fn divide(a: u32, b: u32) -> (u32, u32) {
+    // Adding this rounds to an integer and leaves it in the low bits. Unlike a cast, it vectorises.
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    let exact = f64::from(a) / f64::from(b);
+    let nearest = exact + WHOLE;
+    let quotient = (nearest.to_bits() as u32).wrapping_sub(u32::from(nearest - WHOLE > exact));
+    (quotient, a.wrapping_sub(quotient.wrapping_mul(b)))
 }
 
 vectorised! {
-    pub(super) fn unary(op: Unary, a: &Row) -> Rc<Row> {
-        fresh(#[inline(always)] |row| {
+    pub(super) fn unary(op: Unary, a: &Row) -> Word {
+        Word::filled(#[inline(always)] |row| {
             specialize!(op: Unary { Not Neg CountBits SToF UToF FToS FToU Floor Trunc } => for lane in 0..LANES {
                 row[lane] = op.apply(a[lane]);
             })
         })
     }
 
-    pub(super) fn binary(op: Binary, a: &Word, b: &Word) -> Rc<Row> {
-        fresh(#[inline(always)] |row| {
+    pub(super) fn binary(op: Binary, a: &Word, b: &Word) -> Word {
+        Word::filled(#[inline(always)] |row| {
             let mut room = (None, None);
-            let (a, b) = (a.row(&mut room.0), b.row(&mut room.1));
+            let (a, b) = (a.row(vectors!(), &mut room.0), b.row(vectors!(), &mut room.1));
             specialize!(op: Binary { Add Sub Mul UDiv URem And Or Xor Shl UShr SShr FAdd FMul } => for lane in 0..LANES {
-                row[lane] = op.apply(a[lane], b[lane]);
+                row[lane] = match (op, a[lane], b[lane]) {
+                    (Binary::UDiv, a, b @ 1..) => divide(a, b).0,
+                    (Binary::URem, a, b @ 1..) => divide(a, b).1,
+                    (_, a, b) => op.apply(a, b),
+                };
             })
         })
     }
 
     pub(super) fn compare(op: Compare, a: &Word, b: &Word) -> u64 {
         let mut room = (None, None);
-        let (a, b) = (a.row(&mut room.0), b.row(&mut room.1));
-        let mut halves = [0u32; 2];
-        specialize!(op: Compare { Eq ULt SLt FEq FLt FLe } => for (half, mask) in halves.iter_mut().enumerate() {
-            for bit in 0..32 {
-                *mask |= u32::from(op.apply(a[half * 32 + bit], b[half * 32 + bit])) << bit;
+        let (a, b) = (a.row(vectors!(), &mut room.0), b.row(vectors!(), &mut room.1));
+        specialize!(op: Compare { Eq ULt SLt FEq FLt FLe } => {
+            let mut holds = [0; LANES];
+            for lane in 0..LANES {
+                holds[lane] = u32::from(op.apply(a[lane], b[lane])).wrapping_neg();
             }
-        });
-        u64::from(halves[0]) | u64::from(halves[1]) << 32
+            vectors!().negative(&holds)
+        })
     }
 
-    pub(super) fn blend(mask: u64, inside: &Word, outside: &Word) -> Rc<Row> {
-        fresh(#[inline(always)] |row| {
-            *row = *outside.row(&mut None);
-            blend_into(row, mask, inside);
+    pub(super) fn blend(mask: u64, inside: &Word, outside: &Word) -> Word {
+        Word::filled(#[inline(always)] |row| {
+            *row = *outside.row(vectors!(), &mut None);
+            vectors!().replace(row, mask, inside.row(vectors!(), &mut None));
         })
     }
 
     pub(super) fn blend_into(row: &mut Row, mask: u64, inside: &Word) {
-        let mut room = None;
-        let inside = inside.row(&mut room);
-        replace(row, mask, |lane| inside[lane]);
+        vectors!().replace(row, mask, inside.row(vectors!(), &mut None));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dividing_in_doubles_is_exact() {
+        // Quotients just under and over a whole number or a half are where rounding would show.
+        let near = |word: u32| [word.wrapping_sub(1), word, word.wrapping_add(1)];
+        let edges =
+            (0..32).flat_map(|bit| [1 << bit, u32::MAX >> bit, u32::MAX / (2 * bit + 3)]).flat_map(near);
+        for divisor in edges.clone() {
+            for dividend in edges.clone() {
+                let multiple = dividend - dividend.checked_rem(divisor).unwrap_or(0);
+                let a: Row = std::array::from_fn(|lane| near([dividend, multiple][lane % 2])[lane % 3]);
+                for op in [Binary::UDiv, Binary::URem] {
+                    let result = binary(op, &a.into(), &divisor.into());
+                    assert_eq!(
+                        std::array::from_fn(|lane| result.lane(lane)),
+                        a.map(|a| op.apply(a, divisor))
+                    );
+                }
+            }
+        }
     }
 }

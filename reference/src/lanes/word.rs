@@ -1,30 +1,22 @@
-//! A word in each of 64 lanes.
+//! Operations on a word in each of 64 lanes.
 //!
 //! Most words have one value, or two: a comparison, or a counter that only some lanes have stepped. Those stay
 //! scalars. Any other word is a shared row, so that copies are cheap.
 
 use std::num::NonZeroU64;
-use std::rc::Rc;
 
 use super::LANES;
-use super::rows::{self, Row};
+use super::packed::{Bits, Word};
+use super::rows::{self, Aligned, Row};
+use super::vectors::Vectors;
 use crate::ops::{Binary, Compare, Unary};
-
-#[derive(Clone, Debug)]
-pub struct Word(Bits);
-
-#[derive(Clone, Debug)]
-enum Bits {
-    Pair(Pair),
-    Each(Rc<Row>),
-}
 
 /// `inside` in `lanes` and `outside` in the others. The two are equal exactly if `lanes` is all of them.
 #[derive(Clone, Copy, Debug)]
-struct Pair {
-    lanes: NonZeroU64,
-    inside: u32,
-    outside: u32,
+pub(super) struct Pair {
+    pub(super) lanes: NonZeroU64,
+    pub(super) inside: u32,
+    pub(super) outside: u32,
 }
 
 impl Pair {
@@ -62,20 +54,20 @@ impl Pair {
 impl From<u32> for Word {
     #[inline(always)]
     fn from(bits: u32) -> Self {
-        Self(Bits::Pair(Pair::same(bits)))
+        Pair::same(bits).into()
     }
 }
 
 impl From<Row> for Word {
     fn from(row: Row) -> Self {
-        Self(Bits::Each(Rc::new(row)))
+        Self::filled(|fresh| *fresh = row)
     }
 }
 
 impl Word {
     #[inline]
     pub fn lane(&self, lane: usize) -> u32 {
-        match &self.0 {
+        match self.bits() {
             Bits::Pair(pair) if pair.lanes.get() >> lane & 1 != 0 => pair.inside,
             Bits::Pair(pair) => pair.outside,
             Bits::Each(row) => row[lane],
@@ -84,13 +76,15 @@ impl Word {
 
     /// All lanes, which a pair spells out in `room`.
     #[inline(always)]
-    pub(super) fn row<'a>(&'a self, room: &'a mut Option<Row>) -> &'a Row {
-        match self.0 {
-            Bits::Each(ref row) => row,
-            Bits::Pair(Pair { lanes: NonZeroU64::MAX, inside, .. }) => room.insert([inside; LANES]),
+    pub(super) fn row<'a>(&'a self, vectors: Vectors, room: &'a mut Option<Aligned>) -> &'a Row {
+        match self.bits() {
+            Bits::Each(row) => row,
+            Bits::Pair(Pair { lanes: NonZeroU64::MAX, inside, .. }) => {
+                &room.insert(Aligned([inside; LANES])).0
+            }
             Bits::Pair(Pair { lanes, inside, outside }) => {
-                let row = room.insert([outside; LANES]);
-                rows::replace(row, lanes.get(), |_| inside);
+                let row = &mut room.insert(Aligned([outside; LANES])).0;
+                vectors.replace(row, lanes.get(), &[inside; LANES]);
                 row
             }
         }
@@ -98,28 +92,28 @@ impl Word {
 
     #[inline]
     pub(super) fn unary(&self, op: Unary) -> Self {
-        Self(match &self.0 {
-            Bits::Pair(a) => Bits::Pair(Pair::new(a.lanes.get(), op.apply(a.inside), op.apply(a.outside))),
-            Bits::Each(a) => Bits::Each(rows::unary(op, a)),
-        })
+        match self.bits() {
+            Bits::Pair(a) => Pair::new(a.lanes.get(), op.apply(a.inside), op.apply(a.outside)).into(),
+            Bits::Each(a) => rows::unary(op, a),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn binary(&self, op: Binary, other: &Self) -> Self {
-        if let (Bits::Pair(a), Bits::Pair(b)) = (&self.0, &other.0)
-            && let Some(lanes) = a.shared_lanes(*b)
+        if let (Bits::Pair(a), Bits::Pair(b)) = (self.bits(), other.bits())
+            && let Some(lanes) = a.shared_lanes(b)
         {
             let inside = op.apply(a.inside, b.inside);
             let outside = if lanes == u64::MAX { inside } else { op.apply(a.outside, b.outside) };
-            return Self(Bits::Pair(Pair::new(lanes, inside, outside)));
+            return Pair::new(lanes, inside, outside).into();
         }
-        Self(Bits::Each(rows::binary(op, self, other)))
+        rows::binary(op, self, other)
     }
 
     #[inline]
     pub(super) fn compare(&self, op: Compare, other: &Self) -> u64 {
-        if let (Bits::Pair(a), Bits::Pair(b)) = (&self.0, &other.0)
-            && let Some(lanes) = a.shared_lanes(*b)
+        if let (Bits::Pair(a), Bits::Pair(b)) = (self.bits(), other.bits())
+            && let Some(lanes) = a.shared_lanes(b)
         {
             let holds = |a, b| u64::from(op.apply(a, b)).wrapping_neg();
             return lanes & holds(a.inside, b.inside) | !lanes & holds(a.outside, b.outside);
@@ -132,22 +126,20 @@ impl Word {
         if mask == u64::MAX {
             return self.clone_from(value);
         }
-        if let (Bits::Pair(old), Bits::Pair(new)) = (&mut self.0, &value.0)
+        if let (Bits::Pair(old), Bits::Pair(new)) = (self.bits(), value.bits())
             && let (Some(inside), Some(outside)) = (new.within(mask), old.within(!mask))
         {
-            *old = Pair::new(mask, inside, outside);
+            *self = Pair::new(mask, inside, outside).into();
         } else if mask != 0 {
             self.blend(mask, value);
         }
     }
 
     fn blend(&mut self, mask: u64, value: &Self) {
-        if let Bits::Each(shared) = &mut self.0
-            && let Some(own) = Rc::get_mut(shared)
-        {
-            return rows::blend_into(own, mask, value);
+        match self.own_row() {
+            Some(own) => rows::blend_into(own, mask, value),
+            None => *self = rows::blend(mask, value, self),
         }
-        self.0 = Bits::Each(rows::blend(mask, value, self));
     }
 }
 
@@ -159,7 +151,7 @@ mod tests {
     const MASKS: [u64; 6] = [0, u64::MAX, 0xff, !0xff, 0xf, 0xf0f0 << 40];
 
     fn words() -> Vec<Word> {
-        let pair = |lanes, inside, outside| Word(Bits::Pair(Pair::new(lanes, inside, outside)));
+        let pair = |lanes, inside, outside| Word::from(Pair::new(lanes, inside, outside));
         let pairs = MASKS.into_iter().flat_map(|lanes| [pair(lanes, 0, 3), pair(lanes, 3, u32::MAX)]);
         pairs.chain([std::array::from_fn(|lane| lane as u32 % 5).into()]).collect()
     }
