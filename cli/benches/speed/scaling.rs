@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use hlslsmith_harness::generator::{Options, Size, from_seed};
+use hlslsmith_reference::{LANES, Word};
 
 use crate::stages::each_stage;
 use crate::{heap, timed};
@@ -37,7 +38,10 @@ fn shader(pieces: usize) -> String {
 fn costs(pieces: usize) -> Result<Vec<(&'static str, f64, f64)>> {
     let mut costs = Vec::new();
     each_stage(&shader(pieces), &mut |name, run| {
+        // Holding the rows that earlier runs left for reuse makes this one allocate all of its own.
+        let spare: Vec<Word> = (0..1000).map(|_| [0; LANES].into()).collect();
         let bytes = heap::peak(&mut *run);
+        drop(spare);
         costs.push((name, (0..9).map(|_| timed(&mut *run).1).fold(f64::INFINITY, f64::min), bytes));
     })?;
     Ok(costs)
