@@ -65,8 +65,8 @@ impl Word {
             Some(lanes) => {
                 Bits::Pair(Pair { lanes, inside: self.payload as u32, outside: (self.payload >> 32) as u32 })
             }
-            // SAFETY: this word keeps the row alive, and only a sole holder changes it.
             None => {
+                // SAFETY: this word keeps the row alive, and only a sole holder changes it.
                 Bits::Each(unsafe { &(*ptr::with_exposed_provenance::<Aligned>(self.payload as usize)).0 })
             }
         }
