@@ -14,7 +14,7 @@ pub(crate) struct Unrolling {
     pub(crate) is_wanted: bool,
     /// A compiler can tell when it ends.
     pub(crate) is_possible: bool,
-    /// It may be cut short, because code follows it.
+    /// It may be cut short: code follows it, and the dialect says what that means.
     pub(crate) may_end_early: bool,
     /// How often its head is reached, at most.
     pub(crate) passes: u32,
@@ -48,8 +48,7 @@ impl Generator<'_> {
             3 if self.has(Feature::FastOpt) => return Some(attribute("fastopt", None)),
             4 | 5 if fits => {
                 // Only a count that the loop never reaches means the same everywhere.
-                let least =
-                    if may_end_early && self.rules.unroll_count_truncates.is_some() { 1 } else { passes };
+                let least = if may_end_early && self.has(Feature::ShortUnrolls) { 1 } else { passes };
                 Some(attribute("unroll", Some(self.choices.between(least, passes + 1))))
             }
             6 if self.dialect == Dialect::Glslang => return Some(dependency(passes)),

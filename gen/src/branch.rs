@@ -19,7 +19,10 @@ impl Generator<'_> {
         let jumping_arm = self.choices.below(6);
         let then = Box::new(self.arm(has_else, jumping_arm == 5));
         let otherwise = has_else.then(|| Box::new(self.else_arm(jumping_arm == 4)));
-        let attributes = self.branch_attribute(obstacles, &["branch", "flatten"]);
+        let mut attributes = self.branch_attribute(obstacles, &["branch", "flatten"]);
+        if !self.has(Feature::HintedConstants) && self.is_constant(&condition) {
+            attributes.clear();
+        }
         block.push(Stmt { attributes, ..StmtKind::If { condition, then, otherwise }.into() });
     }
 
@@ -238,7 +241,9 @@ impl Generator<'_> {
     }
 
     pub(crate) fn can_discard(&self) -> bool {
-        self.budget.discards > 0 && self.scope.can_write(UNNAMED_STATE)
+        self.budget.discards > 0
+            && self.scope.can_write(UNNAMED_STATE)
+            && (self.has(Feature::DiscardedResults) || !matches!(self.frame.exit, Exit::Value(_)))
     }
 
     /// However often it runs, a `discard` only ever reaches the lanes of one residue.

@@ -1,5 +1,5 @@
-//! Calls. No variable goes out through two arguments. Unless the dialect says that `inout` arguments are copied,
-//! none goes out while the function can reach it either.
+//! Calls. Unless the dialect says that `inout` arguments are copied, no variable goes out through two arguments,
+//! or while the function can reach it.
 
 use hlslsmith_hlsl::syntax::{Expr, Stmt};
 use hlslsmith_hlsl::{Dialect, Scalar};
@@ -63,8 +63,10 @@ impl Generator<'_> {
     /// Finds a variable of its own for each argument that needs one. `turn` varies the choice.
     fn homes(&self, callee: &Callee, turn: usize) -> Option<Homes> {
         let mut taken = if self.aliases() { 0 } else { callee.effects.touched() };
+        let mut last = None;
         let home = |&(role, ty): &(Role, Ty)| {
             let candidates = match role {
+                Role::Twin => return Some(last),
                 Role::Hash => u128::from(self.scope.can_write(self.frame.hash)) << self.frame.hash,
                 Role::Out | Role::InOut => self.scope.writable(),
                 _ if self.types.array(ty).is_some() => self.scope.readable(),
@@ -73,7 +75,8 @@ impl Generator<'_> {
             let holders = self.scope.holding(candidates & !taken, ty);
             let slot = holders.clone().nth(turn.checked_rem(holders.count())?)?;
             taken |= bit(slot);
-            Some(Some((slot, ty)))
+            last = Some((slot, ty));
+            Some(last)
         };
         callee.signature.parameters.iter().map(home).collect()
     }
@@ -121,6 +124,10 @@ impl Generator<'_> {
             let (role, ty, home) = self.plan_parameter(!is_overloaded);
             self.reserve(role, home);
             plan.push((role, ty, home));
+            let has_twin = plan.iter().any(|&(role, ..)| role == Role::Twin);
+            if role == Role::InOut && !has_twin && self.aliases() && self.choices.chance(50) {
+                plan.push((Role::Twin, ty, home));
+            }
         }
         if !is_overloaded && self.uses(Feature::DefaultArguments, 70) {
             plan.push((Role::Optional, self.numeric_type(), None));
@@ -171,18 +178,29 @@ impl Generator<'_> {
     fn arguments(&mut self, index: usize, homes: &Homes) -> Expr {
         let Callee { name, signature, effects, .. } = self.callees[index].clone();
         self.scope.note(effects);
-        let mut arguments = Vec::with_capacity(homes.len());
-        for (&(role, ty), &home) in signature.parameters.iter().zip(homes) {
-            arguments.push(match (role, home) {
-                (Role::Hash, _) => self.hash_word(),
-                (Role::Lane, _) => self.read(self.frame.lane),
-                (Role::In, Some((slot, place))) => self.place(slot, place, Access::Read),
-                (_, Some((slot, place))) => self.place(slot, place, Access::Write),
-                (Role::Optional, _) if self.choices.chance(60) => break,
-                _ if signature.is_overloaded => tree::typed(self.expression(ty)),
-                _ => self.converted_under(ty, Feature::TruncatedArguments),
+        let (mut arguments, before) = (Vec::<Expr>::with_capacity(homes.len()), self.scope.pending);
+        // Twins that end equal must also be the same place, which is then named twice.
+        let twin = signature.twin().filter(|_| !self.rules.copies_back_in_order);
+        for (position, (&(role, ty), &home)) in signature.parameters.iter().zip(homes).enumerate() {
+            let build = |generator: &mut Self| generator.argument(role, ty, home, signature.is_overloaded);
+            arguments.push(match twin {
+                Some(twin) if position == twin => arguments[position - 1].clone(),
+                Some(twin) if position + 1 == twin => self.pure(build),
+                _ if role == Role::Optional && self.choices.chance(60) => break,
+                _ => self.in_turn(self.rules.orders_arguments, before, build),
             });
         }
         tree::call(name, arguments)
+    }
+
+    fn argument(&mut self, role: Role, ty: Ty, home: Option<(Slot, Ty)>, is_overloaded: bool) -> Expr {
+        match (role, home) {
+            (Role::Hash, _) => self.hash_word(),
+            (Role::Lane, _) => self.read(self.frame.lane),
+            (Role::In, Some((slot, place))) => self.place(slot, place, Access::Read),
+            (_, Some((slot, place))) => self.place(slot, place, Access::Write),
+            _ if is_overloaded => tree::typed(self.expression(ty)),
+            _ => self.converted_under(ty, Feature::TruncatedArguments),
+        }
     }
 }

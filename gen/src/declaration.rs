@@ -66,6 +66,7 @@ impl Generator<'_> {
             & self.scope.writable()
             & (bit(self.frame.first_local) - 1)
             & !self.scope.shared()
+            & !self.twins()
             & !self.frame.element.map_or(0, bit);
         // A loop's body may not redeclare what its header declares, and counters are frozen.
         if self.uses(Feature::Shadowing, 50)

@@ -24,7 +24,9 @@ impl Generator<'_> {
                 self.budget.lines += 4;
                 self.emit(body, StmtKind::Switch { selector, arms }.into());
             }
-            1 | 2 if self.has(Feature::Loop) && self.can_loop() => self.returning_loop(body),
+            1 | 2 if self.has(Feature::Loop) && self.has(Feature::ReturningLoops) && self.can_loop() => {
+                self.returning_loop(body)
+            }
             _ => {
                 let condition = self.full(2, Self::condition);
                 let [then, otherwise] = [0, 1].map(|lines| {

@@ -66,7 +66,7 @@ impl Generator<'_> {
         self.has(feature) || !self.is_constant(expr)
     }
 
-    fn is_constant(&self, expr: &Expr) -> bool {
+    pub(crate) fn is_constant(&self, expr: &Expr) -> bool {
         match &expr.kind {
             ExprKind::Name(name) => {
                 members(self.globals.constants).any(|slot| self.scope.variables[slot].name == name)
@@ -183,15 +183,17 @@ impl Generator<'_> {
     pub(crate) fn constructor(&mut self, ty: Ty) -> Expr {
         let (scalar, width) = ty.numeric();
         let mut parts = Vec::new();
-        let mut left = width;
+        let (mut left, before) = (width, self.scope.pending);
         while left > 0 {
             let part = self.choices.between(1, left.min(width - 1).into()) as u8;
             let converts = self.uses(Feature::ImplicitConversions, 20);
-            parts.push(if converts {
-                self.convertible(scalar, part)
-            } else {
-                self.expression(ty.with_width(part))
-            });
+            parts.push(self.in_turn(self.rules.orders_parts, before, |generator| {
+                if converts {
+                    generator.convertible(scalar, part)
+                } else {
+                    generator.expression(ty.with_width(part))
+                }
+            }));
             left -= part;
         }
         tree::construct(scalar, width, parts)

@@ -140,7 +140,7 @@ features! {
     FloatUpdate "float-update" 70% => statement!(5, float_update if can_update_float), "`+=` and its kin in floats, in cases with floats";
     Recompute "recompute" 25% => statement!(3, recompute if can_recompute), "one expression twice, around a store";
     SplitVector "split-vector" 30% => statement!(4, split_vector if can_split_vector), "like stores to several components of a vector";
-    UnenteredLoop "unentered-loop" 6% refused_by[Fxc, Dxc2018, Dxc2021] => statement!(3, unentered_loop if can_loop), "loops with no way out, which no lane enters";
+    UnenteredLoop "unentered-loop" 6% refused_by[Fxc] => statement!(3, unentered_loop if can_loop), "loops with no way out, which no lane enters";
     GuardedDivision "guarded-division" 20% refused_by[Fxc, Vkd3d, Vkd3d1] => statement!(2, guarded_division), "a division that only an `if` keeps defined";
 
     Arithmetic "arithmetic" 100% => expression!(12, INTEGER, arithmetic), "integer `+`, `-` and `*`";
@@ -217,7 +217,7 @@ features! {
     OutParameters "out-parameters" 70% => Variation, "`out` and `inout` parameters";
     OutConversions "out-conversions" 35% trips_up[Glslang] => Variation, "`out` and `inout` arguments of another type than their parameter";
     NestedReturns "nested-returns" 25% => Variation, "functions that end in an `if`, a `switch` or a loop which always returns";
-    AliasedArguments "aliased-arguments" 40% => Variation, "`inout` arguments that the function also reaches as globals, where the dialect copies them";
+    AliasedArguments "aliased-arguments" 40% trips_up[Dxc2018, Dxc2021] => Variation, "`inout` arguments that are given twice or that the function also reaches as globals, where the dialect copies them";
     Overloads "overloads" 20% => Variation, "functions that share a name";
     DefaultArguments "default-arguments" 20% => Variation, "default arguments";
     For "for" 90% => Variation, "`for` loops; they are also the choice when `while` and `do` are off";
@@ -240,4 +240,9 @@ features! {
     DeepAggregates "deep-aggregates" 50% => Variation, "arrays and structs within each other, three levels deep, in all but small cases";
     BareEffects "bare-effects" 100% refused_by[Slang] => Variation, "`&&`, `||` and `?:` as statements without a cast, so that some start like a declaration";
     UnsetReads "unset-reads" 0% => Variation, "reads of unset variables; only for a compiler that zeroes them, so only when forced on";
+    ShortUnrolls "short-unrolls" 100% trips_up[Dxc2018, Dxc2021] => Variation, "`[unroll(n)]` with fewer trips than the loop may make, where the dialect says what that means";
+    OrderedEffects "ordered-effects" 25% => Variation, "operands and arguments that write what others use, where the dialect orders them";
+    DiscardedResults "discarded-results" 100% refused_by[Fxc] => Variation, "`discard` in functions that have a result";
+    ReturningLoops "returning-loops" 100% refused_by[Fxc] => Variation, "loops that only `return` leaves, among the nested returns";
+    HintedConstants "hinted-constants" 100% refused_by[Fxc] => Variation, "`[branch]` and `[flatten]` on constant conditions";
 }

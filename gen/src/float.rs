@@ -9,6 +9,7 @@ use hlslsmith_hlsl::{Dialect, Scalar};
 use crate::Feature;
 use crate::choices::Choices;
 use crate::generator::Generator;
+use crate::place::Access;
 use crate::tree::{self, binary, call, float};
 use crate::types::Ty;
 
@@ -189,8 +190,14 @@ impl Generator<'_> {
             2 if ty.width() == 3 => ("cross", 2, product),
             2 if ty.width() == 4 => ("dst", 2, product),
             3 if ty.is_vector() => ("faceforward", 3, STORED),
-            4 if matches!(self.dialect, Dialect::Fxc | Dialect::Vkd3d | Dialect::Vkd3d1) => {
-                ("round", 1, STORED)
+            4 if matches!(self.dialect, Dialect::Fxc | Dialect::Vkd3d | Dialect::Vkd3d1)
+                && self.is_run_time() =>
+            {
+                // These fold a half otherwise than they run it, so the operand is beyond folding.
+                let word = self.place(self.globals.uniforms, ty.with_scalar(Scalar::Uint), Access::Read);
+                let bits = tree::cast(self.types.name(ty), binary(BinaryOp::BitAnd, word, tree::uint(31)));
+                let halves = binary(BinaryOp::Multiply, bits, float(self.choices.pick(&[0.5, -0.5, 0.25])));
+                return (call("round", [halves]), STORED);
             }
             4 => {
                 // Vulkan's `Round` may take a half either way.

@@ -4,7 +4,7 @@ use hlslsmith_hlsl::Span;
 use hlslsmith_hlsl::syntax::{BinaryOp, Function, Item, Modifier, Name, Parameter, Stmt, TypeName};
 
 use crate::generator::{Exit, Frame, Generator};
-use crate::scope::{Effects, Slot, bit};
+use crate::scope::{Effects, Set, Slot, bit};
 use crate::types::{Ty, UINT};
 use crate::{Feature, tree};
 
@@ -28,6 +28,12 @@ pub(crate) struct Signature {
     pub(crate) is_overloaded: bool,
 }
 
+impl Signature {
+    pub(crate) fn twin(&self) -> Option<usize> {
+        self.parameters.iter().position(|&(role, _)| role == Role::Twin)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
     /// The caller's hash, as `inout`.
@@ -39,6 +45,8 @@ pub(crate) enum Role {
     Optional,
     Out,
     InOut,
+    /// An `inout` parameter that is given the same variable as the one before it.
+    Twin,
 }
 
 /// The name that overloads share.
@@ -116,6 +124,8 @@ impl Generator<'_> {
         self.frame.lane =
             slots(Role::Lane).map(|(slot, _)| slot).chain(self.globals.lane).next().expect("one is there");
         self.scope.variables[self.frame.lane].at_most = Some(63);
+        let twin = signature.twin().filter(|_| !self.rules.copies_back_in_order);
+        self.frame.twins = twin.map(|twin| [first + twin - 1, first + twin]);
 
         let mut body = Vec::new();
         self.frame.hash = match slots(Role::Hash).next() {
@@ -136,8 +146,22 @@ impl Generator<'_> {
         self.hash_variables(first, &mut body);
         if signature.result.is_some() {
             self.last_statement(&mut body);
+        } else {
+            self.level_twins(&mut body);
         }
         (parameters, body)
+    }
+
+    /// Makes the twins equal, on a way out of the function.
+    pub(crate) fn level_twins(&mut self, block: &mut Vec<Stmt>) {
+        if let Some(twins) = self.frame.twins {
+            let [first, second] = twins.map(|slot| tree::name(self.scope.variables[slot].name.clone()));
+            self.emit(block, tree::run(tree::assign(second, first)));
+        }
+    }
+
+    pub(crate) fn twins(&self) -> Set {
+        self.frame.twins.map_or(0, |[first, second]| bit(first) | bit(second))
     }
 
     fn parameter(&mut self, role: Role, ty: Ty) -> Parameter {
@@ -147,7 +171,7 @@ impl Generator<'_> {
             _ => self.fresh_name('a'),
         };
         let modifier = match role {
-            Role::Hash | Role::InOut => Some(Modifier::InOut),
+            Role::Hash | Role::InOut | Role::Twin => Some(Modifier::InOut),
             Role::Out => Some(Modifier::Out),
             Role::In if self.uses(Feature::Constants, 20) => Some(Modifier::Const),
             _ => self.choices.chance(10).then_some(Modifier::In),

@@ -66,6 +66,8 @@ pub(crate) struct Frame {
     pub(crate) can_continue: bool,
     /// The innermost loop's counter, if raising it only ends the loop sooner.
     pub(crate) raisable: Option<Expr>,
+    /// Two parameters that go back to one place in any order, so that they must end equal.
+    pub(crate) twins: Option<[Slot; 2]>,
 }
 
 /// How the current function hands back its result.
@@ -187,6 +189,23 @@ impl<'a> Generator<'a> {
         let second = second(self);
         self.scope.pending.add(done);
         (first, second)
+    }
+
+    /// Builds one of several operands, before all of which `before` was pending. If the dialect `orders` them, it
+    /// may use what the others write.
+    pub(crate) fn in_turn<T>(
+        &mut self,
+        orders: bool,
+        before: Effects,
+        build: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        if !orders || !self.has(Feature::OrderedEffects) {
+            return build(self);
+        }
+        let done = std::mem::replace(&mut self.scope.pending, before);
+        let built = build(self);
+        self.scope.pending.add(done);
+        built
     }
 
     /// Builds an operand without side effects.

@@ -15,9 +15,15 @@ use crate::types::Ty;
 impl Generator<'_> {
     /// Two operands whose common type is `ty`.
     pub(crate) fn operands(&mut self, op: BinaryOp, ty: Ty) -> (Expr, Expr) {
+        let before = self.scope.pending;
         let exact = self.expression(ty);
         let other = self.operand_type(op, ty);
-        let other = self.expression(other);
+        let orders = if op == Multiply && ty.is_vector() {
+            self.rules.orders_scaling
+        } else {
+            self.rules.orders_operands
+        };
+        let other = self.in_turn(orders, before, |generator| generator.expression(other));
         let exact = if tree::is_bare(&other) { typed(exact) } else { exact };
         if self.choices.chance(35) { (other, exact) } else { (exact, other) }
     }

@@ -4,7 +4,7 @@
 //!
 //! - **It ends**, for all inputs and also if `discard` only demotes: a loop counts towards a bounded limit,
 //!   and nothing else may write its counter (`loops`, `counter`).
-//! - **No order of evaluation matters**: an operand may not touch what an unsequenced one
+//! - **No open order of evaluation matters**: an operand may not touch what an unsequenced one
 //!   writes (`scope`).
 //! - **Every operation is defined**: indices, shift counts and divisors are built in range (`integer`), and
 //!   floats stay on a grid where nothing rounds (`float`).

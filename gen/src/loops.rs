@@ -180,12 +180,20 @@ impl Generator<'_> {
         let shape = Unrolling {
             is_wanted: layout.unrolls,
             is_possible: parts.is_regular && count.is_constant,
-            may_end_early: !layout.returns,
+            may_end_early: !layout.returns && self.may_cut(parts.condition.as_ref()),
             passes: most + 1,
             lines,
         };
         let attributes = self.loop_attribute(shape).into_iter().collect();
         block.push(Stmt { attributes, ..self.assemble(layout.keyword, parts) });
+    }
+
+    /// Whether it is defined what `[unroll(n)]` does to a loop with this test once n trips have run.
+    fn may_cut(&self, test: Option<&Expr>) -> bool {
+        match self.rules.unroll_count_truncates {
+            Some(true) => self.rules.unroll_count_skips_test || !test.is_some_and(tree::may_store),
+            other => other.is_some(),
+        }
     }
 
     /// Pays for a loop whose head is reached `passes` times, and moves the frame into it.
@@ -356,7 +364,7 @@ impl Generator<'_> {
             .loop_attribute(Unrolling {
                 is_wanted: false,
                 is_possible: true,
-                may_end_early: true,
+                may_end_early: false,
                 passes: 1,
                 lines,
             })

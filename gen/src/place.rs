@@ -16,6 +16,8 @@ use crate::types::{FIELDS, Shape, Ty};
 pub(crate) enum Access {
     Read,
     Write,
+    /// A write through indices that are constant.
+    FixedWrite,
 }
 
 impl Generator<'_> {
@@ -54,7 +56,10 @@ impl Generator<'_> {
     /// A place of type `wanted` in a variable. It counts as a read, so the caller notes any write.
     pub(crate) fn place(&mut self, slot: Slot, wanted: Ty, access: Access) -> Expr {
         let variable = self.read(slot);
-        self.select(variable, self.scope.variables[slot].ty, wanted, access)
+        let ty = self.scope.variables[slot].ty;
+        let is_struct = matches!(ty, Ty::Aggregate(_)) && self.types.array(ty).is_none();
+        let is_fixed = access == Access::Write && is_struct && !self.rules.allows_field_index_store;
+        self.select(variable, ty, wanted, if is_fixed { Access::FixedWrite } else { access })
     }
 
     /// Walks from `base`, of type `ty`, to a part of type `wanted`. A read may repeat components.
@@ -66,7 +71,7 @@ impl Generator<'_> {
         };
         match self.types.shape(index) {
             Shape::Array { element, length } => {
-                let position = self.position(length, true);
+                let position = self.position(length, access != Access::FixedWrite);
                 self.select(tree::index(base, position), element, wanted, access)
             }
             Shape::Struct { fields, count } => {
@@ -123,7 +128,7 @@ impl Generator<'_> {
     fn swizzle(&mut self, base: Expr, width: u8, count: u8, access: Access) -> Expr {
         let mut order = [0, 1, 2, 3];
         for position in 0..count {
-            if access == Access::Write {
+            if access != Access::Read {
                 order.swap(
                     position.into(),
                     self.choices.between(position.into(), u32::from(width) - 1) as usize,
@@ -194,15 +199,19 @@ impl Generator<'_> {
         self.store_within(slot, ty, |_, place| ExprKind::Step(step, Box::new(place)).into())
     }
 
-    /// The store comes after its own operands, so they may read the variable, though not write it.
+    /// The store comes after its own operands, so they may read the variable. They write it only where the dialect
+    /// orders them.
     pub(crate) fn store_within(
         &mut self,
         slot: Slot,
         ty: Ty,
         store: impl FnOnce(&mut Self, Expr) -> Expr,
     ) -> Expr {
+        let before = self.scope.pending;
         let place = self.place(slot, ty, Access::Write);
-        let store = store(self, place);
+        let has_no_index = matches!(place.kind, ExprKind::Name(_));
+        let orders = self.rules.orders_operands && (self.rules.value_runs_first || has_no_index);
+        let store = self.in_turn(orders, before, |generator| store(generator, place));
         self.scope.note_write(slot);
         store
     }

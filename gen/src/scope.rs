@@ -1,8 +1,8 @@
 //! The variables in scope, and which of them the operand being built may read or write.
 //!
 //! Compilers order operands differently, and some pass `inout` by reference. So within a full expression,
-//! whatever one operand writes is neither read nor written by another that is not sequenced with it. A call
-//! counts as all that its function may do to static variables.
+//! whatever one operand writes is neither read nor written by another that is not sequenced with it, by the
+//! language or by the dialect. A call counts as all that its function may do to static variables.
 
 use hlslsmith_hlsl::syntax::Name;
 

@@ -115,6 +115,9 @@ impl Generator<'_> {
 
     /// Returns from the current function with a result that depends on its hash.
     pub(crate) fn leave(&mut self, block: &mut Vec<Stmt>) {
+        self.level_twins(block);
+        let hidden = self.scope.hidden;
+        self.scope.hidden |= self.twins();
         let result = match self.frame.exit {
             Exit::Void => None,
             Exit::Value(ty) => Some(self.full(2, |generator| generator.result(ty))),
@@ -133,6 +136,7 @@ impl Generator<'_> {
                 None
             }
         };
+        self.scope.hidden = hidden;
         self.budget.unflattenable += 1;
         self.emit(block, StmtKind::Return(result).into());
     }

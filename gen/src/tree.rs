@@ -116,6 +116,12 @@ pub(crate) fn is_bare(expr: &Expr) -> bool {
     }
 }
 
+/// Whether an expression stores, or calls something that might.
+pub(crate) fn may_store(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Assign(..) | ExprKind::Step(..) | ExprKind::Call(..))
+        || expr.children().into_iter().any(may_store)
+}
+
 pub(crate) fn attribute(name: &str, argument: Option<u32>) -> Attribute {
     let arguments = argument.map(|value| int(value as i32)).into_iter().collect();
     Attribute { name: name.into(), arguments, doubled: false, span: Span::default() }

@@ -1,4 +1,7 @@
 //! What each compiler means by the constructs on which compilers differ, and what it refuses.
+//!
+//! A row holds what a compiler's makers intend, so a bug is not in it. `cli/tests/installed/dialects.rs` holds the rows
+//! of fxc and DXC to those compilers, and needs a probe for each rule.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,10 +21,18 @@ pub enum Dialect {
     Portable,
 }
 
+/// Where a compiler keeps to a rule. Elsewhere the result is undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    Never,
+    /// Not where it may fold the operands.
+    AtRunTime,
+    Always,
+}
+
 /// One row of the table. `None` means that the dialect leaves the question open, so that a lane whose result
 /// could depend on it is undefined.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Rules {
     /// Scalar `&&`, `||` and `?:` skip the operand that they do not need.
     pub short_circuits: Option<bool>,
@@ -29,19 +40,29 @@ pub struct Rules {
     pub for_variable_leaks: Option<bool>,
     /// `[unroll(n)]` ends the loop after n trips.
     pub unroll_count_truncates: Option<bool>,
+    /// It does so without testing the condition again. Otherwise a side effect of that test is undefined.
+    pub unroll_count_skips_test: bool,
+    /// A literal with no suffix becomes a `uint` when a `uint` shifts it.
+    pub count_types_literal: Option<bool>,
     /// Shifts use the low five bits of their count. Otherwise a count from 32 up is undefined.
     pub masks_shifts: bool,
     /// Integer division by zero, and `INT_MIN / -1`, give what TPF's `udiv` makes of the magnitudes.
     pub total_division: bool,
-    /// `clamp` is `min` of `max`, also when its lower bound is above its upper one. Otherwise that is undefined.
-    pub total_clamp: bool,
+    /// `clamp` is `min` of `max`, also when its lower bound is above its upper one.
+    pub total_clamp: Holds,
+    /// `round` takes a half to the even number.
+    pub rounds_to_even: Holds,
     /// `%` with a negative operand takes the dividend's sign. Otherwise it is undefined.
     pub signed_remainder: bool,
     /// A static variable without an initialiser is zero. Otherwise it is unset.
     pub zeroes_statics: bool,
     /// The operands of a binary operator run left to right, and `x += y` reads `x` after `y` has run.
     pub orders_operands: bool,
-    /// So do the arguments of a call or a constructor, and the operands of `&&`, `||` and `?:` on vectors.
+    /// That includes a scalar times a vector.
+    pub orders_scaling: bool,
+    /// So do the parts of a constructor or a list.
+    pub orders_parts: bool,
+    /// So do the arguments of a call, and the operands of `&&`, `||` and `?:` on vectors.
     pub orders_arguments: bool,
     /// An index runs before what it indexes.
     pub index_runs_first: bool,
@@ -49,7 +70,7 @@ pub struct Rules {
     pub value_runs_first: bool,
     /// `out` and `inout` arguments are copied, never passed by reference.
     pub copies_arguments: bool,
-    /// They are copied back left to right.
+    /// They are copied back left to right. Otherwise the copies of one variable must end equal.
     pub copies_back_in_order: bool,
     /// An integer literal with no suffix is a 32-bit `int`, however large.
     pub literals_are_int: bool,
@@ -67,6 +88,8 @@ pub struct Rules {
     pub allows_continue_in_switch: bool,
     /// Accepts a store through a vector index that is not constant.
     pub allows_vector_index_store: bool,
+    /// Accepts a store through a run-time index into an array in a struct variable.
+    pub allows_field_index_store: bool,
     /// Accepts `[unroll]` on a loop whose trip count is not constant.
     pub allows_run_time_unroll: bool,
     /// Accepts `[flatten]` around a jump.
@@ -75,12 +98,24 @@ pub struct Rules {
     pub allows_vector_logic: bool,
     /// Accepts a `case` whose last jumps are in the two branches of an `if`.
     pub allows_branching_case_end: bool,
+    /// Accepts a divisor that is a constant zero.
+    pub allows_constant_zero: bool,
     /// Accepts a divisor that is zero only because a variable is never changed.
     pub allows_propagated_zero: bool,
     /// Accepts a literal with no suffix where an `int` and a `uint` overload both fit.
     pub allows_literal_of_either_sign: bool,
-    /// Accepts an `int1` as an index, an `out` argument of another width, and a uniform's run-time initialiser.
-    pub allows_loose_types: bool,
+    /// Accepts an `int1` as an index, and an `out` argument of another width.
+    pub allows_loose_widths: bool,
+    /// Accepts a scalar for an `inout` vector.
+    pub allows_scalar_for_vector: bool,
+    /// Accepts a uniform whose initialiser is not constant.
+    pub allows_run_time_default: bool,
+    /// Accepts an attribute that is given twice.
+    pub allows_repeated_attribute: bool,
+    /// Accepts `&=`, `|=` and `^=` on a `bool`.
+    pub allows_bitwise_bool_update: bool,
+    /// Accepts `++`, `+=` and their kin on a `bool`.
+    pub allows_arithmetic_bool_update: bool,
     /// `sign` of a `uint` stays within 32 bits. Slang widens it to 64, which the oracles do not run.
     pub has_unsigned_sign: bool,
 }
@@ -89,12 +124,17 @@ const PORTABLE: Rules = Rules {
     short_circuits: None,
     for_variable_leaks: None,
     unroll_count_truncates: None,
+    unroll_count_skips_test: false,
+    count_types_literal: None,
     masks_shifts: false,
     total_division: false,
-    total_clamp: false,
+    total_clamp: Holds::Never,
+    rounds_to_even: Holds::AtRunTime,
     signed_remainder: false,
     zeroes_statics: false,
     orders_operands: false,
+    orders_scaling: false,
+    orders_parts: false,
     orders_arguments: false,
     index_runs_first: false,
     value_runs_first: false,
@@ -108,27 +148,42 @@ const PORTABLE: Rules = Rules {
     allows_fall_through: false,
     allows_continue_in_switch: false,
     allows_vector_index_store: false,
+    allows_field_index_store: false,
     allows_run_time_unroll: false,
     allows_flattened_jump: false,
     allows_vector_logic: false,
     allows_branching_case_end: false,
+    allows_constant_zero: false,
     allows_propagated_zero: false,
     allows_literal_of_either_sign: false,
-    allows_loose_types: false,
+    allows_loose_widths: false,
+    allows_scalar_for_vector: false,
+    allows_run_time_default: false,
+    allows_repeated_attribute: false,
+    allows_bitwise_bool_update: false,
+    allows_arithmetic_bool_update: false,
     has_unsigned_sign: false,
 };
 
+// fxc runs an assignment's target before the right side, and a compound one's on both sides of it.
 const FXC: Rules = Rules {
     short_circuits: Some(false),
     for_variable_leaks: Some(true),
     unroll_count_truncates: Some(true),
+    unroll_count_skips_test: true,
+    count_types_literal: Some(false),
     masks_shifts: true,
     total_division: true,
-    total_clamp: true,
+    total_clamp: Holds::AtRunTime,
     signed_remainder: true,
     zeroes_statics: true,
+    orders_operands: true,
+    orders_scaling: true,
+    orders_parts: true,
+    orders_arguments: true,
     index_runs_first: true,
     copies_arguments: true,
+    copies_back_in_order: true,
     cast_fills_aggregate: true,
     ranks_overloads: true,
     direct3d_uniforms: true,
@@ -141,30 +196,40 @@ const FXC: Rules = Rules {
 };
 
 const VKD3D: Rules = Rules {
-    orders_operands: true,
-    orders_arguments: true,
+    total_clamp: Holds::Always,
     value_runs_first: true,
-    copies_back_in_order: true,
     literals_are_int: true,
+    allows_field_index_store: true,
     allows_flattened_jump: false,
     allows_branching_case_end: false,
     allows_literal_of_either_sign: true,
+    allows_bitwise_bool_update: true,
+    allows_arithmetic_bool_update: true,
     ..FXC
 };
 
 /// What the compilers that descend from C's have in common.
 const LIKE_C: Rules = Rules {
+    count_types_literal: Some(false),
+    rounds_to_even: Holds::Always,
+    orders_operands: true,
+    orders_scaling: true,
     allows_for_redeclaration: true,
     allows_fall_through: true,
     allows_continue_in_switch: true,
     allows_vector_index_store: true,
+    allows_field_index_store: true,
     allows_run_time_unroll: true,
     allows_flattened_jump: true,
     allows_vector_logic: true,
     allows_branching_case_end: true,
     allows_propagated_zero: true,
     allows_literal_of_either_sign: true,
-    allows_loose_types: true,
+    allows_loose_widths: true,
+    allows_scalar_for_vector: true,
+    allows_run_time_default: true,
+    allows_bitwise_bool_update: true,
+    allows_arithmetic_bool_update: true,
     has_unsigned_sign: true,
     ..PORTABLE
 };
@@ -174,7 +239,6 @@ const GLSLANG: Rules = Rules {
     short_circuits: Some(false),
     for_variable_leaks: Some(false),
     unroll_count_truncates: Some(false),
-    orders_operands: true,
     copies_arguments: true,
     copies_back_in_order: true,
     literals_are_int: true,
@@ -187,7 +251,7 @@ const SLANG: Rules = Rules {
     for_variable_leaks: Some(true),
     unroll_count_truncates: Some(false),
     signed_remainder: true,
-    orders_operands: true,
+    orders_parts: true,
     orders_arguments: true,
     direct3d_uniforms: true,
     allows_for_redeclaration: false,
@@ -195,17 +259,28 @@ const SLANG: Rules = Rules {
     ..LIKE_C
 };
 
-// DXC's two back ends disagree on `[unroll(n)]` and on the order of arguments.
+// DXC's SPIR-V. It ignores `[unroll(n)]` and passes `inout` by reference, but its makers call both bugs. They leave
+// the order of arguments, and of copying them back, to each back end, and the back ends differ on a scalar times a vector.
 const DXC_2018: Rules = Rules {
     short_circuits: Some(false),
     for_variable_leaks: Some(true),
+    unroll_count_truncates: Some(true),
+    count_types_literal: Some(true),
     masks_shifts: true,
     signed_remainder: true,
     zeroes_statics: true,
+    orders_scaling: false,
+    orders_parts: true,
+    value_runs_first: true,
+    copies_arguments: true,
     cast_fills_aggregate: true,
+    ranks_overloads: true,
     direct3d_uniforms: true,
-    allows_run_time_unroll: false,
+    allows_constant_zero: true,
     allows_literal_of_either_sign: false,
+    allows_loose_widths: false,
+    allows_repeated_attribute: true,
+    allows_arithmetic_bool_update: false,
     ..LIKE_C
 };
 

@@ -26,7 +26,7 @@ pub mod visit;
 
 pub use case::Case;
 pub use check::{Semantic, StageKind, check, check_as};
-pub use dialect::{Dialect, Rules};
+pub use dialect::{Dialect, Holds, Rules};
 pub use error::{Error, ErrorKind};
 pub use lexer::count_tokens;
 pub use parse::parse;

@@ -98,6 +98,8 @@ pub struct Variable {
     pub name: Name,
     pub ty: Type,
     pub storage: Storage,
+    /// It starts from the shader's inputs and is never changed, so no compiler can fold it.
+    pub is_run_time: bool,
     pub span: Span,
 }
 
@@ -291,7 +293,26 @@ pub enum Intrinsic {
     FirstBitLow,
 }
 
+impl Expr {
+    /// The variable that a place lies in.
+    pub fn root(&self) -> Option<VariableId> {
+        match &self.kind {
+            ExprKind::Variable(variable) => Some(*variable),
+            ExprKind::Member(base, _) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => base.root(),
+            _ => None,
+        }
+    }
+}
+
 impl Program {
+    /// Whether an expression is sure to depend on the shader's inputs.
+    pub fn is_run_time(&self, expr: &Expr) -> bool {
+        match expr.kind {
+            ExprKind::Variable(variable) => self.variables[variable.0].is_run_time,
+            _ => expr.children().into_iter().any(|child| self.is_run_time(child)),
+        }
+    }
+
     /// The component type and the width of the read-write buffer's elements.
     pub fn buffer(&self) -> Option<(Scalar, usize)> {
         let buffer = self.variables.iter().find(|variable| matches!(variable.storage, Storage::Buffer(_)))?;

@@ -1,9 +1,7 @@
 //! What the reference can run, but a report is better without: some compiler or test runner would stumble on it
 //! before it reached the bug. A candidate may draw an objection only if the original did.
 
-use hlslsmith_hlsl::typed::{
-    Direction, Entry, Expr, ExprKind, Function, Program, Slot, Stmt, StmtKind, VariableId,
-};
+use hlslsmith_hlsl::typed::{Direction, Entry, ExprKind, Function, LoopHint, Program, Slot, Stmt, StmtKind};
 use hlslsmith_hlsl::{Scalar, Type};
 
 pub(crate) fn objections(program: &Program) -> Vec<&str> {
@@ -33,7 +31,24 @@ fn returns(block: &[Stmt]) -> bool {
     block.iter().any(|stmt| match &stmt.kind {
         StmtKind::Return(_) => true,
         StmtKind::If { then, otherwise, .. } => returns(then) && returns(otherwise),
+        StmtKind::Switch { arms, .. } => {
+            arms.iter().any(|arm| arm.is_default)
+                && arms.iter().all(|arm| returns(&arm.body) && !breaks(&arm.body))
+        }
+        StmtKind::Loop(repeat) => {
+            let is_endless =
+                repeat.condition.as_ref().is_none_or(|test| matches!(test.kind, ExprKind::Literal(1)));
+            is_endless && !breaks(&repeat.body) && !matches!(repeat.hint, Some(LoopHint::UnrollCount(_)))
+        }
         _ => false,
+    })
+}
+
+/// Whether a `break` can leave the block.
+fn breaks(block: &[Stmt]) -> bool {
+    block.iter().any(|stmt| match &stmt.kind {
+        StmtKind::If { then, otherwise, .. } => breaks(then) || breaks(otherwise),
+        kind => matches!(kind, StmtKind::Break),
     })
 }
 
@@ -49,20 +64,10 @@ fn ignores_an_output(function: &Function) -> bool {
                         ExprKind::Call(_, arguments) => arguments,
                         _ => &[],
                     };
-                    ignored.retain(|&variable| !places.iter().any(|place| is_within(place, variable)));
+                    ignored.retain(|&variable| !places.iter().any(|place| place.root() == Some(variable)));
                 });
             }
         });
     }
     !ignored.is_empty()
-}
-
-fn is_within(place: &Expr, variable: VariableId) -> bool {
-    match &place.kind {
-        ExprKind::Variable(other) => *other == variable,
-        ExprKind::Member(base, _) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => {
-            is_within(base, variable)
-        }
-        _ => false,
-    }
 }

@@ -152,6 +152,7 @@ pub(super) fn lost_copy_out(program: &mut Program) {
         let Some((_, argument)) = converted else { return };
         let copy = like(argument, ExprKind::Variable(VariableId(variables.len())));
         variables.push(Variable {
+            is_run_time: false,
             name: "copy".into(),
             ty: copy.ty.clone(),
             storage: Storage::Local,

@@ -52,6 +52,7 @@ traits! {
     Call "call"  CallInLoop "call in loop"  CallInArgument "call in argument"  LoopInCall "loop in function"
     Out "out argument"  InOut "inout argument"  OutConversion "inout conversion"  OutPart "part as inout argument"
     AggregateArgument "aggregate argument"  AggregateResult "aggregate result"
+    OutTwice "variable in two inout arguments"  OutStatic "static as inout argument"
 
     Static "static"  Unset "declaration without value"  Array "array"  Struct "struct"  BufferRead "buffer read"
     IndexLoad "run-time index load"  IndexStore "run-time index store"  VectorIndex "vector index"

@@ -3,7 +3,7 @@
 use hlslsmith_hlsl::syntax::{BinaryOp, UnaryOp};
 use hlslsmith_hlsl::typed::{
     BranchHint, Direction, Expr, ExprKind, FunctionId, Intrinsic, Loop, LoopHint, Program, Stage, Stmt,
-    StmtKind, Storage, SwitchArm,
+    StmtKind, Storage, SwitchArm, VariableId,
 };
 use hlslsmith_hlsl::{Scalar, Type};
 
@@ -224,8 +224,8 @@ impl<'a> Survey<'a, '_> {
                 (ExprKind::Index(..), _) => (Use::Read, Around { in_index: true, ..around }),
                 (ExprKind::Comma(..), 0) => (Use::Dropped, around),
                 (ExprKind::Comma(..) | ExprKind::Open(..), _) => (usage, around),
-                (ExprKind::Call(function, _), _) => (
-                    self.argument(node, *function, position, operand),
+                (ExprKind::Call(function, arguments), _) => (
+                    self.argument(node, *function, position, arguments),
                     Around { in_argument: true, ..around },
                 ),
                 (
@@ -241,9 +241,12 @@ impl<'a> Survey<'a, '_> {
         }
     }
 
-    fn argument(&mut self, call: Node<'a>, function: FunctionId, position: usize, argument: &Expr) -> Use {
-        let parameter = self.program.functions[function.0].parameters[position];
+    fn argument(&mut self, call: Node<'a>, function: FunctionId, position: usize, arguments: &[Expr]) -> Use {
+        let parameters = &self.program.functions[function.0].parameters;
+        let (parameter, argument) = (parameters[position], &arguments[position]);
+        let output = |at: usize| arguments[at].root().filter(|_| parameters[at].direction != Direction::In);
         let goes_out = parameter.direction != Direction::In;
+        let is_static = |id: VariableId| matches!(self.program.variables[id.0].storage, Storage::Static);
         self.note(
             call,
             [
@@ -254,6 +257,11 @@ impl<'a> Survey<'a, '_> {
                     Trait::OutConversion,
                 ),
                 (goes_out && !matches!(argument.kind, ExprKind::Variable(_)), Trait::OutPart),
+                (
+                    goes_out && (0..position).any(|earlier| output(earlier) == output(position)),
+                    Trait::OutTwice,
+                ),
+                (output(position).is_some_and(is_static), Trait::OutStatic),
                 (is_aggregate(&argument.ty), Trait::AggregateArgument),
             ],
         );
@@ -279,7 +287,7 @@ impl<'a> Survey<'a, '_> {
                     ],
                 );
             }
-            ExprKind::Member(base, _) => self.note(node, [(!is_place(base), Trait::PartOfValue)]),
+            ExprKind::Member(base, _) => self.note(node, [(base.root().is_none(), Trait::PartOfValue)]),
             ExprKind::Index(base, _) if self.is_buffer(base) => {}
             ExprKind::Index(base, index) => self.note(
                 node,
@@ -289,7 +297,7 @@ impl<'a> Survey<'a, '_> {
                         if is_written { Trait::IndexStore } else { Trait::IndexLoad },
                     ),
                     (matches!(base.ty, Type::Vector(..)), Trait::VectorIndex),
-                    (!is_place(base), Trait::PartOfValue),
+                    (base.root().is_none(), Trait::PartOfValue),
                 ],
             ),
             ExprKind::Swizzle(base, _) => self.note(
@@ -298,7 +306,7 @@ impl<'a> Survey<'a, '_> {
                     (true, Trait::Swizzle),
                     (is_written && ty.size() > 1, Trait::SwizzleStore),
                     (matches!(base.kind, ExprKind::Swizzle(..)), Trait::SwizzleChain),
-                    (!is_place(base), Trait::PartOfValue),
+                    (base.root().is_none(), Trait::PartOfValue),
                 ],
             ),
             ExprKind::Convert(operand) => self.conversion(node, &operand.ty, ty),
@@ -382,13 +390,6 @@ fn is_jump(statement: &Stmt) -> bool {
 
 fn is_aggregate(ty: &Type) -> bool {
     matches!(ty, Type::Array(_) | Type::Struct(_))
-}
-
-fn is_place(expression: &Expr) -> bool {
-    match &expression.kind {
-        ExprKind::Member(base, _) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => is_place(base),
-        kind => matches!(kind, ExprKind::Variable(_)),
-    }
 }
 
 /// Whether a literal, perhaps converted, is true.

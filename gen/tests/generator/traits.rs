@@ -5,7 +5,7 @@ use hlslsmith_hlsl::{Case, Dialect, Sources, check};
 
 fn traits(body: &str) -> Traits {
     let text = format!(
-        "uint n; void f(inout int v) {{ v = 1; }}
+        "uint n; void f(inout int v) {{ v = 1; }} void g(inout uint a, inout uint b) {{}}
         uint4 main() : SV_Target {{ uint4 v = n; uint x = n, a[2] = {{ n, n }}; {body} return v; }}"
     );
     let case = Case::parse(&mut Sources::new("case.hlsl", text)).unwrap();
@@ -26,6 +26,7 @@ fn each_construct_adds_its_own_traits() {
         ("for (; x < 3; x++) {}", "loop"),
         ("for (int i = 0; i < 1; f(i)) {}", "loop, call in iterator, call, call in loop, inout argument"),
         ("f(x);", "call, inout argument, inout conversion"),
+        ("g(x, x);", "call, inout argument, variable in two inout arguments"),
         ("a[n] = 1;", "run-time index store"),
         ("a[1] = a[n];", "run-time index load"),
         ("v.yx >>= 1;", "swizzle store, >>"),

@@ -23,7 +23,9 @@ pub(super) fn branch_hint(attributes: &[Attribute]) -> Result<Option<BranchHint>
 impl Checker<'_> {
     pub(super) fn refuse_repeats(&mut self, attributes: &[Attribute]) {
         let mut names = rustc_hash::FxHashSet::default();
-        if let Some(repeat) = attributes.iter().find(|attribute| !names.insert(&attribute.name)) {
+        if let Some(repeat) = attributes.iter().find(|attribute| !names.insert(&attribute.name))
+            && !self.rules().allows_repeated_attribute
+        {
             self.refuse("an attribute that is given twice", repeat.span);
         }
     }

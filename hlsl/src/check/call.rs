@@ -124,7 +124,7 @@ impl Checker<'_> {
             if parameter.direction == Direction::In {
                 arguments.push(self.convert(argument, &ty));
             } else {
-                arguments.push(self.out_argument(argument, &ty)?);
+                arguments.push(self.out_argument(argument, &ty, parameter.direction)?);
             }
         }
         let defaults = &self.signatures[id.0].defaults;
@@ -132,9 +132,13 @@ impl Checker<'_> {
         Ok(Expr { kind: ExprKind::Call(id, arguments), ty: self.functions[id.0].result.clone(), span })
     }
 
-    fn out_argument(&mut self, argument: Expr, parameter: &Type) -> Result<Expr> {
+    fn out_argument(&mut self, argument: Expr, parameter: &Type, direction: Direction) -> Result<Expr> {
         let mut place = without_idle_cast(argument);
-        if place.ty.size() != parameter.size() && !self.rules().allows_loose_types {
+        let allows_width = match (direction, place.ty.size()) {
+            (Direction::InOut, 1) => self.rules().allows_scalar_for_vector,
+            _ => self.rules().allows_loose_widths,
+        };
+        if place.ty.size() != parameter.size() && !allows_width {
             self.refuse("an `out` or `inout` argument of another width", place.span);
         }
         if let ExprKind::Convert(operand) = place.kind {

@@ -106,11 +106,20 @@ impl Checker<'_> {
     }
 }
 
-/// An integer expression made only of literals with no suffix, which some compilers work out on 64 bits.
+/// An integer expression whose value comes only from literals with no suffix, which some compilers work out on
+/// 64 bits. A `?:` among them gives it a range of values.
 pub(super) struct Bare {
-    value: i64,
+    pub(super) least: i64,
+    most: i64,
     /// It, or a step on the way to it, does not fit an `int`.
     is_wide: bool,
+}
+
+impl Bare {
+    fn spanning(values: &[i64], was_wide: bool) -> Option<Self> {
+        let is_wide = was_wide || values.iter().any(|&value| i32::try_from(value).is_err());
+        Some(Self { least: *values.iter().min()?, most: *values.iter().max()?, is_wide })
+    }
 }
 
 pub(super) fn bare(expr: &Expr) -> Option<Bare> {
@@ -118,21 +127,32 @@ pub(super) fn bare(expr: &Expr) -> Option<Bare> {
     if expr.ty != Type::Scalar(Scalar::Int) {
         return None;
     }
-    let (value, was_wide) = match &expr.kind {
-        ExprKind::Literal(word) => (i64::from(*word), false),
+    match &expr.kind {
+        ExprKind::Literal(word) => Bare::spanning(&[i64::from(*word)], false),
+        ExprKind::Comma(_, value) => bare(value),
+        ExprKind::Select(_, then, otherwise) | ExprKind::Conditional(_, then, otherwise) => {
+            let (a, b) = (bare(then)?, bare(otherwise)?);
+            Bare::spanning(&[a.least, a.most, b.least, b.most], a.is_wide || b.is_wide)
+        }
         ExprKind::Unary(op, operand) => {
-            let Bare { value, is_wide } = bare(operand)?;
+            let Bare { least, most, is_wide } = bare(operand)?;
             match op {
-                UnaryOp::Complement => (!value, is_wide),
-                _ => (value.wrapping_neg(), is_wide && !matches!(operand.kind, ExprKind::Literal(INT_MIN))),
+                UnaryOp::Complement => Bare::spanning(&[!least, !most], is_wide),
+                _ => Bare::spanning(
+                    &[least.wrapping_neg(), most.wrapping_neg()],
+                    is_wide && !matches!(operand.kind, ExprKind::Literal(INT_MIN)),
+                ),
             }
         }
         ExprKind::Binary(op, left, right) => {
-            let (right, left) = (bare(right)?, bare(left)?);
-            let shifts_far = op.is_shift() && !(0..32).contains(&right.value);
-            (exact_binary(*op, left.value, right.value)?, left.is_wide || right.is_wide || shifts_far)
+            let (b, a) = (bare(right)?, bare(left)?);
+            let shifts_far = op.is_shift() && (b.least < 0 || b.most >= 32);
+            let with = |left| Some([exact_binary(*op, left, b.least)?, exact_binary(*op, left, b.most)?]);
+            Bare::spanning(
+                [with(a.least)?, with(a.most)?].as_flattened(),
+                a.is_wide || b.is_wide || shifts_far,
+            )
         }
-        _ => return None,
-    };
-    Some(Bare { value, is_wide: was_wide || i32::try_from(value).is_err() })
+        _ => None,
+    }
 }

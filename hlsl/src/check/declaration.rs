@@ -31,7 +31,7 @@ impl Checker<'_> {
             if head.is_static {
                 self.make_static(id, value);
             } else {
-                if self.facts[id.0].is_run_time && !self.rules().allows_loose_types {
+                if self.facts[id.0].is_run_time && !self.rules().allows_run_time_default {
                     self.refuse("a uniform whose initialiser is not constant", declarator.span);
                 }
                 self.make_uniform(id, declarator, buffer)?;
@@ -181,7 +181,13 @@ impl Checker<'_> {
     pub(super) fn new_variable(&mut self, name: &Name, ty: Type, span: Span) -> Result<VariableId> {
         self.storage += ty.size();
         limits::STORAGE.check(self.storage, span)?;
-        self.variables.push(Variable { name: name.clone(), ty, storage: Storage::Local, span });
+        self.variables.push(Variable {
+            name: name.clone(),
+            ty,
+            storage: Storage::Local,
+            is_run_time: false,
+            span,
+        });
         self.facts.push(Facts::default());
         Ok(VariableId(self.variables.len() - 1))
     }

@@ -13,6 +13,7 @@ use super::access::{Access, collide};
 use super::layout::Doubts;
 use super::open;
 use crate::Rules;
+use crate::syntax::BinaryOp;
 use crate::typed::{Direction, Expr, ExprKind, FunctionId, Program, Stmt, StmtKind, Storage, Variable};
 
 const OPERAND_ORDER: &str = "the order in which operands run matters";
@@ -122,10 +123,12 @@ impl Analysis<'_> {
             ExprKind::Call(function, arguments) => self.call(*function, arguments),
             ExprKind::Binary(op, ..) if op.is_logical() => self.eager(expr),
             ExprKind::Select(..) => self.eager(expr),
-            ExprKind::Binary(..) => self.operands(expr, self.rules.orders_operands),
-            ExprKind::Construct(_) | ExprKind::Intrinsic(..) => {
-                self.operands(expr, self.rules.orders_arguments)
+            ExprKind::Binary(BinaryOp::Multiply, left, _) if is_broadcast(left) => {
+                self.operands(expr, self.rules.orders_scaling)
             }
+            ExprKind::Binary(..) => self.operands(expr, self.rules.orders_operands),
+            ExprKind::Construct(_) => self.operands(expr, self.rules.orders_parts),
+            ExprKind::Intrinsic(..) => self.operands(expr, self.rules.orders_arguments),
             _ => self.operands(expr, true),
         }
         start..self.log.len()
@@ -240,21 +243,23 @@ impl Analysis<'_> {
         }
         self.unordered_unless(self.rules.orders_arguments, &stretches);
         let callee = &self.summaries[function.0];
-        if !outputs.is_empty() && self.aliases(&outputs, &self.log[start..], &callee.accesses) {
+        if !self.rules.copies_arguments && aliases(&outputs, &self.log[start..], &callee.accesses) {
             self.doubt.get_or_insert(ALIASING);
         }
         self.discards += usize::from(callee.discards);
         self.log.extend(callee.accesses.iter().chain(outputs.iter().flatten()));
     }
+}
 
-    /// Whether it matters if `outputs` are passed by reference, or in which order they are copied back.
-    fn aliases(&self, outputs: &[SmallVec<[Access; 4]>], arguments: &[Access], callee: &[Access]) -> bool {
-        let groups: Vec<&[Access]> = outputs.iter().map(|output| &output[..]).collect();
-        if !self.rules.copies_back_in_order && collide(&groups) {
-            return true;
-        }
-        let seen_through_reference = arguments.iter().filter(|access| access.writes).chain(callee);
-        !self.rules.copies_arguments
-            && collide(&[&groups.concat(), &seen_through_reference.copied().collect::<Vec<_>>()])
-    }
+fn is_broadcast(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Convert(operand) if operand.ty.size() < expr.ty.size())
+}
+
+/// Whether it matters if `outputs` are passed by reference.
+fn aliases(outputs: &[SmallVec<[Access; 4]>], arguments: &[Access], callee: &[Access]) -> bool {
+    let groups: Vec<&[Access]> = outputs.iter().map(|output| &output[..]).collect();
+    let seen_through_reference = arguments.iter().filter(|access| access.writes).chain(callee);
+    !outputs.is_empty()
+        && (collide(&groups)
+            || collide(&[&groups.concat(), &seen_through_reference.copied().collect::<Vec<_>>()]))
 }

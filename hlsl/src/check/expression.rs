@@ -67,7 +67,7 @@ impl Checker<'_> {
         single(&index)?;
         // Compilers differ on whether an operator gives a scalar or a vector of one.
         let is_vector = matches!(index.ty, Type::Vector(..)) && !matches!(index.kind, ExprKind::Binary(..));
-        if is_vector && !self.rules().allows_loose_types {
+        if is_vector && !self.rules().allows_loose_widths {
             self.refuse("a vector as an index", index.span);
         }
         let index = self.convert(index, &Type::Scalar(Scalar::Uint));
@@ -135,6 +135,11 @@ impl Checker<'_> {
                 let is_vector = base.ty.scalar().is_some() && !self.is_buffer(base);
                 if is_vector && !self.rules().allows_vector_index_store && self.is_run_time(index) {
                     self.refuse("a store through a run-time vector index", place.span);
+                }
+                let in_struct =
+                    place.root().is_some_and(|id| matches!(self.variables[id.0].ty, Type::Struct(_)));
+                if in_struct && !self.rules().allows_field_index_store && self.is_run_time(index) {
+                    self.refuse("a store through a run-time index into a struct", place.span);
                 }
                 self.require_writable(base)
             }

@@ -153,6 +153,9 @@ impl<'a> Checker<'a> {
         let (constant_words, doubts) = self.bind_constants(&used)?;
         self.bind_buffer(&used, entry.stage)?;
         self.refuse_propagated_zeros(entry.function);
+        for (variable, facts) in self.variables.iter_mut().zip(&self.facts) {
+            variable.is_run_time = facts.is_run_time && !facts.is_stored_to;
+        }
         let Self { dialect, variables, functions, statics, refusals, .. } = self;
         let mut program = Program { dialect, variables, functions, statics, entry, constant_words, refusals };
         effects::open_doubtful(&mut program, &order, &doubts);

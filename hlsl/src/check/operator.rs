@@ -48,7 +48,18 @@ impl Checker<'_> {
     pub(super) fn step(&mut self, step: Step, place: &syntax::Expr, span: Span) -> Result<Expr> {
         let place = self.place(place)?;
         numeric(&place)?;
+        self.refuse_bool_update(step.operator(), &place, span);
         Ok(Expr { ty: place.ty.clone(), kind: ExprKind::Step(step, Box::new(place)), span })
+    }
+
+    fn refuse_bool_update(&mut self, op: BinaryOp, place: &Expr, span: Span) {
+        let is_allowed = match op {
+            BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor => self.rules().allows_bitwise_bool_update,
+            _ => self.rules().allows_arithmetic_bool_update,
+        };
+        if place.ty.scalar() == Some(Scalar::Bool) && !is_allowed {
+            self.refuse(&format!("updating a `bool` with `{}`", op.spelling()), span);
+        }
     }
 
     pub(super) fn binary(
@@ -63,6 +74,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn operate(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Result<Expr> {
+        let left = if op.is_shift() { self.shifted(op, left, &right) } else { left };
         let common = common_shape(&left.ty, &right.ty, operand_scalar(op, &left, &right, span)?);
         let stays_bare = ignores_width(op) && bare(&right).is_some() && bare(&left).is_some();
         let mut operand = |expr| Box::new(if stays_bare { expr } else { self.promote(expr, &common) });
@@ -77,6 +89,21 @@ impl Checker<'_> {
         Ok(Expr { kind, ty, span })
     }
 
+    /// The left operand of a shift, which may take its type from the count if it has none of its own.
+    fn shifted(&mut self, op: BinaryOp, left: Expr, count: &Expr) -> Expr {
+        let Some(literal) = bare(&left).filter(|_| count.ty.scalar() == Some(Scalar::Uint)) else {
+            return left;
+        };
+        match self.rules().count_types_literal {
+            Some(true) => return self.convert(left, &Type::Scalar(Scalar::Uint)),
+            None if op == BinaryOp::ShiftRight && literal.least < 0 => {
+                self.doubt("a negative literal is shifted by a `uint`");
+            }
+            _ => {}
+        }
+        left
+    }
+
     /// Whether `&&`, `||` or `?:` with a condition of this type runs only the operands that it needs.
     fn skips_operands(&mut self, condition: &Type, span: Span) -> bool {
         if condition.size() > 1 && !self.rules().allows_vector_logic {
@@ -86,7 +113,7 @@ impl Checker<'_> {
     }
 
     fn refuse_division_by_zero(&mut self, op: BinaryOp, divisor: &Expr, span: Span) {
-        if self.divides_by_zero(op, divisor) {
+        if !self.rules().allows_constant_zero && self.divides_by_zero(op, divisor) {
             self.refuse("division by a constant zero", span);
         }
     }
@@ -116,6 +143,7 @@ impl Checker<'_> {
         let value = if ignores_width(op) { value } else { self.promote_if_convertible(value, &common) };
         let value = self.implicit(value, &common)?;
         self.refuse_division_by_zero(op, &value, span);
+        self.refuse_bool_update(op, &place, span);
         Ok(Expr {
             ty: place.ty.clone(),
             kind: ExprKind::Compound(op, Box::new(place), Box::new(value)),

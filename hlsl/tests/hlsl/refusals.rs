@@ -1,6 +1,6 @@
 //! Shaders with a plain meaning that some compilers refuse.
 
-use hlslsmith_hlsl::Dialect::{self, Dxc2018, Dxc2021, Fxc, Slang, Vkd3d, Vkd3d1};
+use hlslsmith_hlsl::Dialect::{self, Dxc2018, Dxc2021, Fxc, Glslang, Slang, Vkd3d, Vkd3d1};
 
 use crate::{compile, shader};
 
@@ -15,6 +15,7 @@ fn assert_refused_by(text: &str, refusing: &[Dialect]) {
 }
 
 const DIRECT3D: &[Dialect] = &[Fxc, Vkd3d, Vkd3d1];
+const STRICT: &[Dialect] = &[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021];
 
 #[test]
 fn the_end_of_a_case() {
@@ -40,15 +41,26 @@ fn loops_that_share_a_name() {
 #[test]
 fn vectors() {
     assert_refused_by("int4 v = 0; v[u.x] = 1;", DIRECT3D);
+    assert_refused_by("struct S { int a[2]; }; --- S s; s.a[u.x] = 1;", &[Fxc]);
+    assert_refused_by("struct S { int a[2]; }; --- S s[2]; s[0].a[u.x] = 1;", &[]);
     assert_refused_by("u && u;", &[Dxc2021]);
-    assert_refused_by("u[(int1)1];", DIRECT3D);
-    assert_refused_by("void f(out int a) { a = 1; } --- int4 v; f(v);", DIRECT3D);
+    assert_refused_by("u[(int1)1];", STRICT);
+    assert_refused_by("void f(out int a) { a = 1; } --- int4 v; f(v);", STRICT);
+    assert_refused_by("void f(inout int2 a) {} --- int v = 0; f(v);", DIRECT3D);
+}
+
+#[test]
+fn updates_of_a_bool() {
+    assert_refused_by("bool b = u.x; b |= true;", &[Fxc]);
+    for update in ["b++", "b += 1", "b <<= 1"] {
+        assert_refused_by(&format!("bool b = u.x; {update};"), &[Fxc, Dxc2018, Dxc2021]);
+    }
 }
 
 #[test]
 fn constants() {
     assert_refused_by("u[4];", Dialect::ALL);
-    assert_refused_by("u.x / (1 - 1);", Dialect::ALL);
+    assert_refused_by("u.x / (1 - 1);", &[Fxc, Vkd3d, Vkd3d1, Glslang, Slang]);
     assert_refused_by("static int one = 1; --- int zero = one - 1; u.x % zero;", DIRECT3D);
     assert_refused_by("int n = 0; n++; u.x / n;", &[]);
     assert_refused_by("int n = 0; if (n != 0) u.x / n;", &[]);

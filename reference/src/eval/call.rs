@@ -1,10 +1,32 @@
 //! Calls, with arguments copied in and copied back, and the call of the entry point.
 
+use hlslsmith_hlsl::Type;
 use hlslsmith_hlsl::typed::{Direction, Expr, FunctionId, Slot, VariableId, Varying};
 
 use super::operator::less_than;
+use super::place::Place;
 use super::{DISCARDED, Evaluator, RETURNED, Site};
+use crate::ops::Compare;
 use crate::{Arithmetic, Domain, Value};
+
+/// An `out` or `inout` parameter, and the place that it goes back to.
+struct Output<'p, D: Domain> {
+    home: usize,
+    ty: &'p Type,
+    place: Place<D>,
+    argument: &'p Expr,
+}
+
+/// The lanes where one value cannot stand for the other.
+fn differing<D: Domain>(domain: &mut D, a: &Value<D>, b: &Value<D>) -> D::Mask {
+    let equal = domain.compare(Compare::Eq, &a.bits, &b.bits);
+    let alike = domain.or(equal, b.unset);
+    let unlike = domain.not(alike);
+    [(a.unset, b.unset), (a.inexact, b.inexact)].into_iter().fold(unlike, |lanes, (a, b)| {
+        let only_first = domain.without(a, b);
+        domain.or(lanes, only_first)
+    })
+}
 
 impl<D: Domain> Evaluator<'_, '_, '_, D> {
     pub(super) fn call(&mut self, site: Site<D>, id: FunctionId, arguments: &[Expr]) {
@@ -28,22 +50,49 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 copied_in.push((home, start));
                 self.convert_top(site, &argument.ty, ty);
             }
-            copied_back.push((home, ty, place, argument));
+            copied_back.push(Output { home, ty, place, argument });
         }
         for (home, start) in copied_in.into_iter().rev() {
             self.pop_into(home, start, D::ALL);
         }
-        if function.is_intrinsic && function.name == "clamp" && !self.context.rules.total_clamp {
+        if function.is_intrinsic
+            && function.name == "clamp"
+            && !self.holds(self.context.rules.total_clamp, arguments)
+        {
             self.require_ordered(site, function.parameters[1].variable, function.parameters[2].variable);
         }
         self.invoke(id, site.mask);
-        for (home, ty, place, argument) in copied_back {
-            let start = self.push_cells(home, ty.size());
-            self.convert_top(site, ty, &argument.ty);
-            self.write(site, &place, start);
-            self.context.stack.truncate(start);
-        }
+        self.copy_back(site, &copied_back);
         self.push_cells(self.context.results[id.0], function.result.size());
+    }
+
+    fn copy_back(&mut self, site: Site<D>, outputs: &[Output<'_, D>]) {
+        let first = self.context.stack.len();
+        for output in outputs {
+            let start = self.push_cells(output.home, output.ty.size());
+            self.convert_top(site, output.ty, &output.argument.ty);
+            self.write(site, &output.place, start);
+        }
+        // Any order gives the same if no copy was overwritten by a different one.
+        let mut copy = first;
+        for (index, Output { place, argument, .. }) in outputs.iter().enumerate() {
+            let is_shared =
+                || outputs[index + 1..].iter().any(|later| later.argument.root() == argument.root());
+            if !self.context.rules.copies_back_in_order && is_shared() {
+                let kept = self.read(place, site.mask);
+                for k in 0..argument.ty.size() {
+                    let lost =
+                        differing(self.domain, &self.context.stack[copy + k], &self.context.stack[kept + k]);
+                    self.undefine(
+                        site,
+                        lost,
+                        "copies two values back to one place, in an order that is left open",
+                    );
+                }
+            }
+            copy += argument.ty.size();
+        }
+        self.context.stack.truncate(first);
     }
 
     fn require_ordered(&mut self, site: Site<D>, low: VariableId, high: VariableId) {

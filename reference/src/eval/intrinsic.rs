@@ -31,8 +31,21 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 this.extreme(site, intrinsic, scalar, &this.at(start + k), &this.at(start + width + k))
             }
             Intrinsic::Reinterpret => this.reinterpret(&arguments[0], ty.component(k), this.at(start + k)),
-            _ => this.function_of_one(site, intrinsic, scalar, &this.at(start + k)),
+            _ => {
+                if intrinsic == Intrinsic::Round {
+                    this.forbid_open_tie(site, arguments, &this.at(start + k));
+                }
+                this.function_of_one(site, intrinsic, scalar, &this.at(start + k))
+            }
         });
+    }
+
+    fn forbid_open_tie(&mut self, site: Site<D>, operands: &[Expr], value: &Value<D>) {
+        if !self.holds(self.context.rules.rounds_to_even, operands) {
+            let fraction = self.domain.fraction(&value.bits);
+            let ties = self.domain.equals(&fraction, 0.5f32.to_bits());
+            self.undefine(site, ties, "rounds a half that the compiler may fold");
+        }
     }
 
     /// Folds `width` components on the stack, from the left.

@@ -14,7 +14,7 @@ mod place;
 mod statement;
 
 use hlslsmith_hlsl::typed::{Expr, Program, Stmt, Storage};
-use hlslsmith_hlsl::{Rules, Span};
+use hlslsmith_hlsl::{Holds, Rules, Span};
 
 use crate::{Domain, Outcome, State, Value};
 
@@ -151,6 +151,15 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         let lanes = self.flag(UNDEFINED, site, lanes);
         if let Some(observer) = self.context.observer.as_mut().filter(|_| lanes != D::NONE) {
             observer.undefined(site.span, reason, lanes);
+        }
+    }
+
+    /// Whether the dialect keeps to a rule for these operands.
+    fn holds(&self, rule: Holds, operands: &[Expr]) -> bool {
+        match rule {
+            Holds::Never => false,
+            Holds::AtRunTime => operands.iter().any(|operand| self.context.program.is_run_time(operand)),
+            Holds::Always => true,
         }
     }
 

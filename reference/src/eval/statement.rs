@@ -166,13 +166,17 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         let done = self.state.cells[cell].bits.clone();
         let over = self.domain.at_least(&done, trips);
         self.state.cells[cell].bits = self.domain.with_constant(Binary::Add, &done, 1);
-        if self.context.rules.unroll_count_truncates == Some(true) {
+        let truncates = self.context.rules.unroll_count_truncates == Some(true);
+        if truncates && self.context.rules.unroll_count_skips_test {
             let within = self.domain.without(site.mask, over);
             return self.trip(looping, within);
         }
-        // One more test is harmless only if it fails and changes nothing.
+        // One more test is harmless only if it changes nothing, and the loop is sure to end after it.
         let effects = self.context.effects;
-        let admitted = self.admit(looping, site.mask);
+        let mut admitted = self.admit(looping, site.mask);
+        if truncates {
+            admitted = self.domain.without(admitted, over);
+        }
         let mask = if self.context.effects == effects { admitted } else { site.mask };
         self.undefine(Site { mask, ..site }, over, OPEN_COUNT);
         self.finish_trip(looping, admitted)

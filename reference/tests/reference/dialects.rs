@@ -14,6 +14,9 @@ fn assert_differs(text: &str, rows: &[(i32, &[Dialect])]) {
     }
 }
 
+/// Microsoft's compilers, and vkd3d, which follows them.
+const MICROSOFT: &[Dialect] = &[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021];
+
 #[test]
 fn short_circuits() {
     let eager = &[Fxc, Vkd3d, Vkd3d1, Glslang, Dxc2018][..];
@@ -42,7 +45,7 @@ fn unroll_with_a_count() {
         "int n = 0; [unroll(2)] for (int i = 0; i < 5; i++) n++; return n;",
         "int n = 0; [unroll(2)] do n++; while (n < 5); return n;",
     ] {
-        assert_differs(text, &[(2, &[Fxc, Vkd3d, Vkd3d1]), (5, &[Glslang, Slang])]);
+        assert_differs(text, &[(2, MICROSOFT), (5, &[Glslang, Slang])]);
     }
     let enough =
         "int n = 0; for (int k = 0; k < 2; k++) [unroll(3)] for (int i = 0; i < 3; i++) n++; return n;";
@@ -57,12 +60,21 @@ fn order_of_operands_and_arguments() {
         "static int n = 0; int t(int k) { return n = n * 10 + k; } void f(int a, int b) {} ---";
     assert_differs(
         &format!("{declarations} t(1) + t(2); return n;"),
-        &[(12, &[Vkd3d, Vkd3d1, Glslang, Slang])],
+        &[(12, MICROSOFT), (12, &[Glslang, Slang])],
     );
-    assert_differs(&format!("{declarations} f(t(1), t(2)); return n;"), &[(12, &[Vkd3d, Vkd3d1, Slang])]);
+    assert_differs(
+        &format!("{declarations} f(t(1), t(2)); return n;"),
+        &[(12, &[Fxc, Vkd3d, Vkd3d1, Slang])],
+    );
+    assert_differs(
+        &format!("{declarations} int2(t(1), t(2)); return n;"),
+        &[(12, MICROSOFT), (12, &[Slang])],
+    );
     assert_differs(&format!("{declarations} t(1), t(2); return n;"), &[(12, Dialect::ALL)]);
+    let scaled = format!("{declarations} t(1) * int2(t(2), 0); return n;");
+    assert_differs(&scaled, &[(12, &[Fxc, Vkd3d, Vkd3d1, Glslang, Slang])]);
     let store = format!("{declarations} int a[2]; a[t(1) & 1] = t(2); return n;");
-    assert_differs(&store, &[(21, &[Vkd3d, Vkd3d1])]);
+    assert_differs(&store, &[(21, &[Vkd3d, Vkd3d1, Dxc2018, Dxc2021])]);
 }
 
 #[test]
@@ -73,21 +85,49 @@ fn side_effects_that_do_not_meet_are_defined_everywhere() {
 #[test]
 fn aliased_arguments() {
     let twice = "void f(inout int a, inout int b) { a += 1; b += 10; } --- int n = 0; f(n, n); return n;";
-    assert_differs(twice, &[(10, &[Vkd3d, Vkd3d1, Glslang])]);
+    assert_differs(twice, &[(10, &[Fxc, Vkd3d, Vkd3d1, Glslang])]);
     let global = "static int g = 0; void f(inout int a) { a += 1; g += 10; } --- f(g); return g;";
-    assert_differs(global, &[(1, &[Fxc, Vkd3d, Vkd3d1, Glslang])]);
+    assert_differs(global, &[(1, MICROSOFT), (1, &[Glslang])]);
+}
+
+#[test]
+fn copies_that_end_equal_go_back_in_any_order() {
+    let function = "void f(inout int a, inout int b, int k) { a += 1; b += k; } ---";
+    assert_pixels(Dxc2021, &format!("{function} int n = 0; f(n, n, x); return n;"), |x, _| {
+        if x == 1 { value([1; 4]) } else { Lane::Undefined }
+    });
+    let elements = format!("{function} int n[2] = {{ 0, 0 }}; f(n[0], n[x & 1], 5); return n[0] + n[1];");
+    assert_pixels(Dxc2021, &elements, |x, _| if x & 1 == 1 { value([6; 4]) } else { Lane::Undefined });
+    let unset = "void f(out int a, out int b) { b = 0; } --- int n; f(n, n); return n;";
+    assert_differs(unset, &[(0, &[Fxc, Vkd3d, Vkd3d1, Glslang])]);
+}
+
+#[test]
+fn a_literal_that_a_uint_shifts() {
+    let signed = &[Fxc, Vkd3d, Vkd3d1, Glslang, Slang][..];
+    assert_differs("return -8 >> u.x;", &[(-4, signed), (0x7fff_fffc, &[Dxc2018, Dxc2021])]);
+    assert_differs("return (u.x ? -8 : 8) >> u.x;", &[(-4, signed), (0x7fff_fffc, &[Dxc2018, Dxc2021])]);
+    assert_differs("return int(-8) >> u.x;", &[(-4, Dialect::ALL)]);
+}
+
+#[test]
+fn what_fxc_folds_otherwise_than_it_runs() {
+    assert_differs("float a = 2.5; return round(a);", &[(2, &[Glslang, Slang, Dxc2018, Dxc2021])]);
+    assert_differs("return round(u.y + 0.5) + round(2.75);", &[(5, Dialect::ALL)]);
+    assert_differs("return clamp(0, 5, 1);", &[(1, &[Vkd3d, Vkd3d1])]);
+    assert_differs("int low = u.w; return clamp(0, low, 1);", &[(1, &[Fxc, Vkd3d, Vkd3d1])]);
 }
 
 #[test]
 fn overloads_that_all_need_conversions() {
     let overloads = "int f(uint a, int b) { return 1; } int f(float a, float b) { return 2; } ---";
-    assert_differs(&format!("{overloads} return f(s.x, s.x);"), &[(1, &[Fxc, Vkd3d, Vkd3d1])]);
+    assert_differs(&format!("{overloads} return f(s.x, s.x);"), &[(1, MICROSOFT)]);
     assert_differs(&format!("{overloads} return f(s.x, 1.0);"), &[]);
 }
 
 #[test]
 fn shifts_by_32_or_more() {
-    assert_differs("return 1 << (u.x + 32);", &[(2, &[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021])]);
+    assert_differs("return 1 << (u.x + 32);", &[(2, MICROSOFT)]);
 }
 
 #[test]
@@ -101,12 +141,13 @@ fn division_by_zero_and_signed_remainder() {
 
 #[test]
 fn statics_without_an_initialiser() {
-    assert_differs("static int z; --- return z;", &[(0, &[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021])]);
+    assert_differs("static int z; --- return z;", &[(0, MICROSOFT)]);
 }
 
 #[test]
 fn literals_that_do_not_fit_an_int() {
     assert_differs("return 0xffffffff > 0;", &[(0, &[Vkd3d, Vkd3d1, Glslang])]);
+    assert_differs("return (u.x ? 0x7fffffff : 1) + 1 > 0;", &[(0, &[Vkd3d, Vkd3d1, Glslang])]);
     assert_differs("return u.x & 0xffffffff;", &[(1, Dialect::ALL)]);
 }
 
