@@ -3,7 +3,11 @@
 //! A row holds what a compiler's makers intend, so a bug is not in it. `cli/tests/installed/dialects.rs` holds the rows
 //! of fxc and DXC to those compilers, and needs a probe for each rule.
 
+mod typing;
+
 use serde::{Deserialize, Serialize};
+
+pub(crate) use typing::Typing;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -102,7 +106,7 @@ pub struct Rules {
     pub allows_constant_zero: bool,
     /// Accepts a divisor that is zero only because a variable is never changed.
     pub allows_propagated_zero: bool,
-    /// Accepts a literal with no suffix where an `int` and a `uint` overload both fit.
+    /// Accepts the calls that only fxc and DXC find ambiguous, such as `f(3)` among `f(int)` and `f(uint)`.
     pub allows_literal_of_either_sign: bool,
     /// Accepts an `int1` as an index, and an `out` argument of another width.
     pub allows_loose_widths: bool,

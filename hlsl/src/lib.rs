@@ -25,7 +25,7 @@ mod types;
 pub mod visit;
 
 pub use case::Case;
-pub use check::{Semantic, StageKind, check, check_as};
+pub use check::{Semantic, StageKind, check, check_as, intrinsics};
 pub use dialect::{Dialect, Holds, Rules};
 pub use error::{Error, ErrorKind};
 pub use lexer::count_tokens;

@@ -209,7 +209,10 @@ pub enum Literal {
     },
     Uint(u32),
     Half(f32),
+    /// No suffix. The dialect may take it for a `half`.
     Float(f32),
+    /// With the suffix `f`.
+    Single(f32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -87,7 +87,9 @@ fn magnitude(node: Node) -> u64 {
     match expr.kind {
         ExprKind::Literal(Literal::Bool(value)) => value.into(),
         ExprKind::Literal(Literal::Int { value, .. } | Literal::Uint(value)) => value.into(),
-        ExprKind::Literal(Literal::Half(value) | Literal::Float(value)) => value.to_bits().into(),
+        ExprKind::Literal(Literal::Half(value) | Literal::Float(value) | Literal::Single(value)) => {
+            value.to_bits().into()
+        }
         _ => 0,
     }
 }

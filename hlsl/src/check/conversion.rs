@@ -50,6 +50,9 @@ impl Checker<'_> {
         if !converts_implicitly(&expr.ty, to) {
             return invalid(format!("cannot convert `{}` to `{to}`", expr.ty), expr.span);
         }
+        if expr.ty == *to && matches!(to.scalar(), Some(Scalar::Int | Scalar::Uint)) {
+            self.note_conversion(&expr, to.component(0));
+        }
         Ok(self.convert(expr, to))
     }
 
@@ -86,6 +89,7 @@ impl Checker<'_> {
 
     /// Converts an operand to the type that it has in common with others, and so had a say in.
     pub(super) fn promote(&mut self, expr: Expr, to: &Type) -> Expr {
+        self.use_type(&expr);
         if to.scalar() == Some(Scalar::Int) {
             self.doubt_if_wide(&expr);
         }
@@ -96,6 +100,11 @@ impl Checker<'_> {
     pub(super) fn note_conversion(&mut self, expr: &Expr, to: Scalar) {
         if !matches!(to, Scalar::Int | Scalar::Uint) {
             self.doubt_if_wide(expr);
+        }
+        if to.is_float() {
+            self.use_type(expr);
+        } else if let Some(index) = self.context.open_types.iter().rposition(|&span| span == expr.span) {
+            self.context.open_types.remove(index);
         }
     }
 

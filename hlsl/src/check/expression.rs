@@ -11,7 +11,7 @@ impl Checker<'_> {
     pub(super) fn expression(&mut self, source: &syntax::Expr) -> Result<Expr> {
         let span = source.span;
         match &source.kind {
-            Syntax::Literal(value) => Ok(typed_literal(*value, span)),
+            Syntax::Literal(value) => Ok(self.note_half(typed_literal(*value, span))),
             Syntax::Name(name) => self.value_of(name, span),
             Syntax::Unary(op, operand) => self.unary(*op, operand, span),
             Syntax::Step(step, place) => self.step(*step, place, span),
@@ -177,7 +177,7 @@ fn typed_literal(value: Literal, span: Span) -> Expr {
         Literal::Int { value, .. } => literal(value, Scalar::Int, span),
         Literal::Uint(value) => literal(value, Scalar::Uint, span),
         Literal::Half(value) => literal(value.to_bits(), Scalar::Half, span),
-        Literal::Float(value) => literal(value.to_bits(), Scalar::Float, span),
+        Literal::Float(value) | Literal::Single(value) => literal(value.to_bits(), Scalar::Float, span),
     }
 }
 

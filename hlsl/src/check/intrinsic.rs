@@ -1,12 +1,14 @@
 //! The intrinsics, from one table written in HLSL.
 //!
 //! A row is a prototype for a primitive, or a function in terms of other intrinsics. In it `T` is the type that
-//! the arguments have in common, `S` is one component of `T`, and `B`, `I`, `U` and `F` have the shape of `T` with
-//! `bool`, `int`, `uint` and `float` components. A function is added to the program once for each `T`.
+//! the arguments have in common. `B`, `I`, `U` and `F` have its shape with `bool`, `int`, `uint` and `float`
+//! components. `S` is one of its components, and `S3` and `S4` are vectors of them; a parameter `S1` takes no wider
+//! argument. A function is added to the program once for each `T`.
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::call::no_match;
 use super::conversion::{common_shape, numeric};
@@ -19,7 +21,7 @@ use crate::{Dialect, Scalar, Span, Type};
 /// The components that `T` may have.
 #[derive(Clone, Copy)]
 enum Domain {
-    /// A `bool` becomes an `int`.
+    /// The dialect says what a `bool` becomes.
     Number,
     /// Anything else becomes a `float`.
     Real,
@@ -55,9 +57,9 @@ const TABLE: &[(Domain, &str, Option<Intrinsic>)] = &[
     (Real,    "T sin(T x);",         Some(Intrinsic::Sin)),
     (Real,    "T cos(T x);",         Some(Intrinsic::Cos)),
     (Integer, "U countbits(U x);",   Some(Intrinsic::CountBits)),
-    (Integer, "U reversebits(U x);", Some(Intrinsic::ReverseBits)),
-    (Integer, "T firstbithigh(T x);", Some(Intrinsic::FirstBitHigh)),
-    (Integer, "T firstbitlow(T x);", Some(Intrinsic::FirstBitLow)),
+    (Integer, "U reversebits(T x);", Some(Intrinsic::ReverseBits)),
+    (Integer, "U firstbithigh(T x);", Some(Intrinsic::FirstBitHigh)),
+    (Integer, "U firstbitlow(T x);", Some(Intrinsic::FirstBitLow)),
     (Any,     "B and(B x, B y) { return x && y; }", None),
     (Any,     "B or(B x, B y) { return x || y; }", None),
     (Any,     "T select(B c, T x, T y) { return c ? x : y; }", None),
@@ -90,15 +92,15 @@ const TABLE: &[(Domain, &str, Option<Intrinsic>)] = &[
     (Real,    "S length(T x) { return sqrt(dot(x, x)); }", None),
     (Real,    "S distance(T x, T y) { return length(x - y); }", None),
     (Real,    "T normalize(T x) { return x * rsqrt(dot(x, x)); }", None),
-    (Real,    "float3 cross(float3 x, float3 y) { return x.yzx * y.zxy - x.zxy * y.yzx; }", None),
+    (Real,    "S3 cross(S3 x, S3 y) { return x.yzx * y.zxy - x.zxy * y.yzx; }", None),
     (Real,    "T reflect(T i, T n) { return i - 2 * dot(i, n) * n; }", None),
     (Real,    "T refract(T i, T n, S r) { S d = dot(n, i), k = 1 - r * r * (1 - d * d); \
                    if (k < 0) return 0; return r * i - (r * d + sqrt(k)) * n; }", None),
     (Real,    "T faceforward(T n, T i, T g) { return dot(i, g) < 0 ? n : -n; }", None),
-    (Real,    "float4 dst(float4 x, float4 y) { return float4(1, x.y * y.y, x.z, y.w); }", None),
-    (Real,    "float4 lit(float l, float h, float m) { float4 r = { 1, max(l, 0), 0, 1 }; \
+    (Number,  "S4 dst(S4 x, S4 y) { return S4(1, x.y * y.y, x.z, y.w); }", None),
+    (Real,    "S4 lit(S1 l, S1 h, S1 m) { S4 r = { 1, max(l, 0), 0, 1 }; \
                    if (l >= 0 && h >= 0) r.z = pow(h, m); return r; }", None),
-    (Real,    "int4 D3DCOLORtoUBYTE4(float4 x) { return x.zyxw * 255.001953; }", None),
+    (Real,    "int4 D3DCOLORtoUBYTE4(S4 x) { return x.zyxw * 255.001953; }", None),
 ];
 
 /// The intrinsics that are not supported, by the start of their names.
@@ -116,8 +118,7 @@ const UNSUPPORTED: &[(&str, &[&str])] = &[
     ("this intrinsic", &["frexp", "noise", "msad4", "abort", "printf", "dot2add", "dot4add", "NonUniform"]),
 ];
 
-const SHAPED_LIKE_T: [(&str, Scalar); 4] =
-    [("B", Scalar::Bool), ("I", Scalar::Int), ("U", Scalar::Uint), ("F", Scalar::Float)];
+const TYPES: [&str; 9] = ["T", "B", "I", "U", "F", "S", "S1", "S3", "S4"];
 
 struct Row {
     domain: Domain,
@@ -127,36 +128,80 @@ struct Row {
 
 static ROWS: LazyLock<FxHashMap<Name, Row>> = LazyLock::new(|| {
     let row = |&(domain, text, primitive)| {
-        let function = crate::parse::built_in_function(text, &["T", "S", "B", "I", "U", "F"]);
+        let function = crate::parse::built_in_function(text, &TYPES);
         (function.name.clone(), Row { domain, function, primitive })
     };
     TABLE.iter().map(row).collect()
 });
 
+/// The rows of the table, in no order, for tests that hold them to real compilers.
+pub fn intrinsics() -> impl Iterator<Item = &'static syntax::Function> {
+    ROWS.values().map(|row| &row.function)
+}
+
+/// Whether the intrinsic `name` gives components of the type that all its arguments have.
+pub(super) fn keeps_type(name: &str, scalar: Scalar) -> bool {
+    let common = Type::Scalar(scalar);
+    ROWS.get(if name == "mul" { "dot" } else { name }).is_some_and(|row| {
+        row.gives_operand_type() && row.domain.promote(common.clone(), false) == Some(common)
+    })
+}
+
 impl Checker<'_> {
     pub(super) fn call_intrinsic(
         &mut self,
         name: &str,
+        sources: &[syntax::Expr],
         mut arguments: Vec<Expr>,
         span: Span,
     ) -> Result<Expr> {
         let is_product = name == "mul" && arguments.len() == 2;
-        if is_product && arguments.iter().any(|argument| matches!(argument.ty, Type::Scalar(_))) {
-            let (right, left) = (arguments.remove(1), arguments.remove(0));
-            return self.operate(BinaryOp::Multiply, left, right, span);
-        }
         let Some(row) = ROWS.get(if is_product { "dot" } else { name }) else {
             return self.unknown_function(name, &arguments, span);
         };
-        let Some(common) = row.common_type(&arguments)? else { return no_match(name, &arguments, span) };
+        arguments.iter().for_each(|argument| self.use_type(argument));
+        let operands = sources.iter().zip(&mut arguments).zip(&row.function.parameters);
+        let operands = operands.filter(|(_, parameter)| parameter.modifiers.is_empty() && has_say(parameter));
+        self.meet_half(&mut operands.map(|(operand, _)| operand).collect::<SmallVec<[_; 3]>>());
+        let Some(given) = row.common_type(&arguments)? else { return no_match(name, &arguments, span) };
+        let has_only_bools =
+            matches!(row.domain, Number) && given.scalar() == Some(Scalar::Bool) && row.gives_operand_type();
+        let as_floats = has_only_bools && self.ask(self.context.typing.bools_become_floats, span);
+        let Some(common) = row.domain.promote(given, as_floats) else {
+            return match row.domain {
+                Integer => unsupported(&format!("`{name}` of a float"), span),
+                _ => no_match(name, &arguments, span),
+            };
+        };
+        if is_product && arguments.iter().any(|argument| matches!(argument.ty, Type::Scalar(_))) {
+            let (right, left) = (arguments.remove(1), arguments.remove(0));
+            let left = if as_floats { self.promote(left, &common) } else { left };
+            return self.operate(BinaryOp::Multiply, left, right, span);
+        }
         let Some(primitive) = row.primitive else {
             let function = self.instance(row, common)?;
             return self.call_function(function, arguments, span);
         };
         let operand = instantiate(&row.function.parameters[0].ty, &common);
         let arguments = arguments.into_iter().map(|argument| self.promote(argument, &operand)).collect();
-        let ty = instantiate(&row.function.result, &common);
+        let keeps_sign = match primitive {
+            _ if common.scalar() != Some(Scalar::Int) => false,
+            Intrinsic::ReverseBits => self.ask(self.context.typing.reversal_keeps_sign, span),
+            Intrinsic::FirstBitHigh | Intrinsic::FirstBitLow => {
+                self.ask(self.context.typing.search_keeps_sign, span)
+            }
+            _ => false,
+        };
+        let ty = if keeps_sign { common } else { instantiate(&row.function.result, &common) };
         Ok(Expr { kind: ExprKind::Intrinsic(primitive, arguments), ty, span })
+    }
+
+    /// The dialect's answer to a question about the type of the call at `span`.
+    fn ask(&mut self, rule: Option<bool>, span: Span) -> bool {
+        if rule.is_none() {
+            self.context.open_types.push(span);
+        }
+        rule == Some(true)
     }
 
     fn unknown_function(&self, name: &str, arguments: &[Expr], span: Span) -> Result<Expr> {
@@ -176,7 +221,7 @@ impl Checker<'_> {
             return Ok(function);
         }
         let mut context = Context::new(Dialect::Vkd3d);
-        for name in ["T", "S", "B", "I", "U", "F"].map(Name::const_new) {
+        for name in TYPES.map(Name::const_new) {
             let ty = instantiate(&TypeName::Named(name.clone()), &key.1);
             context.names.declare(&name, Symbol::Type { ty, is_const: false });
         }
@@ -190,7 +235,11 @@ impl Checker<'_> {
 }
 
 impl Row {
-    /// `T`, unless the arguments do not fit.
+    fn gives_operand_type(&self) -> bool {
+        matches!(&self.function.result, TypeName::Named(result) if result.starts_with(['T', 'S']))
+    }
+
+    /// The type that the arguments have in common, unless they do not fit.
     fn common_type(&self, arguments: &[Expr]) -> Result<Option<Type>> {
         if arguments.len() != self.function.parameters.len() {
             return Ok(None);
@@ -198,36 +247,59 @@ impl Row {
         let mut common = Type::Scalar(Scalar::Bool);
         for (parameter, argument) in self.function.parameters.iter().zip(arguments) {
             let (so_far, given) = (common.component(0), numeric(argument)?);
-            common = match &parameter.ty {
-                _ if !parameter.modifiers.is_empty() => common,
-                TypeName::Named(name) if name == "B" => common_shape(&common, &argument.ty, so_far),
-                TypeName::Named(name) if name != "S" => {
-                    common_shape(&common, &argument.ty, so_far.max(given))
+            let scalar = if has_say(parameter) { so_far.max(given) } else { so_far };
+            common = match name_of(&parameter.ty) {
+                "S1" if argument.ty.size() > 1 => return Ok(None),
+                name if name.starts_with('S') || !parameter.modifiers.is_empty() => {
+                    common.with_scalar(scalar)
                 }
-                TypeName::Scalar(_) if argument.ty.size() > 1 => return Ok(None),
-                _ => common,
+                _ => common_shape(&common, &argument.ty, scalar),
             };
         }
+        Ok(Some(common))
+    }
+}
+
+impl Domain {
+    /// `T`, for arguments that have `common` in common.
+    fn promote(self, common: Type, as_floats: bool) -> Option<Type> {
         let scalar = common.component(0);
-        Ok(match self.domain {
+        match self {
             Integer if scalar.is_float() => None,
             Bits if scalar == Scalar::Bool => None,
+            Number if as_floats => Some(common.with_scalar(Scalar::Float)),
             Number | Integer => Some(common.with_scalar(scalar.max(Scalar::Int))),
             Real if !scalar.is_float() => Some(common.with_scalar(Scalar::Float)),
             Real | Bits | Any => Some(common),
-        })
+        }
+    }
+}
+
+/// Whether the argument has a say in the components of `T`.
+fn has_say(parameter: &syntax::Parameter) -> bool {
+    name_of(&parameter.ty) != "B"
+}
+
+fn name_of(ty: &TypeName) -> &str {
+    match ty {
+        TypeName::Named(name) => name,
+        _ => unreachable!("the table's prototypes use no other types"),
     }
 }
 
 /// What a type in a prototype stands for when `T` is `common`.
 fn instantiate(name: &TypeName, common: &Type) -> Type {
-    match name {
-        TypeName::Scalar(scalar) => Type::Scalar(*scalar),
-        TypeName::Named(name) if name == "S" => Type::Scalar(common.component(0)),
-        TypeName::Named(name) => match SHAPED_LIKE_T.iter().find(|(letter, _)| letter == name) {
-            Some(&(_, scalar)) => common.with_scalar(scalar),
-            None => common.clone(),
-        },
-        _ => unreachable!("the table's prototypes use no other types"),
+    if let TypeName::Scalar(scalar) = name {
+        return Type::Scalar(*scalar);
+    }
+    match name_of(name) {
+        "B" => common.with_scalar(Scalar::Bool),
+        "I" => common.with_scalar(Scalar::Int),
+        "U" => common.with_scalar(Scalar::Uint),
+        "F" => common.with_scalar(Scalar::Float),
+        "S" | "S1" => Type::Scalar(common.component(0)),
+        "S3" => Type::Vector(common.component(0), 3),
+        "S4" => Type::Vector(common.component(0), 4),
+        _ => common.clone(),
     }
 }

@@ -16,10 +16,12 @@ mod entry;
 mod expression;
 mod function;
 mod graph;
+mod half;
 mod intrinsic;
 mod layout;
 mod modifier;
 mod operator;
+mod overload;
 mod propagate;
 mod resource;
 mod statement;
@@ -28,6 +30,7 @@ mod type_name;
 
 use rustc_hash::FxHashMap;
 
+use crate::dialect::Typing;
 use crate::error::Result;
 use crate::scopes::Scopes;
 use crate::syntax::{self, Item, Name};
@@ -35,6 +38,7 @@ use crate::typed::{Expr, ExprKind, Function, FunctionId, Program, Refusal, Stmt,
 use crate::{Dialect, Error, Rules, Span, StructType, Type};
 pub(crate) use constant::exact_binary;
 pub use entry::{Semantic, StageKind};
+pub use intrinsic::intrinsics;
 
 /// Checks a shader whose entry point is `main`, and infers its stage from that function.
 pub fn check(unit: &syntax::Unit, dialect: Dialect) -> std::result::Result<Program, Error> {
@@ -49,6 +53,8 @@ pub fn check_as(
 ) -> std::result::Result<Program, Error> {
     Checker::new(dialect).program(unit, Some(stage))
 }
+
+const OPEN_TYPE: &str = "the type of an intrinsic's result matters";
 
 struct Checker<'a> {
     dialect: Dialect,
@@ -71,6 +77,7 @@ struct Checker<'a> {
 /// What the code being checked can see. The body of an intrinsic has a context of its own.
 struct Context {
     rules: &'static Rules,
+    typing: Typing,
     names: Scopes<Symbol>,
     overloads: FxHashMap<Name, Vec<FunctionId>>,
     result: Type,
@@ -80,6 +87,10 @@ struct Context {
     jumps: usize,
     /// Why the dialect leaves the current full expression open.
     doubt: Option<&'static str>,
+    /// The calls in it whose type the dialect leaves open, until a conversion to an integer makes that harmless.
+    open_types: Vec<Span>,
+    /// The number of values so far that are a `half` to some compilers and a `float` to others.
+    open_halves: usize,
 }
 
 #[derive(Clone)]
@@ -111,12 +122,15 @@ impl Context {
     fn new(dialect: Dialect) -> Self {
         Self {
             rules: dialect.rules(),
+            typing: dialect.typing(),
             names: Scopes::default(),
             overloads: FxHashMap::default(),
             result: Type::Void,
             enclosing: Vec::new(),
             jumps: 0,
             doubt: None,
+            open_types: Vec::new(),
+            open_halves: 0,
         }
     }
 }
@@ -175,8 +189,18 @@ impl<'a> Checker<'a> {
         self.context.doubt.get_or_insert(reason);
     }
 
+    /// Notes that the type of `expr` has a say in what is computed.
+    fn use_type(&mut self, expr: &Expr) {
+        if self.context.open_types.contains(&expr.span) {
+            self.doubt(OPEN_TYPE);
+        }
+    }
+
     /// Ends a full expression.
     fn settle(&mut self, mut expr: Expr) -> Expr {
+        if self.context.open_types.drain(..).any(|span| span != expr.span) {
+            self.doubt(OPEN_TYPE);
+        }
         if let Some(reason) = self.context.doubt.take() {
             open(&mut expr, reason);
         }

@@ -69,8 +69,14 @@ impl Checker<'_> {
         right: &syntax::Expr,
         span: Span,
     ) -> Result<Expr> {
-        let (left, right) = (self.expression(left)?, self.expression(right)?);
+        let (left, right) = self.operands(left, right)?;
         self.operate(op, left, right, span)
+    }
+
+    fn operands(&mut self, left: &syntax::Expr, right: &syntax::Expr) -> Result<(Expr, Expr)> {
+        let (mut a, mut b) = (self.expression(left)?, self.expression(right)?);
+        self.meet_half(&mut [(left, &mut a), (right, &mut b)]);
+        Ok((a, b))
     }
 
     pub(super) fn operate(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Result<Expr> {
@@ -168,7 +174,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Result<Expr> {
         let condition = self.expression(condition)?;
-        let (then, otherwise) = (self.expression(then)?, self.expression(otherwise)?);
+        let (then, otherwise) = self.operands(then, otherwise)?;
         numeric(&condition)?;
         let ty = conditional_type(&condition.ty, &then.ty, &otherwise.ty, span)?;
         let chooser = if condition.ty.size() == 1 { &Type::Scalar(Scalar::Bool) } else { &ty };

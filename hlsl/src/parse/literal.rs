@@ -29,7 +29,8 @@ pub(super) fn number(text: &str, span: Span) -> Result<Literal> {
 fn float(text: &str, span: Span) -> Result<Literal> {
     let digits = text.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
     match (digits.parse(), &text[digits.len()..]) {
-        (Ok(value), "" | "f" | "F") => Ok(Literal::Float(value)),
+        (Ok(value), "") => Ok(Literal::Float(value)),
+        (Ok(value), "f" | "F") => Ok(Literal::Single(value)),
         (Ok(value), "h" | "H") => Ok(Literal::Half(value)),
         (Ok(_), "l" | "L") => unsupported("doubles", span),
         _ => malformed(text, span),

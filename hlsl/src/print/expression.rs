@@ -143,6 +143,7 @@ impl Display for Literal {
             Self::Uint(value) if value > 0xffff => write!(f, "{value:#x}u"),
             Self::Uint(value) => value.fmt(f).and_then(|()| f.write_char('u')),
             Self::Half(value) => write!(f, "{}h", Self::Float(value)),
+            Self::Single(value) => write!(f, "{}f", Self::Float(value)),
             // Infinity has no spelling but a number that is too large.
             Self::Float(value) if value.is_infinite() => f.write_str("1e39"),
             Self::Float(value) => write!(f, "{value:?}"),

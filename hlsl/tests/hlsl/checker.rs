@@ -162,7 +162,8 @@ fn overloads_are_ranked_as_by_fxc() {
     for (argument, better, worse) in [
         ("float", "float", "float2"),
         ("float", "float2", "half"),
-        ("float", "half", "int"),
+        ("half", "float", "int"),
+        ("int", "bool2", "float"),
         ("int", "uint", "float"),
         ("int4", "float4", "int2"),
         ("uint2", "uint", "int"),

@@ -72,4 +72,7 @@ fn a_literal_of_either_sign() {
     let overloads = "void f(int a) {} void f(uint a) {} ---";
     assert_refused_by(&format!("{overloads} f(3);"), &[Fxc, Dxc2018, Dxc2021]);
     assert_refused_by(&format!("{overloads} f(3u); f((int)3);"), &[]);
+    let overloads = "void f(half a) {} void f(float a) {} ---";
+    assert_refused_by(&format!("{overloads} f(1.0);"), &[Fxc, Dxc2018, Dxc2021]);
+    assert_refused_by(&format!("{overloads} f(1.0f);"), &[]);
 }

@@ -62,7 +62,7 @@ fn plainer_values(literal: Literal) -> Vec<u32> {
     let value = match literal {
         Literal::Bool(value) => value.into(),
         Literal::Int { value, .. } | Literal::Uint(value) => value,
-        Literal::Half(value) | Literal::Float(value) => value as u32,
+        Literal::Half(value) | Literal::Float(value) | Literal::Single(value) => value as u32,
     };
     smaller_words(value).chain([value]).collect()
 }

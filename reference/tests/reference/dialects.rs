@@ -119,6 +119,29 @@ fn what_fxc_folds_otherwise_than_it_runs() {
 }
 
 #[test]
+fn the_types_of_intrinsics() {
+    let unsigned_search = &[Fxc, Vkd3d, Vkd3d1, Slang, Dxc2018, Dxc2021];
+    assert_differs("return firstbithigh(s.z) < 0;", &[(0, unsigned_search), (1, &[Glslang])]);
+    assert_differs("return -firstbitlow(s.w) < 0;", &[(0, unsigned_search), (1, &[Glslang])]);
+    let signed_reversal = &[Glslang, Slang, Dxc2018, Dxc2021];
+    assert_differs("return reversebits(s.x) >> 31;", &[(1, &[Fxc, Vkd3d, Vkd3d1]), (-1, signed_reversal)]);
+    let integers = &[Fxc, Vkd3d, Vkd3d1, Glslang, Slang];
+    assert_differs("return max(u.x > 0, false) / 2 * 2;", &[(0, integers), (1, &[Dxc2018, Dxc2021])]);
+    assert_differs("int4 a = 3; return dst(a, a).y / 2 * 2;", &[(8, Dialect::ALL)]);
+    // The type is open, but the bits are not.
+    assert_differs("uint n = firstbitlow(s.w); return n + (int)reversebits(s.w);", &[(32, Dialect::ALL)]);
+}
+
+#[test]
+fn a_literal_beside_a_half() {
+    let overloads = "int f(half a) { return 1; } int f(float a) { return 2; } --- half h = 1;";
+    let rows = [(1, &[Fxc, Dxc2018, Dxc2021][..]), (2, &[Vkd3d, Vkd3d1, Glslang])];
+    assert_differs(&format!("{overloads} return f(h * 2.0);"), &rows);
+    let floats = &[Fxc, Vkd3d, Vkd3d1, Glslang, Dxc2018, Dxc2021];
+    assert_differs(&format!("{overloads} return f(h * 2.0f) + f(h * s.x);"), &[(4, floats)]);
+}
+
+#[test]
 fn overloads_that_all_need_conversions() {
     let overloads = "int f(uint a, int b) { return 1; } int f(float a, float b) { return 2; } ---";
     assert_differs(&format!("{overloads} return f(s.x, s.x);"), &[(1, MICROSOFT)]);

@@ -1,0 +1,146 @@
+//! Choosing among a shader's own functions of one name.
+
+use super::Checker;
+use super::call::fits;
+use crate::error::{Result, invalid};
+use crate::syntax;
+use crate::typed::{Expr, FunctionId};
+use crate::{Scalar, Span, Type};
+
+/// The conversions that a call needs, counted by kind from the worst to the mildest. Less is a better match.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    truncations: usize,
+    /// Among `bool`, the integers and the floats.
+    changes_of_kind: usize,
+    narrowings: usize,
+    other_changes: usize,
+    broadcasts: usize,
+}
+
+impl Cost {
+    /// As vkd3d counts, which has no types for literals.
+    fn plain(from: &Type, to: &Type) -> Self {
+        let kind = |scalar: Scalar| (scalar == Scalar::Bool, scalar.is_float());
+        let (a, b) = (from.component(0), to.component(0));
+        Self {
+            truncations: usize::from(from.size() > to.size()),
+            changes_of_kind: usize::from(kind(a) != kind(b)),
+            narrowings: usize::from(b == Scalar::Half && a != b),
+            other_changes: usize::from(a != b || (from.scalar().is_none() && from != to)),
+            broadcasts: usize::from(from.size() < to.size()),
+        }
+    }
+
+    /// As fxc and DXC count.
+    fn microsoft(from: &Type, to: &Type, is_literal: bool) -> Self {
+        use Scalar::{Bool, Float, Half, Int, Uint};
+        let plain = Self::plain(from, to);
+        match (from.component(0), to.component(0)) {
+            (Int | Uint, Bool) => Self { changes_of_kind: 0, narrowings: 1, ..plain },
+            _ if is_literal => Self { narrowings: 0, other_changes: plain.changes_of_kind, ..plain },
+            (Float, Half) => Self { changes_of_kind: 1, narrowings: 0, ..plain },
+            _ => plain,
+        }
+    }
+
+    fn plus(self, other: &Self) -> Self {
+        Self {
+            truncations: self.truncations + other.truncations,
+            changes_of_kind: self.changes_of_kind + other.changes_of_kind,
+            narrowings: self.narrowings + other.narrowings,
+            other_changes: self.other_changes + other.other_changes,
+            broadcasts: self.broadcasts + other.broadcasts,
+        }
+    }
+}
+
+fn total(costs: &[Cost]) -> Cost {
+    costs.iter().fold(Cost::default(), Cost::plus)
+}
+
+/// A function that fits a call, with the cost of each argument.
+struct Candidate {
+    id: FunctionId,
+    plain: Vec<Cost>,
+    microsoft: Vec<Cost>,
+}
+
+impl Checker<'_> {
+    /// The shader's own function that fits best, if any fits. `has_open_half` is set if an argument may be a
+    /// `half` to one compiler and a `float` to another.
+    pub(super) fn overload(
+        &mut self,
+        name: &str,
+        (sources, arguments): (&[syntax::Expr], &[Expr]),
+        has_open_half: bool,
+        span: Span,
+    ) -> Result<Option<FunctionId>> {
+        let declared = self.context.overloads.get(name).into_iter().flatten().copied();
+        let fitting: Vec<FunctionId> = declared.filter(|&id| self.takes(id, arguments)).collect();
+        if fitting.len() < 2 {
+            return Ok(fitting.first().copied());
+        }
+        let is_microsoft = self.context.typing.literals_adapt == Some(true);
+        let costs = |one: &Candidate| if is_microsoft { one.microsoft.clone() } else { one.plain.clone() };
+        // What only fxc and DXC find ambiguous still has a plain meaning.
+        let rank = |one: &Candidate| (total(&costs(one)), total(&one.plain));
+        let mut ranked: Vec<_> = fitting.iter().map(|&id| self.candidate(id, sources, arguments)).collect();
+        ranked.sort_by_cached_key(rank);
+        let (best, others) = (&ranked[0], &ranked[1..]);
+        if rank(best) == rank(&others[0]) {
+            return invalid(format!("this call fits several overloads of `{name}` equally well"), span);
+        }
+        if !self.rules().allows_literal_of_either_sign
+            && others.iter().any(|other| total(&other.microsoft) == total(&best.microsoft))
+        {
+            self.refuse("a call that fits several overloads equally well", span);
+        }
+        let is_better_somewhere = |other| costs(other).iter().zip(costs(best)).any(|(a, b)| *a < b);
+        if total(&best.plain) != Cost::default() && !self.rules().ranks_overloads {
+            self.doubt("several overloads fit, and none exactly");
+        } else if others.iter().any(is_better_somewhere) {
+            self.doubt("one overload fits some arguments best, and another the rest");
+        } else if fitting.iter().any(|&id| self.depends_on_half(id, arguments, has_open_half)) {
+            self.doubt("the choice of an overload depends on how `half` is treated");
+        }
+        arguments.iter().for_each(|argument| self.use_type(argument));
+        Ok(Some(best.id))
+    }
+
+    fn parameter_types(&self, id: FunctionId) -> impl Iterator<Item = &Type> {
+        self.functions[id.0].parameters.iter().map(|parameter| &self.variables[parameter.variable.0].ty)
+    }
+
+    fn takes(&self, id: FunctionId, arguments: &[Expr]) -> bool {
+        let parameters = &self.functions[id.0].parameters;
+        let left_out = parameters.len().checked_sub(arguments.len());
+        left_out.is_some_and(|count| count <= self.signatures[id.0].defaults.len())
+            && (parameters.iter().zip(self.parameter_types(id)).zip(arguments))
+                .all(|((parameter, ty), argument)| fits(&argument.ty, ty, parameter.direction))
+    }
+
+    fn candidate(&self, id: FunctionId, sources: &[syntax::Expr], arguments: &[Expr]) -> Candidate {
+        let costs = |((ty, argument), source): ((_, &Expr), _)| {
+            let is_literal = self.literal_type(source).is_some();
+            (Cost::plain(&argument.ty, ty), Cost::microsoft(&argument.ty, ty, is_literal))
+        };
+        let (plain, microsoft) = self.parameter_types(id).zip(arguments).zip(sources).map(costs).unzip();
+        Candidate { id, plain, microsoft }
+    }
+
+    /// DXC also ranks conversions between `bool` and `half` unlike fxc, and unlike those between `bool` and `float`.
+    fn depends_on_half(&self, id: FunctionId, arguments: &[Expr], has_open_half: bool) -> bool {
+        let is_odd = !self.context.typing.keeps_half;
+        self.parameter_types(id).zip(arguments).any(|(ty, argument)| {
+            match (argument.ty.scalar(), ty.scalar()) {
+                (Some(Scalar::Bool), Some(Scalar::Half)) | (Some(Scalar::Half), Some(Scalar::Bool))
+                    if is_odd =>
+                {
+                    true
+                }
+                (_, parameter) => has_open_half && parameter == Some(Scalar::Half),
+            }
+        })
+    }
+}
