@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::error::{Result, invalid};
-use crate::lexer::Lexer;
+use crate::header::{Key, Setting, range_of, settings};
 use crate::syntax::Unit;
 use crate::{Dialect, Error, Sources, Span};
 
@@ -19,40 +19,59 @@ pub struct Case {
 impl Case {
     /// Adds the files that the shader includes to `sources`.
     pub fn parse(sources: &mut Sources) -> std::result::Result<Self, Error> {
-        let mut case = Self { unit: crate::parse(sources)?, ..Self::default() };
-        let text = sources.text();
-        for line in header(text).lines() {
-            let comment = line.trim_start_matches('\u{feff}').trim_start().strip_prefix("//");
-            let Some((key, value)) = comment.and_then(|comment| comment.split_once(':')) else { continue };
-            match key.trim() {
-                "inputs" => {
-                    let words = value.split_whitespace().map(|word| input_word(word, span_of(word, text)));
+        Self::parse_as(sources, |own| own.unwrap_or(Dialect::Fxc))
+    }
+
+    /// Preprocesses in the dialect that `choose` gives, knowing the case's own.
+    pub fn parse_as(
+        sources: &mut Sources,
+        choose: impl FnOnce(Option<Dialect>) -> Dialect,
+    ) -> std::result::Result<Self, Error> {
+        let header = Self::from_header(sources.text())?;
+        Ok(Self { unit: crate::parse_as(sources, choose(header.dialect))?, ..header })
+    }
+
+    fn from_header(text: &str) -> Result<Self> {
+        let span_of = |part| {
+            let range = range_of(part, text);
+            Span { start: range.start as u32, end: range.end as u32 }
+        };
+        let mut case = Self::default();
+        for Setting { key, value, words, is_well_formed, follows_code, .. } in settings(text) {
+            let (name, span) = (key.name(), span_of(words));
+            match key {
+                _ if follows_code => return invalid(format!("`// {name}:` must come before the code"), span),
+                _ if !is_well_formed => {
+                    return invalid(
+                        format!("this would be ignored; write `// {name}: {value}` on a line of its own"),
+                        span,
+                    );
+                }
+                Key::Inputs => {
+                    let words = value.split_whitespace().map(|word| input_word(word, span_of(word)));
                     case.inputs.push(words.collect::<Result<_>>()?);
                 }
-                "dialect" if case.dialect.is_some() => {
-                    return invalid("the dialect is given twice", span_of(line, text));
+                Key::Dialect if case.dialect.is_some() => return invalid("the dialect is given twice", span),
+                Key::Dialect => {
+                    case.dialect = Some(value.parse().or_else(|why| invalid(why, span_of(value)))?)
                 }
-                "dialect" => {
-                    let name = value.trim();
-                    case.dialect = Some(name.parse().or_else(|why| invalid(why, span_of(name, text)))?);
-                }
-                _ => {}
             }
         }
         Ok(case)
     }
-}
 
-/// The text before the first token that is not part of a directive.
-fn header(text: &str) -> &str {
-    let first = Lexer::new(text, 0).find(|token| token.starts_line && token.text != "#");
-    &text[..first.map_or(text.len(), |token| token.span.start as usize)]
-}
-
-/// Where `part`, a slice of `text`, lies in it.
-fn span_of(part: &str, text: &str) -> Span {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    Span { start: start as u32, end: (start + part.len()) as u32 }
+    /// One file with this case's header and the text of `sources` as it was written, macros and comments too.
+    pub fn with_text_of(&self, sources: &Sources) -> String {
+        let mut case =
+            Self { inputs: self.inputs.clone(), dialect: self.dialect, ..Self::default() }.to_string();
+        let (text, mut done) = (sources.flattened(), 0);
+        for setting in settings(&text) {
+            let old = range_of(if setting.is_well_formed { setting.line } else { setting.words }, &text);
+            case += &text[done..old.start];
+            done = old.end;
+        }
+        case + &text[done..]
+    }
 }
 
 fn input_word(word: &str, span: Span) -> Result<u32> {

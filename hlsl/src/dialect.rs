@@ -3,10 +3,12 @@
 //! A row holds what a compiler's makers intend, so a bug is not in it. `cli/tests/installed/dialects.rs` holds the rows
 //! of fxc and DXC to those compilers, and needs a probe for each rule.
 
+mod splicing;
 mod typing;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use splicing::Splicing;
 pub(crate) use typing::Typing;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -36,6 +36,8 @@ pub(crate) struct Lexer<'a> {
     text: &'a str,
     position: usize,
     base: u32,
+    /// A backslash at the end of a line continues a comment, and is a space between tokens.
+    splices: bool,
 }
 
 /// The size of a shader, whatever its layout and comments.
@@ -46,7 +48,12 @@ pub fn count_tokens(text: &str) -> usize {
 impl<'a> Lexer<'a> {
     /// `base` is the address of the first byte of `text`.
     pub(crate) fn new(text: &'a str, base: u32) -> Self {
-        Self { text, position: 0, base }
+        Self { text, position: 0, base, splices: true }
+    }
+
+    /// For a text whose lines are already spliced.
+    pub(crate) fn joined(text: &'a str) -> Self {
+        Self { splices: false, ..Self::new(text, 0) }
     }
 
     /// Skips white space and comments, and says whether a line ended.
@@ -60,10 +67,11 @@ impl<'a> Lexer<'a> {
                     1
                 }
                 [b' ' | b'\t' | b'\r' | 0x0b | 0x0c, ..] => 1,
-                [b'\\', b'\n', ..] => 2,
-                // A line splice, or a byte-order mark.
-                [b'\\', b'\r', b'\n', ..] | [0xef, 0xbb, 0xbf, ..] => 3,
-                [b'/', b'/', ..] => line_comment_length(rest),
+                [b'\\', b'\n', ..] if self.splices => 2,
+                [b'\\', b'\r', b'\n', ..] if self.splices => 3,
+                // A byte-order mark.
+                [0xef, 0xbb, 0xbf, ..] => 3,
+                [b'/', b'/', ..] => line_comment_length(rest, self.splices),
                 [b'/', b'*', ..] => match rest[2..].find("*/") {
                     Some(length) => length + 4,
                     None => return line_ended,
@@ -112,12 +120,8 @@ fn first_token(text: &str) -> Option<(TokenKind, usize)> {
     })
 }
 
-fn line_comment_length(text: &str) -> usize {
-    // In Shift JIS, GBK and Big5, the byte of a backslash can be the second half of a character.
-    let is_spliced = |end: usize| {
-        let before = text[..end].trim_end_matches('\r').strip_suffix('\\');
-        before.is_some_and(|before| before.ends_with(|last: char| last.is_ascii()))
-    };
+fn line_comment_length(text: &str, splices: bool) -> usize {
+    let is_spliced = |end: usize| splices && (text[..end].ends_with('\\') || text[..end].ends_with("\\\r"));
     text.match_indices('\n').map(|(end, _)| end).find(|&end| !is_spliced(end)).unwrap_or(text.len())
 }
 

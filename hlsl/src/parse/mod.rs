@@ -12,11 +12,16 @@ use crate::error::{Result, invalid, unsupported};
 use crate::lexer::{Lexer, Token, TokenKind};
 use crate::scopes::Scopes;
 use crate::syntax::{Expr, Function, Item, Name, Unit};
-use crate::{Error, Sources, Span, limits};
+use crate::{Dialect, Error, Sources, Span, limits};
+
+/// [`parse_as`] fxc does.
+pub fn parse(sources: &mut Sources) -> std::result::Result<Unit, Error> {
+    parse_as(sources, Dialect::Fxc)
+}
 
 /// Preprocesses and parses the main file, adding the files that it includes to `sources`.
-pub fn parse(sources: &mut Sources) -> std::result::Result<Unit, Error> {
-    let mut parser = Parser::new(crate::preprocess::preprocess(sources)?);
+pub fn parse_as(sources: &mut Sources, dialect: Dialect) -> std::result::Result<Unit, Error> {
+    let mut parser = Parser::new(crate::preprocess::preprocess(sources, dialect)?);
     let mut items = Vec::new();
     while parser.peek().kind != TokenKind::End {
         if !parser.eat(";") {

@@ -1,14 +1,12 @@
 //! The conditions of `#if` and its kin, on 64 bits as in C.
 
 use super::expand::Input;
+use super::predefined::is_predefined;
 use super::{Preprocessor, macro_name};
 use crate::check::exact_binary;
 use crate::error::{Result, invalid, unsupported};
 use crate::lexer::{Token, TokenKind};
 use crate::syntax::{BinaryOp, Expr, ExprKind, Literal, UnaryOp};
-
-/// How the names start that some compilers define. Taking them as undefined would judge the wrong branch.
-const PREDEFINED: &[&str] = &["__HLSL", "__hlsl", "__SHADER_", "__DXC_", "__spirv", "__SPIRV_", "__SLANG"];
 
 #[derive(Clone, Copy)]
 struct Number {
@@ -38,7 +36,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn is_defined(&self, name: &Token) -> Result<bool> {
         let is_defined = self.macros.contains_key(&name.text) || name.text == "__LINE__";
-        if !is_defined && PREDEFINED.iter().any(|start| name.text.starts_with(start)) {
+        if !is_defined && is_predefined(&name.text, self.dialect) {
             return unsupported(&format!("macros that a compiler predefines (`{}`)", name.text), name.span);
         }
         Ok(is_defined)

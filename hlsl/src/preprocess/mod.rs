@@ -3,6 +3,9 @@
 mod condition;
 mod definition;
 mod expand;
+mod include;
+mod predefined;
+mod splice;
 
 use std::iter::Peekable;
 use std::path::{Path, PathBuf};
@@ -13,13 +16,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::definition::Macro;
 use self::expand::Input;
 use crate::error::{Result, invalid};
-use crate::lexer::{Lexer, Token, TokenKind};
+use crate::lexer::{Token, TokenKind};
 use crate::syntax::Name;
-use crate::{Sources, Span, limits};
+use crate::{Dialect, Sources, Span, limits};
 
-pub(crate) fn preprocess(sources: &mut Sources) -> Result<Vec<Token>> {
+pub(crate) fn preprocess(sources: &mut Sources, dialect: Dialect) -> Result<Vec<Token>> {
+    sources.forget_includes();
     let mut preprocessor = Preprocessor {
         sources,
+        dialect,
         files: Vec::new(),
         macros: FxHashMap::default(),
         once: FxHashSet::default(),
@@ -31,6 +36,7 @@ pub(crate) fn preprocess(sources: &mut Sources) -> Result<Vec<Token>> {
 
 struct Preprocessor<'a> {
     sources: &'a mut Sources,
+    dialect: Dialect,
     /// The files being read, innermost last.
     files: Vec<OpenFile>,
     macros: FxHashMap<Name, Rc<Macro>>,
@@ -82,16 +88,8 @@ impl Preprocessor<'_> {
     fn open_newest(&mut self, span: Span) -> Result<()> {
         let file = self.sources.newest();
         limits::SOURCE.check(file.base as usize + file.text.len(), span)?;
-        // Such a file is one line to most compilers, and its first `//` hides all the rest.
-        if let Some(first) = file.text.trim_end().find('\r').filter(|_| !file.text.contains('\n')) {
-            let start = file.base + first as u32;
-            return invalid("lines must end in LF or CRLF, not in CR alone", Span { start, end: start });
-        }
-        let tokens: Vec<Token> = Lexer::new(&file.text, file.base).take(limits::TOKENS.maximum + 1).collect();
+        let tokens = splice::tokens(file, self.dialect)?;
         let (path, count) = (file.path.clone(), tokens.len());
-        if let Some(last) = tokens.last().filter(|last| last.kind == TokenKind::UnclosedComment) {
-            return invalid("this comment is never closed", last.span);
-        }
         self.files.push(OpenFile {
             path,
             tokens: tokens.into_iter().peekable(),
@@ -108,7 +106,7 @@ impl Preprocessor<'_> {
                 Some(token) if token.starts_line && token.text == "#" => {
                     let line = std::iter::from_fn(|| file.tokens.next_if(|next| !next.starts_line));
                     if let [name, rest @ ..] = &line.collect::<Vec<_>>()[..] {
-                        self.directive(name, rest)?;
+                        self.directive(token.span.to(rest.last().unwrap_or(name).span), name, rest)?;
                     }
                 }
                 Some(_) if file.is_skipping() => {}
@@ -122,7 +120,7 @@ impl Preprocessor<'_> {
         Ok(None)
     }
 
-    fn directive(&mut self, name: &Token, rest: &[Token]) -> Result<()> {
+    fn directive(&mut self, line: Span, name: &Token, rest: &[Token]) -> Result<()> {
         match name.text.as_str() {
             "if" | "ifdef" | "ifndef" => {
                 let is_skipping = self.file().is_skipping();
@@ -137,7 +135,7 @@ impl Preprocessor<'_> {
                 self.macros.insert(name.text.clone(), Rc::new(Macro::new(&rest[1..])?));
             }
             "undef" => drop(self.macros.remove(&macro_name(name, rest)?.text)),
-            "include" => self.include(name, rest)?,
+            "include" => self.include(line, rest)?,
             "line" => self.renumber(name, rest)?,
             "error" => return invalid(format!("#error {}", spell(rest)), name.span),
             "pragma" if rest.first().is_some_and(|word| word.text == "once") => {
@@ -169,30 +167,6 @@ impl Preprocessor<'_> {
             ..group
         });
         Ok(())
-    }
-
-    /// Looks beside each file that is open, innermost first, as fxc does.
-    fn include(&mut self, directive: &Token, rest: &[Token]) -> Result<()> {
-        let is_computed = rest.first().is_some_and(|first| first.kind == TokenKind::Word);
-        let text = if is_computed { spell(&self.expand(Input::line(rest), 0)?) } else { spell(rest) };
-        let between = |open, close| text.strip_prefix(open)?.strip_suffix(close);
-        let Some(name) = between('"', '"').or_else(|| between('<', '>')) else {
-            return invalid("expected a file name in quotes or angle brackets", directive.span);
-        };
-        let span = rest[0].span.to(rest[rest.len() - 1].span);
-        let relative = name.replace('\\', "/");
-        let beside = |file: &OpenFile| Some(file.path.parent()?.join(&relative));
-        let Some(path) = self.files.iter().rev().filter_map(beside).find(|path| path.is_file()) else {
-            return invalid(format!("there is no file `{name}` beside this one"), span);
-        };
-        if self.once.contains(&OpenFile::identity(&path)) {
-            return Ok(());
-        }
-        limits::INCLUDE_DEPTH.check(self.files.len(), span)?;
-        let count =
-            self.sources.add(path).or_else(|why| invalid(format!("cannot read `{name}`: {why}"), span))?;
-        limits::INCLUDES.check(count, span)?;
-        self.open_newest(span)
     }
 
     /// Errors keep their true places, since they quote the line.

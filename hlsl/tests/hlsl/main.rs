@@ -2,6 +2,7 @@
 
 mod checker;
 mod files;
+mod header;
 mod limits;
 mod mutations;
 mod preprocessor;

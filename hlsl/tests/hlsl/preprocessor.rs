@@ -1,6 +1,7 @@
 //! Directives and macros, seen through the expression that they leave.
 
-use hlslsmith_hlsl::{ErrorKind, Sources, parse};
+use hlslsmith_hlsl::Dialect::{self, Dxc2021, Fxc, Glslang, Portable};
+use hlslsmith_hlsl::{ErrorKind, Sources, parse, parse_as};
 
 use crate::printed;
 
@@ -64,6 +65,54 @@ fn only_the_first_branch_that_holds_is_read() {
 fn line_numbers_and_pragmas() {
     assert_expands("#pragma warning(disable : 3078)\n#define L __LINE__\nL", "3");
     assert_expands("#line 100 \"other.hlsl\"\n\n__LINE__", "101");
+}
+
+/// The printed unit on one line, or the kind of error.
+fn read_as(dialect: Dialect, text: &str) -> Result<String, ErrorKind> {
+    let unit = parse_as(&mut Sources::new("test.hlsl", text), dialect).map_err(|error| error.kind)?;
+    Ok(unit.to_string().replace('\n', ""))
+}
+
+#[test]
+fn lines_are_spliced_as_by_each_compiler() {
+    let (none, one, invalid) = (Ok(""), Ok("int a;"), Err(ErrorKind::Invalid));
+    for (text, [fxc, glslang, dxc]) in [
+        ("// 表\\\nint a;", [none; 3]),
+        ("// a\\\r\nint a;\r\n", [none; 3]),
+        ("// a\\\\\n\nint a;", [one; 3]),
+        ("// a\\\r\r\nint a;", [one; 3]),
+        ("// /\\ \n// \\/\nint a;", [one; 3]),
+        ("#define A(x)\\\n(x);\\\n\nint \\\na;", [one; 3]),
+        ("// a\\ \nint a;", [one, one, none]),
+        ("// a\rint a;\n", [none, one, one]),
+        ("in\\\nt a;", [invalid, one, one]),
+        ("int\\\na;", [one, invalid, invalid]),
+        ("/* *\\\n/ int a; /* */", [none, one, one]),
+        ("#define A\\\n(x) x\nint A(a);", [invalid, one, one]),
+    ] {
+        let portable = if fxc == glslang && fxc == dxc { fxc } else { Err(ErrorKind::Unsupported) };
+        for (dialect, expected) in [(Fxc, fxc), (Glslang, glslang), (Dxc2021, dxc), (Portable, portable)] {
+            assert_eq!(read_as(dialect, text), expected.map(String::from), "{text:?} in {dialect}");
+        }
+    }
+}
+
+#[test]
+fn an_error_keeps_its_place_after_splices() {
+    let text = "in\\\nt \\  \r\na = wh\\\nile;";
+    let span = parse_as(&mut Sources::new("test.hlsl", text), Dxc2021).unwrap_err().span;
+    assert_eq!(&text[span.start as usize..span.end as usize], "wh\\\nile");
+}
+
+#[test]
+fn only_what_a_compiler_predefines_is_special() {
+    let is_special =
+        |dialect, name: &str| read_as(dialect, &format!("#ifndef {name}\nint a;\n#endif")).is_err();
+    for guard in ["__UTILITY_HLSLI__", "__HLSL_UTILITY__", "__SHADER_COMMON_H__", "__SLANG_HELPERS"] {
+        assert!(!is_special(Portable, guard), "{guard}");
+    }
+    assert!(is_special(Fxc, "__spirv__") && is_special(Dxc2021, "__GNUC__") && is_special(Glslang, "VULKAN"));
+    assert!(!is_special(Fxc, "__GNUC__") && !is_special(Dxc2021, "VULKAN"));
 }
 
 #[test]

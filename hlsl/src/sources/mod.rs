@@ -1,5 +1,7 @@
 //! The text of a shader and of the files it includes, laid end to end so that a [`Span`] needs no file name.
 
+mod copy;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
@@ -27,6 +29,20 @@ pub(crate) struct SourceFile {
     /// The address of the first byte.
     pub(crate) base: u32,
     line_starts: Vec<usize>,
+    inclusions: Vec<Inclusion>,
+}
+
+/// An `#include` that was obeyed.
+#[derive(Clone, Debug)]
+pub(crate) struct Inclusion {
+    /// The whole directive.
+    pub(crate) line: Span,
+    /// What `#line` adds to `__LINE__` there.
+    pub(crate) line_shift: i64,
+    /// The name, with its quotes or brackets.
+    pub(crate) spelling: String,
+    /// `None` if `#pragma once` kept it out, which fxc, vkd3d and glslang do not do.
+    pub(crate) file: Option<usize>,
 }
 
 impl Sources {
@@ -35,7 +51,7 @@ impl Sources {
         Self { files: vec![SourceFile::new(name.into(), text.into(), 0)] }
     }
 
-    /// Bytes that are not UTF-8 are replaced, which is harmless in comments.
+    /// UTF-8, or UTF-16 with its mark. Other bytes are replaced, which is harmless in comments.
     pub fn read(path: &Path) -> io::Result<Self> {
         Ok(Self { files: vec![SourceFile::new(path.into(), read_text(path)?, 0)] })
     }
@@ -58,7 +74,7 @@ impl Sources {
         let (number, line) = file.line(range.start);
         let line_start = file.line_starts[number - 1];
         let name = file.path.display();
-        if line.len() > LONGEST_QUOTED_LINE {
+        if line.len() > LONGEST_QUOTED_LINE || line.contains('\0') {
             let column = file.text[line_start..range.start].chars().count() + 1;
             return format!("error: {error}\n  at {name}:{number}:{column}");
         }
@@ -77,7 +93,7 @@ impl Sources {
         file.line_number(file.range(span).start)
     }
 
-    /// Adds an included file, and says how many of those there are.
+    /// Adds an included file, and gives its index, which is also how many of those there are.
     pub(crate) fn add(&mut self, path: PathBuf) -> io::Result<usize> {
         // The gap keeps the end of one file from being the start of the next.
         let base = self.newest().base + self.newest().text.len() as u32 + 1;
@@ -86,19 +102,33 @@ impl Sources {
         Ok(self.files.len() - 1)
     }
 
+    pub(crate) fn note(&mut self, inclusion: Inclusion) {
+        let index = self.index_at(inclusion.line);
+        self.files[index].inclusions.push(inclusion);
+    }
+
+    pub(crate) fn forget_includes(&mut self) {
+        self.files.truncate(1);
+        self.files[0].inclusions.clear();
+    }
+
     pub(crate) fn newest(&self) -> &SourceFile {
         self.files.last().expect("there is a main file")
     }
 
     fn file_at(&self, span: Span) -> &SourceFile {
-        &self.files[self.files.partition_point(|file| file.base <= span.start) - 1]
+        &self.files[self.index_at(span)]
+    }
+
+    fn index_at(&self, span: Span) -> usize {
+        self.files.partition_point(|file| file.base <= span.start) - 1
     }
 }
 
 impl SourceFile {
     fn new(path: PathBuf, text: String, base: u32) -> Self {
         let line_starts = codespan_reporting::files::line_starts(&text).collect();
-        Self { path, text, base, line_starts }
+        Self { path, text, base, line_starts, inclusions: Vec::new() }
     }
 
     /// The part of `span` that is in this file. Any span gives a range that can be sliced.
@@ -120,9 +150,9 @@ impl SourceFile {
     }
 }
 
-/// Stops one byte past the limit, which the preprocessor then reports, so that an endless file does no harm.
+/// Stops once even UTF-16 is past the limit, which the preprocessor then reports, so that an endless file does no harm.
 fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(limits::SOURCE.maximum as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    File::open(path)?.take(2 * limits::SOURCE.maximum as u64 + 4).read_to_end(&mut bytes)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

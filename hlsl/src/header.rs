@@ -1,0 +1,85 @@
+//! The comment lines that say how to run a case, told from prose and from attempts at them that would be ignored.
+
+use std::ops::Range;
+
+use crate::Dialect;
+use crate::lexer::Lexer;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Key {
+    Inputs,
+    Dialect,
+}
+
+/// A comment that gives a key its value, or is meant to.
+pub(crate) struct Setting<'a> {
+    pub(crate) key: Key,
+    pub(crate) value: &'a str,
+    /// From the key to the end of the value.
+    pub(crate) words: &'a str,
+    pub(crate) line: &'a str,
+    /// It is a whole line `// key: value`, in any letter case.
+    pub(crate) is_well_formed: bool,
+    pub(crate) follows_code: bool,
+}
+
+impl Key {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Inputs => "inputs",
+            Self::Dialect => "dialect",
+        }
+    }
+
+    /// Prose such as `// Inputs: the normal` is no setting.
+    fn could_have(self, value: &str) -> bool {
+        let is_number = |word: &str| {
+            word.trim_start_matches(['-', '{', '[', '(']).starts_with(|first: char| first.is_ascii_digit())
+        };
+        match self {
+            Self::Inputs => !value.is_empty() && value.split_whitespace().all(is_number),
+            Self::Dialect => Dialect::ALL.iter().any(|dialect| is_near(value, dialect.name())),
+        }
+    }
+}
+
+fn is_near(word: &str, wanted: &str) -> bool {
+    word.len() <= wanted.len() + 2 && strsim::osa_distance(&word.to_lowercase(), wanted) <= wanted.len() / 3
+}
+
+pub(crate) fn settings(text: &str) -> impl Iterator<Item = Setting<'_>> {
+    let first = Lexer::new(text, 0).find(|token| token.starts_line && token.text != "#");
+    let code = first.map_or(text.len(), |token| token.span.start as usize);
+    // The line on which the code starts is after it, even if it is indented.
+    text.split_inclusive('\n').filter_map(move |line| setting(line, range_of(line, text).end > code))
+}
+
+fn setting(line: &str, follows_code: bool) -> Option<Setting<'_>> {
+    let comment = match line.split_once("//").or_else(|| line.split_once("/*")) {
+        Some((_, comment)) => comment,
+        None if follows_code => return None,
+        // It may lie inside a block comment.
+        None => line,
+    };
+    let words =
+        comment.trim_start_matches(|mark: char| !mark.is_alphanumeric()).trim_end().trim_end_matches("*/");
+    let (name, rest) = words.split_at(words.find(|letter: char| !letter.is_alphabetic())?);
+    let has_colon = rest.trim_start().starts_with(':');
+    let value = rest.trim_start().trim_start_matches([':', '=', ';']).trim();
+    let before = line[..range_of(words, line).start].trim_start_matches('\u{feff}');
+    [Key::Inputs, Key::Dialect].into_iter().find_map(|key| {
+        let is_spelt_right = has_colon && name.eq_ignore_ascii_case(key.name());
+        let is_well_formed = is_spelt_right && before.trim() == "//";
+        let is_exact = is_well_formed && name == key.name() && !follows_code;
+        // Among code, `// input 0` is more likely to describe it.
+        let is_meant =
+            (is_spelt_right || !follows_code && is_near(name, key.name())) && key.could_have(value);
+        (is_exact || is_meant).then_some(Setting { key, value, words, line, is_well_formed, follows_code })
+    })
+}
+
+/// Where `part`, a slice of `text`, lies in it.
+pub(crate) fn range_of(part: &str, text: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}

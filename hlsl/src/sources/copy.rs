@@ -1,0 +1,118 @@
+//! A shader's own text for an outside compiler: as a copy of its files, or as one text.
+
+use std::fmt::Write;
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::{Inclusion, SourceFile, Sources};
+
+impl Sources {
+    pub fn has_includes(&self) -> bool {
+        !self.files[0].inclusions.is_empty()
+    }
+
+    /// The main file with each included file in the place of its `#include`. It means the same.
+    pub fn flattened(&self) -> String {
+        let numbers_lines =
+            self.has_includes() && self.files.iter().any(|file| file.text.contains("__LINE__"));
+        let mut text = String::new();
+        self.flatten(&self.files[0], numbers_lines, &mut text);
+        text
+    }
+
+    fn flatten(&self, file: &SourceFile, numbers_lines: bool, text: &mut String) {
+        let renumber = |text: &mut String, line: i64| {
+            if numbers_lines {
+                writeln!(text, "\n#line {line}").expect("a string takes any text");
+            }
+        };
+        let mut done = file.text.len() - file.text.trim_start_matches('\u{feff}').len();
+        for inclusion in &file.inclusions {
+            let line = file.range(inclusion.line);
+            *text += &file.text[done..line.start];
+            done = line.end;
+            if let Some(included) = inclusion.file {
+                renumber(text, 1);
+                self.flatten(&self.files[included], numbers_lines, text);
+                text.push('\n');
+            }
+            renumber(text, file.line_number(line.end) as i64 + inclusion.line_shift);
+        }
+        *text += &file.text[done..];
+    }
+
+    /// Writes the main file as `name`, in or below `folder`, and says where. A compiler that runs beside it finds each
+    /// include under the name by which it is asked for. If some compiler might not, the copy is the flattened text.
+    pub fn copy_to(&self, folder: &Path, name: &str) -> io::Result<PathBuf> {
+        let Some(Layout { home, files, passages }) = self.layout(name).filter(|_| self.has_includes()) else {
+            return fs::write(folder.join(name), self.flattened()).map(|()| folder.join(name));
+        };
+        passages.iter().try_for_each(|passage| fs::create_dir_all(folder.join(passage)))?;
+        files.iter().try_for_each(|(path, text)| fs::write(folder.join(path), text))?;
+        Ok(folder.join(home).join(name))
+    }
+
+    fn layout(&self, name: &str) -> Option<Layout<'_>> {
+        // The folder from which each file was reached, relative to the main file.
+        let mut folders = vec![PathBuf::new(); self.files.len()];
+        let mut places = vec![(PathBuf::from(name), self.text().trim_start_matches('\u{feff}'))];
+        for (index, file) in self.files.iter().enumerate() {
+            for inclusion in &file.inclusions {
+                let (name, included) = (inclusion.portable_name()?, inclusion.file?);
+                let beside_includer = folders[index].join(name);
+                folders[included] = beside_includer.parent()?.into();
+                // vkd3d looks only in the working folder, and Slang only beside the file that asks.
+                places.extend([beside_includer, name.into()].map(|path| (path, &*self.files[included].text)));
+            }
+        }
+        let height = places.iter().map(|(path, _)| climb(path)).max().unwrap_or(0);
+        let home = std::iter::repeat_n("_", height + 1).collect();
+        let mut layout = Layout { home, files: FxHashMap::default(), passages: Vec::new() };
+        places.iter().all(|(path, text)| layout.add(path, text)).then_some(layout)
+    }
+}
+
+impl Inclusion {
+    /// Compilers differ on `<name>` and on `\`, and an absolute name would lead one to the user's real file.
+    fn portable_name(&self) -> Option<&Path> {
+        let name = self.spelling.strip_prefix('"')?.strip_suffix('"')?;
+        Some(Path::new(name)).filter(|path| path.is_relative() && !name.contains('\\'))
+    }
+}
+
+/// The files of a copy, by paths that hold no `..`.
+struct Layout<'a> {
+    /// The main file's folder, which is deep enough for every `..`.
+    home: PathBuf,
+    files: FxHashMap<PathBuf, &'a str>,
+    /// Every folder that a name passes through.
+    passages: Vec<PathBuf>,
+}
+
+impl<'a> Layout<'a> {
+    /// False if another text has that place.
+    fn add(&mut self, path: &Path, text: &'a str) -> bool {
+        let mut place = self.home.clone();
+        for part in path.components() {
+            self.passages.push(place.clone());
+            match part {
+                Component::ParentDir => _ = place.pop(),
+                part => place.push(part),
+            }
+        }
+        *self.files.entry(place).or_insert(text) == text
+    }
+}
+
+/// How many levels `path` rises above its start.
+fn climb(path: &Path) -> usize {
+    let step = |level: &mut isize, part| {
+        *level +=
+            isize::from(part == Component::ParentDir) - isize::from(matches!(part, Component::Normal(_)));
+        Some(usize::try_from(*level).unwrap_or(0))
+    };
+    path.components().scan(0, step).max().unwrap_or(0)
+}
