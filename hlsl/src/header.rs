@@ -43,6 +43,12 @@ impl Key {
     }
 }
 
+/// As in `// Input: 2D` or `// Input: 0..1`.
+fn has_units(value: &str) -> bool {
+    let is_plain = |word: &str| word.starts_with("0x") || word.trim_end_matches(',').parse::<f64>().is_ok();
+    value.starts_with(|first: char| first.is_ascii_digit()) && !value.split_whitespace().all(is_plain)
+}
+
 fn is_near(word: &str, wanted: &str) -> bool {
     word.len() <= wanted.len() + 2 && strsim::osa_distance(&word.to_lowercase(), wanted) <= wanted.len() / 3
 }
@@ -72,8 +78,9 @@ fn setting(line: &str, follows_code: bool) -> Option<Setting<'_>> {
         let is_well_formed = is_spelt_right && before.trim() == "//";
         let is_exact = is_well_formed && name == key.name() && !follows_code;
         // Among code, `// input 0` is more likely to describe it.
+        let is_near_miss = || !follows_code && is_near(name, key.name()) && !has_units(value);
         let is_meant =
-            (is_spelt_right || !follows_code && is_near(name, key.name())) && key.could_have(value);
+            (is_spelt_right || is_near_miss()) && key.could_have(value);
         (is_exact || is_meant).then_some(Setting { key, value, words, line, is_well_formed, follows_code })
     })
 }

@@ -16,7 +16,7 @@ fn keys_are_read_in_any_letter_case() {
 
 #[test]
 fn prose_is_no_setting() {
-    let text = "// Inputs: 2 textures\n// Inputs:\n// Input: a = 1\n// Outputs: 1\n// Dialect: HLSL\n\
+    let text = "// Inputs: 2 textures\n// Inputs:\n// Input: a = 1\n// Input: 0..1\n// Outputs: 1\n// Dialect: HLSL\n\
                 int a; // input 0\n// inputs: the normal\n// direct fxc";
     assert_eq!(printed(text), "int a;\n");
 }
