@@ -21,6 +21,9 @@ provided() {
     libvulkan1) [[ $(PATH=$PATH:/sbin ldconfig -p 2>/dev/null) == *libvulkan.so.1* ]] ;;
     spirv-tools) has spirv-val && has spirv-opt && has spirv-as && has spirv-dis ;;
     glslang-tools) has glslangValidator ;;
+    python3-pip) python3 -m pip --version &>/dev/null ;;
+    wine64) has wineserver ;;
+    gcc-mingw-w64-x86-64-win32) has x86_64-w64-mingw32-gcc ;;
     *) has "$1" ;;
   esac
 }
@@ -71,6 +74,13 @@ need_swiftshader() {
   fi
   say "please copy SwiftShader's library and vk_swiftshader_icd.json to $data; Chromium and Chrome ship both"
   return 1
+}
+
+find_conda() { type -P micromamba || type -P mamba || type -P conda; }
+
+# build_host OUTPUT [FLAG...]: the Windows program that calls DXC's and fxc's libraries.
+build_host() {
+  x86_64-w64-mingw32-gcc -O2 -s -municode -Wl,--stack,8388608 "$root"/toolchain/host/*.c -lversion -o "$@"
 }
 
 need_cargo() {
