@@ -16,5 +16,6 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
       - run: rustup component add clippy rustfmt
       - run: .ci/run

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! # fn my_compiler(hlsl: &str, _profile: &str) -> Result<Vec<u8>, String> {
-//! #     use hlslsmith_harness::compiler::{Options, emit_spirv, optimize};
+//! #     use hlslsmith_compiler::{Options, emit_spirv, optimize};
 //! #     let case = hlslsmith_hlsl::Case::parse(&mut hlslsmith_hlsl::Sources::new("", hlsl)).unwrap();
 //! #     let program = hlslsmith_hlsl::check(&case.unit, case.dialect.unwrap()).unwrap();
 //! #     let module = optimize(&program, &Options::default(), &mut |_, _| ()).unwrap();
@@ -30,8 +30,10 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::thread;
 
-use hlslsmith_harness::generator::{self, Stage};
-use hlslsmith_harness::{self as harness, Checker, Failure, Judgement, Oracle, Settings, Shader, Target};
+use hlslsmith_check::{
+    Checker, Failure, Judgement, Oracle, Progress, STACK_SIZE, Settings, Shader, Target, Verdict,
+};
+use hlslsmith_gen::{self as generator, Stage};
 
 /// Why a job could not be done, such as an invalid shader or a missing program. A compiler's fault is no error.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;
@@ -102,12 +104,9 @@ impl Compiler {
     pub fn reduce(&self, hlsl: &str) -> Result<String, Error> {
         on_large_stack(|| {
             let (shader, judgement) = self.judge(hlsl)?;
-            anyhow::ensure!(
-                judgement.verdict != harness::Verdict::Agree,
-                "the compiler gets this shader right"
-            );
+            anyhow::ensure!(judgement.verdict != Verdict::Agree, "the compiler gets this shader right");
             let failure = Failure::new(&shader, &self.target, judgement);
-            Ok(self.checker.reduce(&failure, 1, &mut |_| ControlFlow::Continue(()))?.text)
+            Ok(self.checker.reduce(&failure, 1, &mut |_: &Progress| ControlFlow::Continue(()))?.failure.text)
         })
     }
 
@@ -121,7 +120,7 @@ impl Compiler {
 /// The caller's stack may be too small for a shader that is within the limits.
 fn on_large_stack<T: Send>(run: impl FnOnce() -> anyhow::Result<T> + Send) -> Result<T, Error> {
     thread::scope(|scope| {
-        let thread = thread::Builder::new().stack_size(harness::STACK_SIZE).spawn_scoped(scope, run)?;
+        let thread = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, run)?;
         Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
     })
 }
@@ -134,7 +133,7 @@ impl Outcome {
 
     /// The code computes what the source means.
     pub fn agrees(&self) -> bool {
-        self.judgement.verdict == harness::Verdict::Agree
+        self.judgement.verdict == Verdict::Agree
     }
 
     /// It is a wrong result, invalid output, a crash or a hang. A refusal neither agrees nor is a fault.

@@ -1,4 +1,4 @@
-//! The `hlslsmith` command: arguments, progress and printing. The work is the harness's.
+//! The `hlslsmith` command: arguments, progress and printing. The work is the other crates'.
 
 #[macro_use]
 mod output;
@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use std::thread;
 
 use clap::Parser;
-use hlslsmith_harness::STACK_SIZE;
+use hlslsmith_check::STACK_SIZE;
 
 use crate::commands::Command;
 use crate::status::Status;

@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use hlslsmith_harness::compiler::{self, DiscardForm, LoopForm, ValueForm, Workarounds};
-use hlslsmith_harness::generator::{self, Feature, Size, Stage};
-use hlslsmith_harness::{Catalog, Dialect, Limits, Oracle, Settings, Step, Target};
+use hlslsmith_check::{Catalog, Dialect, Oracle, Settings, Step, Target};
+use hlslsmith_compiler::{self as compiler, DiscardForm, LoopForm, ValueForm, Workarounds};
+use hlslsmith_gen::{self as generator, Feature, Size, Stage};
+use hlslsmith_toolchain::{Limits, own_program};
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "What to test")]
 pub(crate) struct TargetOptions {
-    /// builtin (the default), builtin-tpf, builtin-spirv, vkd3d, vkd3d-spirv, glslang, slang, dxc, fxc, or one
+    /// builtin (the default), builtin-tpf, builtin-spirv, vkd3d, vkd3d-spirv, glslang, slang, dxc, fxc, clang, or one
     /// from --config. Repeatable
     #[arg(long = "target", value_name = "NAME[=EXECUTABLE]")]
     targets: Vec<String>,
@@ -182,14 +183,19 @@ impl JudgeOptions {
     }
 }
 
-/// The defaults, with this program as the worker and Ctrl-C as the stop.
+/// The defaults, with this program as the worker and Ctrl-C as the stop. A second one ends the process.
 pub(crate) fn settings() -> Result<Settings> {
     let mut settings = Settings::default();
-    // On Linux this name outlives a rebuild of the program in the middle of a campaign.
-    let own = if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() };
-    settings.worker = Some(own.context("cannot find this program")?);
-    let stop = settings.stop.clone();
-    ctrlc::set_handler(move || stop.request())?;
+    settings.worker = Some(own_program().context("cannot find this program")?);
+    let (stop, mut was_asked) = (settings.stop.clone(), false);
+    ctrlc::set_handler(move || {
+        // Children die with this process, and no stored file is ever half written.
+        if std::mem::replace(&mut was_asked, true) {
+            note!("error: interrupted");
+            std::process::exit(2);
+        }
+        stop.request();
+    })?;
     Ok(settings)
 }
 

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use hlslsmith_harness::Verdict;
+use hlslsmith_check::Verdict;
 
 /// Of several results, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +13,8 @@ pub(crate) enum Status {
     /// The job could not be done.
     Failed,
     Fault,
+    /// That of a compiler which this program stands in for.
+    Compiler(u8),
 }
 
 impl Status {
@@ -23,6 +25,7 @@ impl Status {
             Self::Failed | Self::Unjudged if bisecting => 125,
             Self::Failed => 2,
             Self::Unjudged => 3,
+            Self::Compiler(status) => status,
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::passes::inline;
 use crate::passes::unroll::{self, Obstacle};
 use crate::{Error, Fault, Options, Pass, faults, limits, lower};
 
-pub(crate) const LOWER: &str = "lower";
+pub const LOWER: &str = "lower";
 pub(crate) const INLINE: &str = "inline";
 pub(crate) const TPF: &str = "tpf";
 pub(crate) const SPIRV: &str = "spirv";

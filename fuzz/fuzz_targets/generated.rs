@@ -1,6 +1,6 @@
 //! What the targets that generate shaders share.
 
-use hlslsmith_harness::fuzzing::{Fuzzer, cross_over, mutate};
+use hlslsmith_campaign::fuzzing::{Fuzzer, cross_over, mutate};
 use libfuzzer_sys::{Corpus, fuzz_crossover, fuzz_mutator};
 
 pub fn run(fuzzer: Fuzzer, bytes: &[u8]) -> Corpus {

@@ -5,7 +5,7 @@
 mod generated;
 
 use generated::run;
-use hlslsmith_harness::fuzzing::{Fuzzer, Generated, swiftshader_manifest};
+use hlslsmith_campaign::fuzzing::{Fuzzer, Generated, swiftshader_manifest};
 use libfuzzer_sys::{Corpus, fuzz_target};
 
 fuzz_target!(init: offer_swiftshader(), |input: Generated| -> Corpus { run(Fuzzer::Gpu, input.0) });

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use hlslsmith_harness::fuzzing::{Fuzzer, Text};
+use hlslsmith_campaign::fuzzing::{Fuzzer, Text};
 
 libfuzzer_sys::fuzz_target!(|text: Text| {
     Fuzzer::Hlsl.run(text.0);

@@ -5,7 +5,7 @@
 mod generated;
 
 use generated::run;
-use hlslsmith_harness::fuzzing::{Fuzzer, Generated};
+use hlslsmith_campaign::fuzzing::{Fuzzer, Generated};
 use libfuzzer_sys::{Corpus, fuzz_target};
 
 fuzz_target!(|input: Generated| -> Corpus { run(Fuzzer::Smt, input.0) });

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use hlslsmith_harness::fuzzing::Fuzzer;
+use hlslsmith_campaign::fuzzing::Fuzzer;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     Fuzzer::Spirv.run(bytes);

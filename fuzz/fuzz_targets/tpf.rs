@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use hlslsmith_harness::fuzzing::{Fuzzer, mutate_tpf};
+use hlslsmith_campaign::fuzzing::{Fuzzer, mutate_tpf};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 
 fuzz_target!(|bytes: &[u8]| {

@@ -43,6 +43,7 @@ mod options;
 mod place;
 mod scope;
 mod shader;
+mod skeleton;
 mod statement;
 mod stats;
 mod swarm;
@@ -57,6 +58,7 @@ use hlslsmith_hlsl::Case;
 pub use features::Feature;
 pub use mutate::{cross_over, mutate};
 pub use options::{Features, Options, Size, Stage};
+pub use skeleton::{Skeleton, Skeletons};
 pub use stats::{Share, Stats};
 pub use traits::Traits;
 

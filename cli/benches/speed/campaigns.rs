@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use hlslsmith_harness::generator::{Options, Size, Stage, Stats, from_seed};
-use hlslsmith_harness::{Catalog, Target};
+use hlslsmith_check::{Catalog, Target};
+use hlslsmith_gen::{Options, Size, Stage, Stats, from_seed};
 
 use crate::program::{Usage, measure};
 

@@ -1,7 +1,7 @@
 //! What each stage makes of a shader ten times the size.
 
 use anyhow::Result;
-use hlslsmith_harness::generator::{Options, Size, from_seed};
+use hlslsmith_gen::{Options, Size, from_seed};
 use hlslsmith_reference::{LANES, Word};
 
 use crate::stages::each_stage;

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use anyhow::{Result, ensure};
-use hlslsmith_harness::compiler::{self, emit_spirv, emit_tpf, optimize};
-use hlslsmith_harness::generator::{Options, Stage, from_seed};
+use hlslsmith_compiler::{self as compiler, emit_spirv, emit_tpf, optimize};
+use hlslsmith_gen::{Options, Stage, from_seed};
 use hlslsmith_hlsl::{Case, Dialect, Sources, check};
 use hlslsmith_oracle::{interp, read_spirv, read_tpf};
 use hlslsmith_reference::{self as reference, LANES, Lane};

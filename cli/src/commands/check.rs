@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hlslsmith_harness::{Checker, Judgement, Oracle, Shader, Stopped, Target};
+use hlslsmith_check::{Checker, Judgement, Oracle, Shader, Target};
+use hlslsmith_toolchain::Stopped;
 use serde_json::json;
 
 use crate::options::{JudgeOptions, TargetOptions};

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
-use hlslsmith_harness::{Dialect, Emit, Format, compile};
+use hlslsmith_check::{Dialect, Emit, Format, compile};
 
 use crate::options::BuiltinOptions;
 use crate::status::Status;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hlslsmith_harness::Checker;
+use hlslsmith_check::Checker;
 
 use crate::options::{JudgeOptions, catalog};
 use crate::status::Status;

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use hlslsmith_harness::{Checker, Proof, Proving, Shard, Skeleton, Skeletons, Target, write_atomically};
+use hlslsmith_campaign::{Shard, write_atomically};
+use hlslsmith_check::{Checker, Proof, Proving, Target};
+use hlslsmith_gen::{Skeleton, Skeletons};
 use serde_json::json;
 
 use crate::options::{JudgeOptions, TargetOptions, all_cores, duration};
@@ -51,22 +53,29 @@ pub(crate) fn run(args: Args) -> Result<Status> {
 }
 
 fn exhaust(args: &Args, checker: &Checker, target: &Target) -> Result<Status> {
-    let skeletons = Skeletons::new(args.size, target.dialect_for(None))?;
+    let skeletons = Skeletons::new(args.size, target.dialect_for(None)).map_err(anyhow::Error::msg)?;
     let (mut progress, mut worst) = (ProgressLine::new(), Status::Clean);
     let mut verdicts = BTreeMap::<&str, u64>::new();
     let shard = args.shard.unwrap_or_default();
-    checker.exhaust(target, &skeletons, shard, args.jobs.get(), &mut |skeleton, proving| {
-        let (verdict, status) = verdict(proving);
-        *verdicts.entry(verdict).or_default() += 1;
-        worst = worst.max(status);
-        progress.show(format!(
-            "{target}: skeleton {} of {}: {}",
-            skeleton.number + 1,
-            skeletons.count(),
-            tally(&verdicts)
-        ));
-        if status == Status::Clean { Ok(()) } else { list(args, target, skeleton, proving) }
-    })?;
+    hlslsmith_campaign::exhaust(
+        checker,
+        target,
+        &skeletons,
+        shard,
+        args.jobs.get(),
+        &mut |skeleton, proving| {
+            let (verdict, status) = verdict(proving);
+            *verdicts.entry(verdict).or_default() += 1;
+            worst = worst.max(status);
+            progress.show(format!(
+                "{target}: skeleton {} of {}: {}",
+                skeleton.number + 1,
+                skeletons.count(),
+                tally(&verdicts)
+            ));
+            if status == Status::Clean { Ok(()) } else { list(args, target, skeleton, proving) }
+        },
+    )?;
     drop(progress);
     let tried = verdicts.values().sum();
     if args.json {

@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use hlslsmith_harness::report::{Spelling, shader_test};
-use hlslsmith_harness::{Finding, Shader, Target, write_atomically};
+use hlslsmith_campaign::{Finding, write_atomically};
+use hlslsmith_check::{Shader, Target};
+use hlslsmith_exchange::report::{Spelling, shader_test};
 
 use crate::status::Status;
 

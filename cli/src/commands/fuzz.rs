@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use hlslsmith_harness::{Checker, Event, Finding, Plan, Shard, Summary, Totals};
+use hlslsmith_campaign::{Event, Finding, Plan, Shard, Summary, Totals};
 use serde_json::json;
 
 use crate::options::{GeneratorOptions, JudgeOptions, TargetOptions, all_cores, duration};
@@ -45,6 +45,9 @@ pub(crate) struct Args {
     /// Keep failures as they were generated, one for each stage and message
     #[arg(long)]
     no_reduce: bool,
+    /// The part of the time that reductions and slow cases may take from new cases [default: 45]
+    #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(1..100))]
+    reduce_share: Option<u8>,
     /// Also make a finding of each kind of rejection
     #[arg(long)]
     reduce_rejections: bool,
@@ -71,6 +74,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     (plan.shard, plan.jobs) = (args.shard.unwrap_or_default(), args.jobs.get());
     (plan.steer, plan.reduce, plan.reduce_rejections) =
         (!args.no_steer, !args.no_reduce, args.reduce_rejections);
+    plan.reduce_share = args.reduce_share.map_or(plan.reduce_share, |percent| f64::from(percent) / 100.0);
     plan.generator = args.generator.options();
     if args.generator.size.is_some() {
         plan.targets.iter_mut().for_each(|target| target.size = None);
@@ -78,17 +82,25 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     plan.vary_builtin = !args.target.builtin.is_pinned();
     plan.oracles.clone_from(&args.judge.oracles);
     for dir in &args.known {
-        plan.known.extend(Finding::read_all(dir)?);
+        let known = Finding::read_all(dir)?;
+        // A nightly job may well start with none.
+        if known.is_empty() {
+            note!("warning: --known {} holds no findings, so every bug counts as new", dir.display());
+        }
+        plan.known.extend(known);
     }
     let mut settings = args.judge.settings()?;
     settings.proof.timeout = args.timeout;
 
     let mut line = ProgressLine::new();
-    let summary = Checker::new(settings).fuzz(&plan, &mut |event| match event {
+    let summary = hlslsmith_campaign::fuzz(settings, &plan, &mut |event| match event {
         Event::Note(text) => line.note(text),
-        Event::Progress { totals, findings, reducing } => {
-            let reducing = if reducing > 0 { format!(", reducing {reducing}") } else { String::new() };
-            line.show(format!("{}, {}{reducing}", pace(totals), count(findings as u64, "finding")));
+        Event::Progress { totals, findings, reducing, waiting, awaited } => {
+            let mut text = format!("{}, {}", pace(totals), count(findings as u64, "finding"));
+            text.extend((reducing > 0).then(|| format!(", reducing {reducing}")));
+            text.extend((waiting > 0).then(|| format!(", {waiting} queued")));
+            text.extend(awaited.map(|(task, time)| format!("; waiting for {task} ({}s)", time.as_secs())));
+            line.show(text);
         }
         _ => {}
     })?;
@@ -104,6 +116,8 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         };
         let mut object = serde_json::to_value(&summary.totals)?;
         object["seed"] = json!(summary.seed);
+        object["waiting"] = json!(summary.waiting);
+        object["slow"] = json!(summary.slow);
         object["findings"] = summary.findings.iter().map(finding).collect();
         object["like_known"] = summary.like_known.iter().map(finding).collect();
         say!("{object}")?;
@@ -153,6 +167,17 @@ fn print_summary(plan: &Plan, summary: &Summary) -> Result<()> {
     }
     if totals.known_hits > 0 {
         say!("{} of known findings", count(totals.known_hits, "hit"))?;
+    }
+
+    if summary.waiting > 0 {
+        let (failures, queue) = (count(summary.waiting as u64, "failure"), plan.dir.join("queue"));
+        say!("{failures} left in {}, for the next run to reduce", queue.display())?;
+    }
+    if !summary.slow.is_empty() {
+        say!(
+            "{} took long and may hang, with no time left to see; run again with more --time or a lower --time-limit",
+            count(summary.slow.len() as u64, "case")
+        )?;
     }
 
     for finding in &summary.like_known {

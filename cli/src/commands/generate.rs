@@ -2,8 +2,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use hlslsmith_harness::Dialect;
-use hlslsmith_harness::generator::{self, Feature, Stage, Stats};
+use hlslsmith_check::Dialect;
+use hlslsmith_gen::{self as generator, Feature, Stage, Stats};
 
 use crate::options::GeneratorOptions;
 use crate::status::Status;

@@ -14,9 +14,11 @@ mod repro;
 mod run;
 mod shader_test;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::{CommandFactory, Subcommand};
-use hlslsmith_harness::compiler::Fault;
+use hlslsmith_compiler::Fault;
 
 use crate::status::Status;
 
@@ -59,6 +61,13 @@ pub(crate) enum Command {
     /// The child process that runs drivers and the solver
     #[command(hide = true)]
     Worker,
+    /// Loads a compiler's library, and runs it as its program would run
+    #[command(hide = true, disable_help_flag = true)]
+    Library {
+        path: PathBuf,
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
 }
 
 impl Command {
@@ -79,7 +88,8 @@ impl Command {
             Self::Faults { json } => list_faults(json),
             Self::Doctor(args) => doctor::run(args),
             Self::Completions { shell } => print_completions(shell),
-            Self::Worker => hlslsmith_harness::serve().map(|()| Status::Clean),
+            Self::Worker => hlslsmith_check::serve().map(|()| Status::Clean),
+            Self::Library { path, args } => Ok(Status::Compiler(hlslsmith_toolchain::host(&path, &args))),
         }
     }
 }

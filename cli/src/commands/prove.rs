@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use hlslsmith_harness::{Checker, Failure, Proof, Proving};
+use hlslsmith_check::{Checker, Failure, Proof, Proving};
 use serde_json::json;
 
 use super::check;
@@ -72,7 +72,9 @@ pub(crate) fn run(args: Args) -> Result<Status> {
             let name = format!("{}-{}", target.name, file.file_stem().unwrap_or_default().display());
             note!(
                 "kept as {}",
-                checker.adopt(Failure::new(shader, target, judgement), &name, dir)?.dir.display()
+                hlslsmith_campaign::adopt(&checker, Failure::new(shader, target, judgement), &name, dir)?
+                    .dir
+                    .display()
             );
         }
         Ok(status)

@@ -3,8 +3,9 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use hlslsmith_harness::fuzzing::Fuzzer;
-use hlslsmith_harness::{Checker, Failure, Progress, Verdict, write_atomically};
+use hlslsmith_campaign::fuzzing::Fuzzer;
+use hlslsmith_campaign::write_atomically;
+use hlslsmith_check::{Checker, Failure, Progress, Verdict};
 use serde_json::json;
 
 use super::repro::{Subject, fuzzer_of};
@@ -99,7 +100,7 @@ fn with_script(args: &Args, script: &Path, watch: Watch<'_>) -> Result<String> {
 }
 
 /// Reduces the first fault among the targets, or else the first rejection.
-fn with_target(args: &Args, watch: Watch<'_>) -> Result<String> {
+fn with_target(args: &Args, mut watch: Watch<'_>) -> Result<String> {
     let fuzzer = args.fuzz_target.or_else(|| is_artifact(&args.file).then(|| fuzzer_of(&args.file)));
     let subject = Subject::open(&args.file, fuzzer, &args.target, &args.judge)?
         .context("the artifact holds no shader; `cargo fuzz tmin` shrinks raw bytes")?;
@@ -119,11 +120,14 @@ fn with_target(args: &Args, watch: Watch<'_>) -> Result<String> {
         bail!("there is nothing to reduce: the verdict on {} is {verdict}", failure.target);
     }
     note!("reducing {verdict} in {}", failure.target);
-    let reduced = subject.checker.reduce(&failure, args.jobs.get(), watch)?;
+    let reduced = subject.checker.reduce(&failure, args.jobs.get(), &mut watch)?.failure;
     // The shader alone would lose the passes and steps that the artifact chose.
     if subject.generated.is_some() {
         let name = args.file.file_name().unwrap_or_default().display().to_string();
-        note!("kept as {}", subject.checker.adopt(reduced.clone(), &name, &args.out)?.dir.display());
+        note!(
+            "kept as {}",
+            hlslsmith_campaign::adopt(&subject.checker, reduced.clone(), &name, &args.out)?.dir.display()
+        );
     }
     Ok(reduced.text)
 }

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hlslsmith_harness::report::Page;
-use hlslsmith_harness::write_atomically;
+use hlslsmith_campaign::Page;
+use hlslsmith_campaign::write_atomically;
 use serde_json::json;
 
 use crate::output::count;

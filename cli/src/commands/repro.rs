@@ -2,8 +2,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hlslsmith_harness::fuzzing::{Fuzzer, Input};
-use hlslsmith_harness::{Checker, Failure, Finding, Oracle, Shader, Target};
+use hlslsmith_campaign::Finding;
+use hlslsmith_campaign::fuzzing::{Fuzzer, Input};
+use hlslsmith_check::{Checker, Failure, Judgement, Oracle, Shader, Target};
 
 use super::check;
 use crate::options::{JudgeOptions, TargetOptions};
@@ -16,6 +17,8 @@ Examples:
   hlslsmith repro hlslsmith-out/findings/vkd3d-7-42
   hlslsmith repro fuzz/artifacts/naga/crash-1f2e
   git bisect run hlslsmith repro FINDING --bisect --target vkd3d=./build-and-run";
+
+const FLAKY_TRIES: u32 = 30;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -86,6 +89,23 @@ impl Subject {
         Ok(Some(Self { file, finding, generated, targets: target.targets_or(recorded)?, oracles, checker }))
     }
 
+    /// A flaky finding is tried until it fails.
+    fn check(&self, shader: &Shader, target: &Target) -> Result<Judgement> {
+        let is_flaky = self.finding.as_ref().is_some_and(|finding| finding.flaky);
+        let mut tries = 1;
+        loop {
+            let judgement = self.checker.check(shader, target, &self.oracles)?;
+            let has_failed = judgement.verdict.is_failure();
+            if is_flaky && (has_failed || tries == FLAKY_TRIES) {
+                note!("it is flaky, and failed in {} of {tries} tries", u32::from(has_failed));
+            } else if is_flaky {
+                tries += 1;
+                continue;
+            }
+            return Ok(judgement);
+        }
+    }
+
     pub(super) fn shader(&self, target: &Target) -> Result<Shader> {
         self.generated
             .as_ref()
@@ -113,7 +133,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     let mut status = Status::Clean;
     for target in &subject.targets {
         let shader = subject.shader(target)?;
-        let judgement = subject.checker.check(&shader, target, &subject.oracles)?;
+        let judgement = subject.check(&shader, target)?;
         let mut result = check::print(&subject.file, &shader, target, &judgement, args.json)?;
         if let Some(finding) = &subject.finding {
             let recorded = &finding.judgement;
@@ -134,7 +154,12 @@ pub(crate) fn run(args: Args) -> Result<Status> {
             }
         } else if subject.generated.is_some() && result == Status::Fault && !args.bisect {
             let name = args.path.file_name().unwrap_or_default().display().to_string();
-            let kept = subject.checker.adopt(Failure::new(&shader, target, judgement), &name, &args.out)?;
+            let kept = hlslsmith_campaign::adopt(
+                &subject.checker,
+                Failure::new(&shader, target, judgement),
+                &name,
+                &args.out,
+            )?;
             note!("kept as {}", kept.dir.display());
         }
         status = status.max(result);

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use hlslsmith_harness::{Dialect, Shader, Target, show_lane, show_words};
+use hlslsmith_check::{Dialect, Shader, Target, show_lane, show_words};
 use serde_json::json;
 
 use crate::status::Status;

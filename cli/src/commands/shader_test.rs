@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use hlslsmith_harness::shader_test::{self, Outcome, Totals};
-use hlslsmith_harness::{Checker, Dialect, Oracle};
+use hlslsmith_check::{Checker, Dialect, Oracle};
+use hlslsmith_exchange::shader_test::{self, Outcome, Totals};
 use serde_json::json;
 
 use crate::options::{BuiltinOptions, JudgeOptions};

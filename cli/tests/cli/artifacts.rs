@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hlslsmith_harness::fuzzing::mutate;
+use hlslsmith_campaign::fuzzing::mutate;
 
 use crate::sandbox::{DO_WHILE, Ran, Sandbox};
 

@@ -1,7 +1,7 @@
 //! The Rust interface, as a compiler's author uses it.
 
 use hlslsmith::Compiler;
-use hlslsmith_harness::compiler::{Options, emit_tpf, optimize};
+use hlslsmith_compiler::{Options, emit_tpf, optimize};
 use hlslsmith_hlsl::{Case, Sources, check};
 
 fn with_faults(names: &[&str]) -> Compiler {

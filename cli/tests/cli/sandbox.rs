@@ -25,7 +25,11 @@ uint4 main(float4 position : SV_Position) : SV_Target
 }
 ";
 
-pub(crate) struct Sandbox(TempDir);
+pub(crate) struct Sandbox {
+    folder: TempDir,
+    /// It goes first on `PATH`.
+    pub(crate) programs: Option<PathBuf>,
+}
 
 pub(crate) struct Ran {
     pub(crate) status: i32,
@@ -36,14 +40,17 @@ pub(crate) struct Ran {
 impl Sandbox {
     /// It holds [`DO_WHILE`] as `loop.hlsl`.
     pub(crate) fn new() -> Self {
-        let sandbox = Self(tempfile::Builder::new().prefix("it's a test").tempdir().unwrap());
+        let sandbox = Self {
+            folder: tempfile::Builder::new().prefix("it's a test").tempdir().unwrap(),
+            programs: None,
+        };
         fs::create_dir(sandbox.path("tmp")).unwrap();
         sandbox.write("loop.hlsl", DO_WHILE);
         sandbox
     }
 
     pub(crate) fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -69,8 +76,11 @@ impl Sandbox {
 
     pub(crate) fn command_of(&self, program: &str, line: &str) -> Command {
         let mut command = Command::new(program);
-        command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
+        command.args(shlex::split(line).unwrap()).current_dir(self.folder.path());
         command.env("TMPDIR", self.path("tmp")).env("HLSLSMITH", PROGRAM);
+        if let Some(programs) = &self.programs {
+            command.env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
+        }
         command
     }
 

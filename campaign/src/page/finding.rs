@@ -1,0 +1,141 @@
+//! One bug on the page: its best example, and the lanes that it gets wrong.
+
+use std::path::Path;
+
+use hlslsmith_reference::{LANES, Lane};
+use serde::Serialize;
+
+use super::highlight::highlight;
+use super::hits;
+use crate::Finding;
+use hlslsmith_check::{Difference, Shader};
+use hlslsmith_exchange::report::{Probes, joined};
+use hlslsmith_exchange::report::{place, show_output, summary, wrong_lanes};
+
+/// A cell has room for this many characters.
+const LABEL_LENGTH: usize = 3;
+const MOST_ROWS: usize = 3;
+
+#[derive(Serialize)]
+pub(super) struct Card {
+    verdict: &'static str,
+    title: String,
+    /// The message, or else what the shader needs.
+    detail: Option<String>,
+    facts: Vec<(&'static str, String)>,
+    hits: u64,
+    lines: usize,
+    source: Vec<(&'static str, String)>,
+    lanes: Option<Grids>,
+    replay: String,
+    commands: Vec<String>,
+    duplicates: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Grids {
+    expected: Vec<Cell>,
+    actual: Vec<Cell>,
+    wrong: Vec<usize>,
+    /// Where, expected and actual, for the first wrong lanes.
+    rows: Vec<[String; 3]>,
+    inputs: String,
+}
+
+#[derive(Serialize)]
+struct Cell {
+    place: String,
+    text: String,
+    label: String,
+    /// Equal values have equal hues, in both grids. A lane without a value has none.
+    hue: Option<usize>,
+}
+
+impl Card {
+    pub(super) fn new(bug: &[Finding]) -> Self {
+        let finding = &bug[0];
+        let Finding { judgement, target, .. } = finding;
+        // A finding that this version cannot check any more is still shown, without what depends on its types.
+        let shader = Shader::from_text(&finding.shader, target).ok();
+        let needs = Some(finding.traits.notable()).filter(|traits| finding.reduced && !traits.is_empty());
+        let oracles: Vec<&str> = judgement.oracles.iter().map(|oracle| oracle.name()).collect();
+        let facts = [
+            ("Version", target.version.clone()),
+            ("Device", judgement.device.clone()),
+            ("Seen by", Some(oracles.join(", ")).filter(|_| !oracles.is_empty())),
+            ("Note", Some("not fully reduced".into()).filter(|_| !finding.reduced)),
+        ];
+        let steps = target.via.iter().map(|step| ("Via", step.version.clone()));
+        let notes = judgement.notes.iter().map(|note| ("Note", Some(note.to_string())));
+        let facts = facts.into_iter().chain(steps).chain(notes);
+        Self {
+            verdict: judgement.verdict.name(),
+            title: summary(target, judgement),
+            detail: judgement.message.clone().or(needs.map(|needs| format!("needs {needs}"))),
+            facts: facts.filter_map(|(name, value)| Some((name, value?))).collect(),
+            hits: hits(bug),
+            lines: finding.shader.lines().filter(|line| !line.starts_with("//")).count(),
+            source: highlight(finding.shader.trim_end()),
+            lanes: shader.as_ref().zip(judgement.difference.as_ref()).and_then(Grids::new),
+            replay: format!("hlslsmith repro {}", argument(&finding.dir)),
+            commands: shader.map_or_else(Vec::new, |shader| target.commands(shader.program.entry.stage)),
+            duplicates: bug[1..].iter().map(|other| other.dir.display().to_string()).collect(),
+        }
+    }
+}
+
+/// A path as one word that neither a shell nor the command reads as anything else.
+fn argument(path: &Path) -> String {
+    let text = path.display().to_string();
+    let text = if text.starts_with('-') { format!("./{text}") } else { text };
+    shlex::try_quote(&text).unwrap_or_default().into_owned()
+}
+
+impl Grids {
+    fn new((shader, difference): (&Shader, &Difference)) -> Option<Self> {
+        let Difference { expected, actual, lanes: wrong, lane: first, .. } = difference;
+        if expected.len() != LANES
+            || actual.len() != LANES
+            || wrong.iter().chain([first]).any(|&lane| lane >= LANES)
+        {
+            return None;
+        }
+        let probes = Probes::new(shader, Some(difference));
+        let show = |lane: &Lane| show_output(lane, probes.scalar, probes.width);
+        // Cells are labelled with the first component that is wrong.
+        let component = match (&expected[*first], &actual[*first]) {
+            (Lane::Value(a), Lane::Value(b)) => (0..4).find(|&k| a[k].is_some() && a[k] != b[k]).unwrap_or(0),
+            _ => 0,
+        };
+        let mut palette: Vec<String> = Vec::new();
+        let mut grid = |lanes: &[Lane]| {
+            let cell = |index: usize| {
+                // Where the source is undefined, what the code did means nothing.
+                let lane = if expected[index] == Lane::Undefined { &Lane::Undefined } else { &lanes[index] };
+                let text = show(lane);
+                let (label, hue) = match lane {
+                    Lane::Value(_) => {
+                        let colour = palette.iter().position(|other| *other == text).unwrap_or(palette.len());
+                        palette.extend((colour == palette.len()).then(|| text.clone()));
+                        let word = text.split(' ').nth(component).filter(|word| word.len() <= LABEL_LENGTH);
+                        // Steps of the golden angle keep the first few colours far apart.
+                        (word.unwrap_or_default(), Some((210 + 137 * colour) % 360))
+                    }
+                    Lane::Discarded => ("–", None),
+                    Lane::Undefined => ("?", None),
+                    Lane::Unfinished => ("∞", None),
+                };
+                Cell { place: place(index, probes.is_compute), label: label.into(), hue, text }
+            };
+            (0..LANES).map(cell).collect()
+        };
+        let rows = wrong_lanes(difference, &probes).into_iter().take(MOST_ROWS).collect();
+        Some(Self {
+            expected: grid(expected),
+            actual: grid(actual),
+            wrong: wrong.clone(),
+            rows,
+            inputs: joined(&probes.inputs[..shader.program.constant_words], " "),
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! What a campaign does with a failure: count it for a known bug, or save it and later reduce it.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use hlslsmith_check::{Failure, Judgement, Progress, Reduction, Shader, Target, Watch};
+use hlslsmith_gen::Traits;
+use hlslsmith_toolchain::{Stopped, lock};
+
+use super::ledger::{Hit, Taken};
+use super::schedule::Doing;
+use super::{Campaign, Task};
+use crate::Finding;
+use crate::finding::{Cause, Sighting};
+
+/// After this much time in one run, a reduction is taken to be finished.
+const LONGEST_REDUCTION: Duration = Duration::from_secs(15 * 60);
+
+impl Campaign<'_> {
+    /// Counts a failure for the bug that it is or is taken for, unless it needs to be saved.
+    pub(super) fn count(
+        &self,
+        sighting: Sighting,
+        shader: &Shader,
+        target: &Target,
+        judgement: &Judgement,
+    ) -> Option<Hit> {
+        let cause = Cause::new(target, judgement, Traits::of(&shader.program), false);
+        lock(&self.ledger).count(&cause, sighting, self.plan.reduce)
+    }
+
+    pub(super) fn keep(&self, sighting: Sighting, failure: Failure) -> Result<Hit> {
+        let name = format!("{}-{}-{}", failure.target.name, self.seed, sighting.case);
+        let mut finding = Finding::new(failure, &self.checker.settings)?;
+        finding.counted.insert(sighting);
+        let mut ledger = lock(&self.ledger);
+        // Another thread may have met the same bug meanwhile.
+        if let Some(hit) = ledger.count(&finding.cause(), sighting, self.plan.reduce) {
+            return Ok(hit);
+        }
+        let hit = ledger.keep(finding, &name)?;
+        drop(ledger);
+        if !self.plan.reduce {
+            self.announce(&hit);
+        }
+        Ok(hit)
+    }
+
+    /// Gives a failure that is on disk one turn.
+    pub(super) fn reduce(&self, Taken { finding, effort }: Taken) -> Result<Hit> {
+        let _doing = self.doing(Task::Reduce(finding.dir.clone()));
+        let mut turn = Turn::new(self, &finding.dir, effort);
+        let outcome = self.checker.reduce(&finding.failure(), 1, &mut turn);
+        let effort = turn.end()?;
+
+        let (dir, mut settled) = (finding.dir.clone(), finding);
+        // What was only put off is taken up again in this run.
+        let mut goes_on = false;
+        match outcome {
+            Ok(Reduction { failure, finished, confirmed: true, flaky, .. }) => {
+                goes_on = !finished && failure.text != settled.shader;
+                settled.set_example(failure, finished || effort > LONGEST_REDUCTION)?;
+                settled.flaky = flaky;
+            }
+            Ok(_) => {}
+            Err(error) if error.is::<Stopped>() => {}
+            Err(error) if error.is::<hlslsmith_reduce::Error>() => settled.flaky = true,
+            Err(error) => return Err(error),
+        }
+        let is_settled = settled.reduced || settled.flaky;
+        let (hit, is_new) = lock(&self.ledger).settle(settled, goes_on.then_some(effort))?;
+        if is_settled && (is_new || hit.dir == dir) {
+            self.announce(&hit);
+        }
+        Ok(hit)
+    }
+
+    fn announce(&self, hit: &Hit) {
+        let Some(title) = lock(&self.ledger).title(hit) else { return };
+        self.note(format!("found {title}\n  {}", hit.dir.display()));
+    }
+}
+
+/// Books a reduction's time, lets new cases have theirs, and ends it when another is to have a turn.
+struct Turn<'a> {
+    campaign: &'a Campaign<'a>,
+    dir: &'a Path,
+    /// In earlier turns, and in this one.
+    earlier: Duration,
+    used: Duration,
+    /// Its time until then is booked.
+    booked: Instant,
+    /// A wait that was paid for in advance.
+    wait: Option<(Duration, Doing<'a>)>,
+    trouble: Option<anyhow::Error>,
+}
+
+impl<'a> Turn<'a> {
+    fn new(campaign: &'a Campaign<'a>, dir: &'a Path, earlier: Duration) -> Self {
+        Self {
+            campaign,
+            dir,
+            earlier,
+            used: Duration::ZERO,
+            booked: Instant::now(),
+            wait: None,
+            trouble: None,
+        }
+    }
+
+    /// Runs `other`, whose time is not this reduction's. The reduction goes on if it gives `true`.
+    fn pause(&mut self, other: impl FnOnce() -> Result<bool>) -> ControlFlow<()> {
+        let time = self.booked.elapsed();
+        self.used += time;
+        self.campaign.spend(time, self.wait.take().map_or(Duration::ZERO, |(paid, _)| paid));
+        let goes_on = other().unwrap_or_else(|error| {
+            self.trouble = self.trouble.take().or(Some(error).filter(|error| !error.is::<Stopped>()));
+            false
+        });
+        self.booked = Instant::now();
+        if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+
+    /// The time of all its turns.
+    fn end(mut self) -> Result<Duration> {
+        let _ = self.pause(|| Ok(true));
+        self.trouble.map_or(Ok(self.earlier + self.used), Err)
+    }
+}
+
+impl Watch for Turn<'_> {
+    fn progress(&mut self, _: &Progress) -> ControlFlow<()> {
+        let (campaign, used, effort) = (self.campaign, self.used, self.earlier + self.used);
+        self.pause(|| {
+            campaign.catch_up()?;
+            let shared = lock(&campaign.shared);
+            let (is_overdue, has_had_turn) = (shared.budget.is_overdue(), used > shared.budget.turn());
+            drop(shared);
+            Ok(!(is_overdue
+                || effort > LONGEST_REDUCTION
+                || has_had_turn && lock(&campaign.ledger).has_untried()))
+        })
+    }
+
+    fn before_waiting(&mut self, wait: Duration) -> ControlFlow<()> {
+        let campaign = self.campaign;
+        self.pause(|| campaign.earn(wait))?;
+        self.wait = Some((wait, campaign.doing(Task::Confirm(self.dir.into(), wait))));
+        ControlFlow::Continue(())
+    }
+}

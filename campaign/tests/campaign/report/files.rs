@@ -1,0 +1,94 @@
+//! `report.md`, the compiled code and the Amber script.
+
+use std::fs;
+
+use hlslsmith_check::{Blame, Format, Target, Verdict};
+
+use super::{SKIPS_CONDITION, assert_holds, failure, faulty, keep, read};
+
+#[test]
+fn a_wrong_result_is_reported_with_commands_values_and_code() {
+    let dir = tempfile::tempdir().unwrap();
+    let finding = keep(failure(SKIPS_CONDITION, &faulty()), dir.path());
+    let report = read(&finding, "report.md");
+    assert_holds(&report, &["# builtin: wrong result (", &finding.shader, "--inject do-while-continue"]);
+    assert_holds(&report, &["| Where | Expected | Actual |\n|---|---|---|\n| Pixel (", "## Disassembly"]);
+    assert_holds(&read(&finding, "repro.shader_test"), &["\nprobe ("]);
+    assert!(!finding.dir.join("repro.amber").exists());
+}
+
+#[test]
+fn the_report_says_why_there_is_no_test() {
+    let dir = tempfile::tempdir().unwrap();
+    let text = "// dialect: glslang
+        uint main() : SV_Target { uint n = 0; switch (n) { case 0: n++; case 1: n++; break; } return n; }";
+    let mut failure = failure(text, &Target::builtin(None));
+    failure.judgement.verdict = Verdict::Crash;
+    let finding = keep(failure, dir.path());
+    assert_holds(
+        &read(&finding, "report.md"),
+        &["There is no `repro.shader_test`, because fxc refuses it: "],
+    );
+    assert!(!finding.dir.join("repro.shader_test").exists());
+}
+
+#[test]
+fn a_compilers_words_cannot_become_markup() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut failure = failure(SKIPS_CONDITION, &Target::builtin(None));
+    failure.judgement.verdict = Verdict::Crash;
+    failure.judgement.log = "```\n# heading".into();
+    failure.target.version = Some("<b>1.0</b>\n# heading".into());
+    let report = read(&keep(failure, dir.path()), "report.md");
+    assert_holds(&report, &["````text\n```\n# heading\n````\n", r"\<b\>1.0\</b\> # heading"]);
+}
+
+/// The script of a driver that is said to crash on the correct SPIR-V for `text`.
+fn amber_script(text: &str) -> String {
+    let dir = tempfile::tempdir().unwrap();
+    let target = Target::builtin(Some(Format::Spirv));
+    let program = hlslsmith_hlsl::parse(&mut hlslsmith_hlsl::Sources::new("shader.hlsl", text)).unwrap();
+    let program = hlslsmith_hlsl::check(&program, hlslsmith_hlsl::Dialect::Fxc).unwrap();
+    let options = Default::default();
+    let module = hlslsmith_compiler::optimize(&program, &options, &mut |_, _| {}).unwrap();
+    let spirv = hlslsmith_compiler::emit_spirv(&module, &options).unwrap();
+    let mut failure = failure(text, &target);
+    (failure.judgement.verdict, failure.judgement.blame) = (Verdict::Crash, Some(Blame::Driver));
+    failure.judgement.code = Some(spirv.clone());
+
+    let finding = keep(failure, dir.path());
+    assert_eq!(fs::read(finding.dir.join("repro.spv")).unwrap(), spirv);
+    let script = read(&finding, "repro.amber");
+    let bytes = script.lines().filter(|line| line.starts_with("0x")).flat_map(str::split_whitespace);
+    let bytes: Vec<u8> = bytes.map(|byte| u8::from_str_radix(&byte[2..], 16).unwrap()).collect();
+    assert_eq!(bytes, spirv);
+    script
+}
+
+#[test]
+fn a_driver_finding_draws_in_amber() {
+    assert_holds(
+        &amber_script(SKIPS_CONDITION),
+        &[
+            "#!amber\n",
+            "BUFFER inputs DATA_TYPE uint32 DATA 7 0 0 0 END\nBUFFER results FORMAT R32G32B32A32_UINT\n",
+            "BIND BUFFER inputs AS uniform DESCRIPTOR_SET 0 BINDING 0\n",
+            "RUN pipeline DRAW_RECT POS 0 0 SIZE 8 8\n",
+            "EXPECT results IDX 0 EQ 8\n",
+        ],
+    );
+}
+
+#[test]
+fn a_driver_finding_dispatches_in_amber() {
+    let text = "RWStructuredBuffer<int4> results;
+        [numthreads(64, 1, 1)] void main(uint id : SV_GroupIndex) { results[id] = -(int)id; }";
+    assert_holds(
+        &amber_script(text),
+        &[
+            "BUFFER results DATA_TYPE vec4<int32> SIZE 64 FILL 0\n",
+            "BIND BUFFER results AS storage DESCRIPTOR_SET 0 BINDING 1\n",
+            "# Element 2\nEXPECT results IDX 32 EQ -2 -2 -2 -2\n",
+        ],
+    );
+}

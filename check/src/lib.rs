@@ -1,0 +1,37 @@
+//! Judges one shader on one target.
+//!
+//! A [`Checker`] compiles a [`Shader`] with a [`Target`] and gives a [`Judgement`]: a verdict, the stage to
+//! [`Blame`], and the evidence. It also shrinks a [`Failure`] while its judgement stays the same.
+//!
+//! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
+
+mod blame;
+mod checker;
+mod doctor;
+mod explain;
+mod script;
+mod shader;
+mod shrink;
+mod target;
+mod trial;
+mod verdict;
+mod worker;
+
+pub use hlslsmith_hlsl::{Dialect, Scalar};
+pub use hlslsmith_oracle::smt::Proof;
+pub use hlslsmith_reduce::Progress;
+pub use hlslsmith_reference::Lane;
+
+pub use blame::{Blame, Role};
+pub use checker::{Checker, Effort, Settings};
+pub use doctor::Diagnosis;
+pub use explain::{show_lane, show_words};
+pub use shader::{Shader, read_sources};
+pub use shrink::{Failure, Reduction, Watch};
+pub use target::{Catalog, Format, Step, Target};
+pub use trial::{Emit, Proving, compile, disassemble};
+pub use verdict::{Difference, Evidence, Judgement, Note, Oracle, Verdict};
+pub use worker::serve;
+
+/// A thread with this much stack can take any shader within the stated limits. Only what is used costs memory.
+pub const STACK_SIZE: usize = 256 << 20;

@@ -1,0 +1,96 @@
+//! Finds the stage at fault by running the stages apart: the first whose result is wrong.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use hlslsmith_compiler::optimize;
+use hlslsmith_toolchain::Limits;
+
+use super::judge::interpret;
+use super::{Trial, builtin};
+use crate::target::{Builtin, Compiler, External};
+use crate::{Blame, Effort, Format, Judgement, Step, Verdict};
+
+/// After a hang, a stage that takes this long is taken to be the one that hangs.
+const LONGEST_STAGE: Duration = Duration::from_secs(3);
+
+impl Trial<'_> {
+    pub(super) fn needs_blame(&self, judgement: &Judgement) -> bool {
+        judgement.verdict.is_failure() && (self.effort.blames_hangs || !judgement.timed_out())
+    }
+
+    /// The same trial with less effort, since the verdict stands already.
+    pub(super) fn for_blame(&self, failure: &Judgement) -> Self {
+        let Limits { time, .. } = self.effort.limits;
+        let limits =
+            self.effort.limits.with_time(if failure.timed_out() { time.min(LONGEST_STAGE) } else { time });
+        Self { effort: Effort { limits, plain: false, ..self.effort }, ..*self }
+    }
+
+    pub(super) fn blame_compiler(&self, failure: &Judgement) -> Result<Blame> {
+        match (&failure.blame, &self.target.compiler) {
+            (Some(known), _) => Ok(known.clone()),
+            (None, Compiler::Builtin(builtin)) => Ok(self.blame_builtin(builtin, failure)),
+            (None, Compiler::External(external)) => self.blame_external(external, failure),
+        }
+    }
+
+    fn blame_builtin(&self, builtin: &Builtin, failure: &Judgement) -> Blame {
+        let mut first_wrong = None;
+        if let Some(difference) = &failure.difference {
+            let shader = self.shader.with_inputs(&difference.inputs);
+            let mut observe = |stage, module: &_| {
+                if first_wrong.is_none() && interpret(&shader, module).verdict.is_fault() {
+                    first_wrong = Some(stage);
+                }
+            };
+            // The same compilation has just succeeded.
+            let _ = optimize(&shader.program, &builtin.options, &mut observe);
+        }
+        let format = failure.code.as_deref().and_then(Format::of).or(builtin.back_end);
+        first_wrong
+            .or(format.map(builtin::back_end))
+            .map_or(Blame::Compiler, |stage| Blame::Stage(stage.into()))
+    }
+
+    fn blame_external(&self, external: &External, failure: &Judgement) -> Result<Blame> {
+        let Some(args) = &external.front_end_args else {
+            // Without a way to run its parts, only a preset is known to be nothing but a front end.
+            return Ok(if self.target.version.is_some() { Blame::FrontEnd } else { Blame::Compiler });
+        };
+        let front_end = external.tool.with_args(args.clone());
+        let alone = self.judge(self.compile(external, &front_end)?)?;
+        if alone.judgement.verdict.is_failure() {
+            return Ok(Blame::FrontEnd);
+        }
+        if alone.judgement.verdict == Verdict::Unsupported && failure.difference.is_some() {
+            return Ok(Blame::Compiler);
+        }
+        // SPIR-V compilers link spirv-opt as a library. The program's standard list often fails in the same way.
+        let spirv = alone.code.filter(|code| Format::of(code) == Some(Format::Spirv));
+        if let Some(code) = spirv
+            && let Some(step) = self.checker.optimiser.get_or_init(|| Step::parse("spirv-opt").ok())
+            && self.judge(self.translate(step, &step.whole(), &code)?)?.judgement.verdict == failure.verdict
+        {
+            return self.blame_step(step, &code, &alone.judgement);
+        }
+        Ok(external.back_end.clone().into())
+    }
+
+    /// For a step that failed on `code`, of which `before` is the judgement.
+    pub(super) fn blame_step(&self, step: &Step, code: &[u8], before: &Judgement) -> Result<Blame> {
+        if before.verdict == Verdict::Unsupported {
+            return Ok(Blame::CompilerOr(step.blame(None).into()));
+        }
+        let Some(passes) = step.passes.as_ref().filter(|passes| !passes.is_empty()) else {
+            return Ok(step.blame(None));
+        };
+        let (mut right, mut wrong) = (0, passes.len());
+        while wrong - right > 1 {
+            let middle = right.midpoint(wrong);
+            let judged = self.judge(self.translate(step, &step.with_passes(middle), code)?)?;
+            if judged.judgement.verdict.is_failure() { wrong = middle } else { right = middle }
+        }
+        Ok(step.blame(Some(&passes[right])))
+    }
+}

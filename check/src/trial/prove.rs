@@ -1,0 +1,109 @@
+//! The solver's part in a check, and a proof for a whole target.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use hlslsmith_oracle::smt::{self, Proof};
+use hlslsmith_toolchain::{Excess, tidy};
+
+use super::Trial;
+use crate::worker::{Reply, Request};
+use crate::{Checker, Effort, Judgement, Oracle, Shader, Target, Verdict};
+
+/// The solver is killed this long after it should have given up.
+const GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Proving {
+    /// `None` where there is no code to prove.
+    pub proof: Option<Proof>,
+    /// What testing says: of a counterexample if there is one, and else of the shader's own inputs.
+    pub judgement: Judgement,
+}
+
+impl Checker {
+    /// Compares source and code for all inputs. With two back ends, the weaker result counts.
+    pub fn prove(&self, shader: &Shader, target: &Target) -> Result<Proving> {
+        self.require(Oracle::Smt)?;
+        let effort = self.effort(&[Oracle::Interp]);
+        let proving = self.prove_with(shader, target, effort)?;
+        if self.is_doubtful(target, &proving.judgement) {
+            return self.prove_with(shader, target, Effort { plain: true, ..effort });
+        }
+        Ok(proving)
+    }
+
+    fn prove_with(&self, shader: &Shader, target: &Target, effort: Effort<'_>) -> Result<Proving> {
+        let trial = Trial::new(self, shader, target, effort);
+        let outputs = trial.outputs()?;
+        let mut codes = Vec::new();
+        let mut last = None;
+        for output in outputs {
+            let judged = trial.follow(output)?;
+            let judgement = judged.judgement;
+            match judged.code.filter(|_| judged.module.is_some() && shader.obstacle().is_none()) {
+                Some(code) if matches!(judgement.verdict, Verdict::Agree | Verdict::Undefined) => {
+                    codes.push(code)
+                }
+                _ => return Ok(Proving::shown_by(judgement)),
+            }
+            last = Some(judgement);
+        }
+        let share = codes.len();
+        let mut weakest = Proof::Proved;
+        for code in codes {
+            match trial.prove_code(code, share)? {
+                (_, Some(replayed)) => return Ok(Proving::shown_by(replayed)),
+                (proof, None) if strength(&proof) < strength(&weakest) => weakest = proof,
+                _ => {}
+            }
+        }
+        Ok(Proving { proof: Some(weakest), judgement: last.expect("a target has an output") })
+    }
+}
+
+impl Proving {
+    fn shown_by(judgement: Judgement) -> Self {
+        let inputs = judgement.difference.as_ref().map(|difference| difference.inputs.clone());
+        Self { proof: inputs.map(|inputs| Proof::Counterexample { inputs }), judgement }
+    }
+}
+
+fn strength(proof: &Proof) -> u64 {
+    match proof {
+        Proof::Proved => u64::MAX,
+        Proof::Bounded { depth } => u64::from(*depth) + 1,
+        _ => 0,
+    }
+}
+
+impl Trial<'_> {
+    /// Proves one of `share` outputs. A counterexample comes with the judgement of its replay.
+    pub(super) fn prove_code(&self, code: Vec<u8>, share: usize) -> Result<(Proof, Option<Judgement>)> {
+        let all = &self.checker.settings;
+        let timeout = all.proof.timeout / share as u32;
+        let settings = smt::Settings { timeout, zero_init: self.target.zero_init(), ..all.proof.clone() };
+        let limits = all.limits.with_time(timeout.saturating_add(GRACE));
+        let request =
+            Request::Prove { text: self.shader.text(), dialect: self.shader.dialect(), code, settings };
+        let unknown = |reason: &str| Ok((Proof::Unknown { reason: reason.into() }, None));
+        match self.checker.solvers.ask(request, limits, &all.stop)? {
+            Ok(Reply::Proof(Proof::Counterexample { inputs })) => {
+                let replayed =
+                    self.checker.check(&self.shader.with_inputs(&inputs), self.target, &[Oracle::Interp])?;
+                if replayed.difference.is_none() {
+                    return unknown("a counterexample did not replay");
+                }
+                Ok((Proof::Counterexample { inputs }, Some(replayed)))
+            }
+            Ok(Reply::Proof(proof)) => Ok((proof, None)),
+            Ok(reply) => anyhow::bail!("the solver's worker answered {reply:?}"),
+            Err(ended) => match ended.status {
+                Err(Excess::Time) => unknown("the solver ran past its time"),
+                Err(Excess::Memory) => unknown("the solver ran out of memory"),
+                Ok(status) => unknown(&format!("the solver failed ({status}): {}", tidy(&ended.output))),
+            },
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Runs drivers and the solver in child processes: what is asked of one, and how it answers.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use anyhow::{Result, bail};
+use hlslsmith_hlsl::Dialect;
+use hlslsmith_oracle::gpu::{GpuError, Job, swiftshader_manifest};
+use hlslsmith_oracle::smt::{self, Proof};
+use hlslsmith_reference::Lane;
+use hlslsmith_toolchain::{self as toolchain, Ended, Limits, Pool, Stop, lock, panics};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Request {
+    Adapters,
+    Open { adapter: Option<String> },
+    Draw { adapter: Option<String>, code: Vec<u8>, job: Job },
+    Prove { text: String, dialect: Dialect, code: Vec<u8>, settings: smt::Settings },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Reply {
+    Names(Vec<String>),
+    Lanes(Vec<Vec<Lane>>),
+    Gpu(GpuError),
+    Proof(Proof),
+    /// Our own code panicked.
+    Bug(String),
+}
+
+pub(crate) enum Workers {
+    Children(Pool),
+    /// In this process, where a crash or a hang is the caller's.
+    Own(Box<Mutex<Server>>),
+}
+
+impl Workers {
+    pub(crate) fn new(program: Option<PathBuf>, driver: Option<PathBuf>) -> Self {
+        let Some(program) = program else { return Self::Own(Box::default()) };
+        Self::Children(Pool::new(move || {
+            let mut command = toolchain::command_named(&program, "hlslsmith");
+            // A shader cache would grow all night, and could hide a crash from its replay.
+            command.arg("worker").env("MESA_SHADER_CACHE_DISABLE", "true");
+            if let Some(driver) = &driver {
+                command.env("VK_DRIVER_FILES", driver);
+            } else if let Some(manifest) = swiftshader_manifest() {
+                command.env("VK_ADD_DRIVER_FILES", manifest);
+            }
+            command
+        }))
+    }
+
+    /// The reply, or how the child ended instead.
+    pub(crate) fn ask(&self, request: Request, limits: Limits, stop: &Stop) -> Result<Result<Reply, Ended>> {
+        let answer = match self {
+            Self::Own(server) => return Ok(Ok(lock(server).answer(request))),
+            Self::Children(pool) => pool.ask(&serde_json::to_vec(&request)?, limits, stop)?,
+        };
+        match answer.map(|answer| serde_json::from_slice(&answer.reply)) {
+            Ok(Ok(Reply::Bug(panic))) => bail!("a bug in hlslsmith: {panic}"),
+            Ok(reply) => Ok(Ok(reply?)),
+            Err(ended) => Ok(Err(ended)),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Server {
+    #[cfg(feature = "gpu")]
+    gpu: Option<hlslsmith_oracle::gpu::Gpu>,
+}
+
+impl Server {
+    fn answer(&mut self, request: Request) -> Reply {
+        match request {
+            Request::Prove { text, dialect, code, settings } => Reply::Proof(
+                prove(&text, dialect, &code, &settings)
+                    .unwrap_or_else(|error| Proof::Unknown { reason: error.to_string() }),
+            ),
+            request => self.use_gpu(request).unwrap_or_else(Reply::Gpu),
+        }
+    }
+
+    #[cfg(feature = "gpu")]
+    fn use_gpu(&mut self, request: Request) -> Result<Reply, GpuError> {
+        use hlslsmith_oracle::gpu::{Gpu, adapters};
+        let (Request::Open { adapter } | Request::Draw { adapter, .. }) = &request else {
+            return Ok(Reply::Names(adapters()));
+        };
+        let mut gpu = self.gpu.take().map_or_else(|| Gpu::open(adapter.as_deref()), Ok)?;
+        let reply = match &request {
+            Request::Draw { code, job, .. } => Reply::Lanes(gpu.run(code, job)?),
+            _ => Reply::Names(vec![gpu.name()]),
+        };
+        // After an error the device may be lost, so it is opened again.
+        self.gpu = Some(gpu);
+        Ok(reply)
+    }
+
+    #[cfg(not(feature = "gpu"))]
+    fn use_gpu(&mut self, _: Request) -> Result<Reply, GpuError> {
+        Err(GpuError::NoDriver("this build lacks the feature `gpu`".into()))
+    }
+}
+
+#[cfg(feature = "smt")]
+fn prove(text: &str, dialect: Dialect, code: &[u8], settings: &smt::Settings) -> Result<Proof> {
+    use hlslsmith_hlsl::{Sources, check, parse};
+    let program = check(&parse(&mut Sources::new("shader.hlsl", text))?, dialect)?;
+    Ok(smt::prove(&program, &crate::trial::read_code(code)?, settings))
+}
+
+#[cfg(not(feature = "smt"))]
+fn prove(_: &str, _: Dialect, _: &[u8], _: &smt::Settings) -> Result<Proof> {
+    anyhow::bail!("this build lacks the feature `smt`")
+}
+
+/// Answers requests on standard input. A [`Settings::worker`](crate::Settings::worker) calls this for `worker`.
+pub fn serve() -> Result<()> {
+    let mut server = Server::default();
+    toolchain::serve(|request| {
+        let request: Request = serde_json::from_slice(request)?;
+        let is_proof = matches!(request, Request::Prove { .. });
+        let reply = panics::catch(|| server.answer(request)).unwrap_or_else(|panic| {
+            server = Server::default();
+            // wgpu panics at some of what a driver does wrong.
+            let in_wgpu = panic.file.iter().any(|folder| folder.to_string_lossy().starts_with("wgpu"));
+            match (is_proof, in_wgpu) {
+                (true, _) => {
+                    Reply::Proof(Proof::Unknown { reason: format!("the solver failed: {}", panic.message) })
+                }
+                (false, true) => Reply::Gpu(GpuError::Driver(panic.message)),
+                (false, false) => Reply::Bug(panic.message),
+            }
+        });
+        Ok(serde_json::to_vec(&reply)?)
+    })
+}

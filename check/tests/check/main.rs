@@ -1,0 +1,14 @@
+//! Tests that need both the compiler and its judges.
+
+mod expectation;
+mod faults;
+#[cfg(feature = "gpu")]
+mod gpu;
+#[cfg(feature = "smt")]
+mod prove;
+#[cfg(feature = "gpu")]
+mod spirv;
+mod stages;
+mod tpf;
+#[cfg(feature = "gpu")]
+mod vulkan;

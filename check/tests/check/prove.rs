@@ -1,0 +1,186 @@
+//! The prover, with its first round of testing off, so that every verdict is the terms' and the solver's.
+//!
+//! Each shader in `tests/proofs` states its verdict in a `// proof:` line, and may ask to `// inject:` a fault or to
+//! `// unwind:` only so far. The compiler sees it with `COMPILED` defined, and so can be given another shader.
+
+use std::path::Path;
+use std::time::Duration;
+
+use hlslsmith_check::{Catalog, Checker, Shader};
+use hlslsmith_compiler::{Fault, Options, emit_spirv, emit_tpf, optimize};
+use hlslsmith_gen::Size;
+use hlslsmith_gen::Skeletons;
+use hlslsmith_hlsl::typed::Program;
+use hlslsmith_hlsl::{Case, Dialect, Sources, check};
+use hlslsmith_ir::{Dest, Mask, Memory, Module, Op, Operand, Stmt, Swizzle, walk_bodies_mut};
+use hlslsmith_oracle::smt::{Proof, Settings, prove};
+use hlslsmith_oracle::{read_spirv, read_tpf};
+
+use crate::expectation::Expectation;
+
+/// No test comes near this, so no verdict depends on the machine's speed.
+const NO_HURRY: Duration = Duration::from_secs(3600);
+
+fn patient(unwind: Option<u32>) -> Settings {
+    Settings { unwind, timeout: NO_HURRY, test_first: false, ..Settings::default() }
+}
+
+fn case(text: &str) -> Case {
+    Case::parse(&mut Sources::new("shader.hlsl", text)).unwrap()
+}
+
+fn program(text: &str) -> Program {
+    check(&case(text).unit, Dialect::Fxc).unwrap()
+}
+
+fn both_back_ends(program: &Program, options: &Options) -> [Module; 2] {
+    let module = optimize(program, options, &mut |_, _| {}).unwrap();
+    [read_tpf(&emit_tpf(&module, options).unwrap()), read_spirv(&emit_spirv(&module, options).unwrap())]
+        .map(Result::unwrap)
+}
+
+fn small_case(index: u64) -> Case {
+    let options = hlslsmith_gen::Options { size: Size::Small, dialect: Dialect::Fxc, ..Default::default() };
+    hlslsmith_gen::from_seed(11, index, &options)
+}
+
+#[test]
+fn each_shader_gets_the_verdict_that_it_states() {
+    let files: Vec<_> =
+        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/proofs")).unwrap().collect();
+    assert!(files.len() >= 20);
+    let mut wrong = Vec::new();
+    for path in files.into_iter().map(|file| file.unwrap().path()) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let line = |key: &str| text.lines().find_map(|line| line.strip_prefix(&format!("// {key}: ")));
+        let faults = line("inject").map(|name| name.parse().unwrap()).into_iter().collect();
+        let settings = patient(line("unwind").map(|trips| trips.parse().unwrap()));
+        let options = Options { faults, ..Options::default() };
+        for module in both_back_ends(&program(&format!("#define COMPILED\n{text}")), &options) {
+            let proof = prove(&program(&text), &module, &settings);
+            let verdict = match &proof {
+                Proof::Proved => "proved".into(),
+                Proof::Counterexample { inputs } => {
+                    let shown = Case { inputs: vec![inputs.clone()], ..case(&text) };
+                    assert!(!Expectation::new(shown, Options::default()).is_met_by(&module), "{path:?}");
+                    "counterexample".into()
+                }
+                Proof::Bounded { depth } => format!("bounded {depth}"),
+                Proof::Unknown { .. } => "unknown".into(),
+            };
+            wrong.extend((line("proof") != Some(&verdict)).then(|| format!("{path:?}: {proof:?}")));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_loop_with_a_uniform_bound_is_proved_on_glslang() {
+    let target = Catalog::default().target("glslang").unwrap();
+    let shader = Shader::from_text(include_str!("../proofs/do-while-continue.hlsl"), &target).unwrap();
+    assert_eq!(checker().prove(&shader, &target).unwrap().proof, Some(Proof::Proved));
+}
+
+#[test]
+fn rare_faults_pass_testing_and_fail_the_proof() {
+    let text = "// inputs: 1 2\n// inputs: 0xffffffff 0x80000000\ncbuffer Inputs { uint m, n; };
+        uint twice(uint x) { return x + x; }
+        uint4 main() : SV_Target { return uint4(m + n, m * n, m & n, twice(n)); }";
+    let expectation = Expectation::new(case(text), Options::default());
+    let faults: Vec<_> = Fault::ALL.iter().filter(|fault| fault.name().starts_with("rare-")).collect();
+    assert!(faults.len() >= 5);
+    for &fault in faults {
+        let modules =
+            both_back_ends(&expectation.program, &Options { faults: vec![fault], ..Options::default() });
+        assert!(modules.iter().all(|module| expectation.is_met_by(module)), "{fault}");
+        let proofs = modules.map(|module| prove(&expectation.program, &module, &patient(None)));
+        assert!(
+            proofs.iter().any(|proof| matches!(proof, Proof::Counterexample { .. })),
+            "{fault}: {proofs:?}"
+        );
+    }
+}
+
+/// Makes instruction number `victim` give one more if the first uniform is `key`.
+fn sabotage(module: &mut Module, victim: usize, key: u32) {
+    let register = module.add_register(1);
+    let (flag, scratch) = (Dest { register, mask: Mask::X }, Operand::Register(register, Swizzle::splat(0)));
+    let mut seen = 0;
+    walk_bodies_mut(&mut module.functions[0].body, &mut |body| {
+        for index in (0..body.len()).rev() {
+            let Stmt::Compute { dest, .. } = body[index] else { continue };
+            seen += 1;
+            if seen == victim {
+                let extra = [
+                    Stmt::Load {
+                        dest: flag,
+                        memory: Memory::Constants,
+                        row: Operand::splat(0),
+                        swizzle: Swizzle::splat(0),
+                    },
+                    Stmt::compute(Op::Eq, flag, &[scratch, Operand::splat(key)]),
+                    Stmt::compute(Op::Sub, dest, &[dest.register.into(), scratch]),
+                ];
+                body.splice(index + 1..index + 1, extra);
+            }
+        }
+    });
+}
+
+/// The samples cannot see these differences, so only sound reasoning keeps them from being proved.
+#[test]
+fn nothing_is_proved_that_differs_on_one_input() {
+    const KEY: u32 = 0x5bd1_e995;
+    let mut differing = 0;
+    for index in 0..60 {
+        let mut case = small_case(index);
+        case.inputs.iter_mut().for_each(|set| set[0] = KEY);
+        let expectation = Expectation::new(case.clone(), Options::default());
+        let mut module = optimize(&expectation.program, &Options::default(), &mut |_, _| {}).unwrap();
+        sabotage(&mut module, 1 + index as usize % 23, KEY);
+        if !expectation.is_met_by(&module) {
+            differing += 1;
+            // Running out of time is no failure here.
+            let settings = Settings { timeout: Duration::from_millis(200), ..patient(None) };
+            assert_ne!(prove(&expectation.program, &module, &settings), Proof::Proved, "{case}\n{module}");
+        }
+    }
+    assert!(differing >= 30, "{differing}");
+}
+
+#[test]
+fn queries_are_written_as_smt_lib() {
+    let (text, folder) = (include_str!("../proofs/rewritten-arithmetic.hlsl"), tempfile::tempdir().unwrap());
+    let [module, _] = both_back_ends(&program(&format!("#define COMPILED\n{text}")), &Options::default());
+    let to = |folder: &Path| Settings { dump: Some(folder.into()), ..patient(None) };
+    assert_eq!(prove(&program(text), &module, &to(folder.path())), Proof::Proved);
+    let first = folder.path().join("query-0001.smt2");
+    assert!(std::fs::read_to_string(&first).unwrap().ends_with("(check-sat)\n"));
+    let proof = prove(&program(text), &module, &to(&first));
+    assert!(matches!(&proof, Proof::Unknown { reason } if reason.contains("cannot write")), "{proof:?}");
+}
+
+fn checker() -> Checker {
+    let mut settings = hlslsmith_check::Settings::default();
+    settings.proof = patient(None);
+    Checker::new(settings)
+}
+
+#[test]
+fn skeletons_are_distinct_and_valid() {
+    // With six constructs that nest and two jumps, each with and without effects.
+    assert_eq!(Skeletons::new(1, Dialect::Fxc).unwrap().count(), 16);
+    for dialect in [Dialect::Fxc, Dialect::Glslang] {
+        let skeletons = Skeletons::new(3, dialect).unwrap();
+        let all: Vec<_> = (0..).map_while(|number| skeletons.get(number)).collect();
+        let outlines: std::collections::HashSet<_> =
+            all.iter().map(|skeleton| skeleton.outline.as_str()).collect();
+        assert_eq!((all.len() as u64, outlines.len()), (skeletons.count(), all.len()));
+        assert!(outlines.contains("for { do { if continue; } } with effects"));
+        assert_eq!(outlines.contains("while { switch { continue; } into {} }"), dialect == Dialect::Glslang);
+        for skeleton in all.iter().step_by(7) {
+            assert!(check(&case(&skeleton.text).unit, dialect).is_ok(), "{}", skeleton.text);
+        }
+    }
+    assert!(Skeletons::new(0, Dialect::Fxc).is_err() && Skeletons::new(9, Dialect::Fxc).is_err());
+}

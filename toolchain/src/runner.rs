@@ -1,0 +1,202 @@
+//! Runs a tool on one input, in a scratch folder, in the cheapest way that gives what its command would.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, Mutex};
+
+use anyhow::{Context, Result, bail, ensure};
+use regex_lite::Regex;
+
+use crate::library::{self, Library};
+use crate::tool::Engine;
+use crate::warm::{Trust, Warm};
+use crate::wine::{Server, Wine};
+use crate::{
+    Ended, Failure, Files, Limits, Stop, Symptom, Tool, lock, message, panics, platform, process, tidy,
+};
+
+const LARGEST_OUTPUT: u64 = 64 << 20;
+
+/// A program may have given the room back by the time that it has ended.
+static NO_ROOM: LazyLock<Regex> = LazyLock::new(|| message::regex("No space left on device|quota exceeded"));
+
+/// Runs tools, from any number of threads.
+pub struct Toolchain {
+    worker: Option<PathBuf>,
+    scratch: PathBuf,
+    stop: Stop,
+    /// By program.
+    setups: Mutex<HashMap<String, Arc<Setup>>>,
+    /// After `setups`, so that each server outlives its programs.
+    servers: Mutex<HashMap<Wine, Server>>,
+    notes: Mutex<Vec<String>>,
+}
+
+/// What is worked out once for each program.
+struct Setup {
+    warm: Option<Warm>,
+    under_wine: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    /// The input's file name, from which some programs tell its format.
+    pub name: &'a str,
+    pub input: &'a [u8],
+    pub profile: &'a str,
+    pub limits: Limits,
+    /// Runs the command itself, even if its library is loaded.
+    pub plain: bool,
+}
+
+/// How a run ended, and what it wrote.
+struct Ran {
+    ended: Ended,
+    /// A library's process ended in the middle of the job.
+    died: bool,
+    written: Vec<u8>,
+}
+
+impl Toolchain {
+    /// `worker` is a program whose command `library` calls [`host`](crate::host). Without one, no library is kept
+    /// loaded, and the linked naga runs in this process.
+    pub fn new(worker: Option<PathBuf>, scratch: PathBuf, stop: Stop) -> Self {
+        let (setups, servers, notes) = Default::default();
+        Self { worker, scratch, stop, setups, servers, notes }
+    }
+
+    /// What a user should know, since the last call.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.notes))
+    }
+
+    /// Whether a library has taken the program's place, so that a job that is `plain` may end otherwise.
+    pub fn is_warm(&self, tool: &Tool) -> bool {
+        let setups = lock(&self.setups);
+        let warm = setups.get(&tool.program).and_then(|setup| setup.warm.as_ref());
+        tool.engine == Engine::Program && warm.is_some_and(|warm| warm.trust(tool) == Trust::Earned)
+    }
+
+    /// The tool's output, or how it failed. An error means that the run says nothing of the tool.
+    pub fn run(&self, tool: &Tool, job: Job<'_>) -> Result<Result<Vec<u8>, Failure>> {
+        if let Engine::Function(function) = &tool.engine {
+            let failure = |symptom, message: String| Failure::new(symptom, &message, String::new());
+            return Ok(match panics::catch(|| function(job.input, job.profile)) {
+                Ok(output) => output.map_err(|refusal| failure(Symptom::Refusal, refusal)),
+                Err(panic) => Err(failure(Symptom::InternalError, panic.message)),
+            });
+        }
+        let Ran { ended, died, written } = self.in_scratch(tool, job)?;
+        if died {
+            return Ok(Err(Failure::of_death(ended, job.limits)));
+        }
+        if let Some(failure) = Failure::of(&ended, job.limits, str::from_utf8(job.input).unwrap_or_default())
+        {
+            return Ok(Err(failure));
+        }
+        let (symptom, why) = match written.len() as u64 {
+            0 => (Symptom::NoOutput, "reported success and wrote no output".into()),
+            1..=LARGEST_OUTPUT => return Ok(Ok(written)),
+            _ => (Symptom::HugeOutput, format!("the output is larger than {} MB", LARGEST_OUTPUT >> 20)),
+        };
+        Ok(Err(Failure::new(symptom, &why, ended.output)))
+    }
+
+    /// For a tool that only gives its opinion.
+    pub fn consult(&self, tool: &Tool, job: Job<'_>) -> Result<Ended> {
+        Ok(self.in_scratch(tool, job)?.ended)
+    }
+
+    fn in_scratch(&self, tool: &Tool, job: Job<'_>) -> Result<Ran> {
+        let setup = self.setup(tool)?;
+        let folder = tempfile::Builder::new().prefix("hlslsmith-").tempdir_in(&self.scratch);
+        let folder = folder.with_context(|| format!("cannot make a folder in {}", self.scratch.display()))?;
+        // Some programs choose their output by this suffix, and none of those writes TPF.
+        let (input, output) = (folder.path().join(job.name), folder.path().join("output.spv"));
+        fs::write(&input, job.input).with_context(|| format!("cannot write {}", input.display()))?;
+        let files = Files { input: &input, output: &output, profile: job.profile };
+
+        let plain = || {
+            let mut command = tool.command(files);
+            // What a killed compiler leaves behind goes with the folder. Debian's Wine would start another server.
+            if !setup.under_wine {
+                command.env("TMPDIR", folder.path());
+            }
+            Ran::new(process::run(command, job.limits, &self.stop)?, false, &output)
+        };
+        let loaded = |warm: &Warm| {
+            let answer = warm.run(&tool.filled(files), job.limits, &self.stop)?;
+            answer.map(|(ended, died)| Ran::new(ended, died, &output)).transpose()
+        };
+        let ran = match (&tool.engine, &setup.warm) {
+            (Engine::Linked, Some(warm)) => loaded(warm)?.context("the linked naga could not start")?,
+            (Engine::Linked, None) => Ran::new(library::run_naga(&tool.filled(files))?, false, &output)?,
+            (_, Some(warm)) if !job.plain => match warm.trust(tool) {
+                Trust::Earned => loaded(warm)?.map_or_else(plain, Ok)?,
+                Trust::Lost => plain()?,
+                trust => {
+                    let ran = plain()?;
+                    if trust == Trust::Unused {
+                        warm.set_trust(tool, Trust::OnTrial);
+                    } else if ran.ended.succeeded() {
+                        self.compare(tool, warm, &ran, loaded(warm)?);
+                    }
+                    ran
+                }
+            },
+            _ => plain()?,
+        };
+        // A compiler that could not write is not at fault.
+        let is_full = platform::is_disk_full(folder.path())?
+            || !ran.ended.succeeded() && NO_ROOM.is_match(&ran.ended.output);
+        ensure!(!is_full, "the disk that holds {} is full", self.scratch.display());
+        if ran.ended.never_started() {
+            bail!("{} could not start: {}", tool.program, tidy(&ran.ended.output));
+        }
+        Ok(ran)
+    }
+
+    /// A library takes a command's place only after it has given the very same bytes.
+    fn compare(&self, tool: &Tool, warm: &Warm, plain: &Ran, loaded: Option<Ran>) {
+        let Some(loaded) = loaded else { return };
+        let same = loaded.ended.succeeded() && loaded.written == plain.written;
+        warm.set_trust(tool, if same { Trust::Earned } else { Trust::Lost });
+        let note =
+            format!("{} starts anew for each case, since {} gives other output", tool.name(), warm.library);
+        lock(&self.notes).extend((!same).then_some(note));
+    }
+
+    fn setup(&self, tool: &Tool) -> Result<Arc<Setup>> {
+        let mut setups = lock(&self.setups);
+        if let Some(setup) = setups.get(&tool.program) {
+            return Ok(setup.clone());
+        }
+        let library = Library::behind(tool);
+        let users = (tool.is_exe() || tool.name() == "wine").then_some(Wine::Users);
+        let hosts = library.as_ref().and_then(Library::wine);
+        let under_wine = users.is_some() || hosts.is_some();
+        for wine in users.into_iter().chain(hosts) {
+            if let Entry::Vacant(entry) = lock(&self.servers).entry(wine) {
+                let server = entry.key().start(&self.stop)?;
+                entry.insert(server);
+            }
+        }
+        let warm = library.zip(self.worker.clone()).map(|(library, worker)| Warm::new(library, worker));
+        Ok(setups.entry(tool.program.clone()).or_insert(Arc::new(Setup { warm, under_wine })).clone())
+    }
+}
+
+impl Ran {
+    /// Takes the file `output` away, so that it cannot pass for that of a later run.
+    fn new(ended: Ended, died: bool, output: &Path) -> Result<Self> {
+        let mut written = Vec::new();
+        if output.is_file() {
+            File::open(output)?.take(LARGEST_OUTPUT + 1).read_to_end(&mut written)?;
+            fs::remove_file(output)?;
+        }
+        Ok(Self { ended, died, written })
+    }
+}
