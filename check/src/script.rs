@@ -45,18 +45,27 @@ impl Checker {
             if lock(&trouble).is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
 
-        let case = Case::parse(&mut sources).ok().and_then(|case| {
-            let choices =
-                dialect.or(case.dialect).map_or(vec![Dialect::Fxc, Dialect::Glslang], |one| vec![one]);
-            Some((choices.into_iter().find(|&dialect| check(&case.unit, dialect).is_ok())?, case))
-        });
+        let case = Case::parse_as(&mut sources, |own| dialect.or(own).unwrap_or(Dialect::Fxc)).ok().and_then(
+            |case| {
+                let choices =
+                    dialect.or(case.dialect).map_or(vec![Dialect::Fxc, Dialect::Glslang], |one| vec![one]);
+                Some((choices.into_iter().find(|&dialect| check(&case.unit, dialect).is_ok())?, case))
+            },
+        );
         let by_tree = case.map(|(dialect, case)| {
             reduce::reduce(&case, &reduce::Settings { dialect, zero_init: false, jobs }, &test, &mut watch)
         });
         let reduced = match by_tree {
             Some(Ok(reduced)) => Ok(reduced),
             // The script may also need what printing loses, such as a macro or a comment.
-            _ => reduce::reduce_text(sources.text(), jobs, &test, &mut watch),
+            _ => reduce::reduce_text(&sources.flattened(), jobs, &test, &mut watch).or_else(|error| {
+                // Or it may need an `#include` itself, and bring the file.
+                if sources.has_includes() {
+                    reduce::reduce_text(sources.text(), jobs, &test, &mut watch)
+                } else {
+                    Err(error)
+                }
+            }),
         };
         match lock(&trouble).take() {
             Some(error) if reduced.is_err() || !self.settings.stop.requested() => Err(error),

@@ -46,7 +46,8 @@ impl Shader {
     }
 
     fn new(mut sources: Sources, target: &Target, fuel: u64) -> Result<Self> {
-        let case = Case::parse(&mut sources).map_err(|error| located(&sources, &error))?;
+        let case = Case::parse_as(&mut sources, |own| target.dialect_for(own))
+            .map_err(|error| located(&sources, &error))?;
         let program =
             check(&case.unit, target.dialect_for(case.dialect)).map_err(|error| located(&sources, &error))?;
         let settings = reference::Settings { zero_init: target.zero_init(), fuel };
@@ -89,13 +90,6 @@ impl Shader {
         self.runs
             .iter()
             .map(move |(inputs, run)| (&inputs[..], (0..LANES).map(|index| lane(run, index)).collect()))
-    }
-
-    /// What an outside compiler is given: the file's own text, unless that needs other files.
-    pub fn text(&self) -> String {
-        let text = self.sources.text().trim_start_matches('\u{feff}');
-        let includes = |line: &str| line.trim_start().starts_with('#') && line.contains("include");
-        if text.lines().any(includes) { self.case.to_string() } else { text.into() }
     }
 
     /// Why the shader cannot be run as a case, although it can be compiled.

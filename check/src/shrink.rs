@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use hlslsmith_reduce::{self as reduce, Progress};
 use hlslsmith_toolchain::{Stopped, Symptom, lock};
 
@@ -23,7 +23,7 @@ const REPEATS: usize = 4;
 /// A shader on which a target does something wrong.
 #[derive(Clone, Debug)]
 pub struct Failure {
-    /// The whole case, with its inputs and its dialect.
+    /// The whole case as it was written, with its inputs, its dialect and its includes.
     pub text: String,
     pub target: Target,
     pub judgement: Judgement,
@@ -41,7 +41,7 @@ impl Failure {
         if let Compiler::Builtin(builtin) = &mut target.compiler {
             builtin.back_end = builtin.back_end.or(judgement.emitted);
         }
-        Self { text: case.to_string(), target, judgement }
+        Self { text: case.with_text_of(&shader.sources), target, judgement }
     }
 }
 
@@ -88,6 +88,23 @@ struct Shrinking<'a> {
 }
 
 impl Checker {
+    /// [`Failure::new`], unless the failure would be lost with the includes written into one file.
+    pub fn isolate(&self, shader: &Shader, target: &Target, judgement: Judgement) -> Result<Failure> {
+        let failure = Failure::new(shader, target, judgement);
+        let Failure { text, target, judgement } = &failure;
+        if shader.sources.has_includes() {
+            let seen = self.check(&Shader::from_text(text, target)?, target, judgement.replay_oracles())?;
+            ensure!(
+                signature(&seen) == signature(judgement),
+                "the verdict is {} with the includes as files, but {} with them written into one file, \
+                 so report the files as they are",
+                judgement.verdict,
+                seen.verdict
+            );
+        }
+        Ok(failure)
+    }
+
     /// The smallest failure of the same kind. `watch` may end the search early, and so does a stop.
     pub fn reduce(&self, failure: &Failure, jobs: usize, watch: &mut dyn Watch) -> Result<Reduction> {
         let Failure { text, target, judgement } = failure;
@@ -189,7 +206,13 @@ impl Shrinking<'_> {
             zero_init: target.zero_init(),
             jobs: self.jobs,
         };
-        let reduced = reduce::reduce(&self.shader.case, &settings, &test, &mut progress);
+        let reduced = match reduce::reduce(&self.shader.case, &settings, &test, &mut progress) {
+            // The failure may need what printing loses, such as a macro or a comment.
+            Err(reduce::Error::NotInteresting) if self.shader.case.to_string() != self.failure.text => {
+                reduce::reduce_text(&self.failure.text, self.jobs, &test, &mut progress)
+            }
+            reduced => reduced,
+        };
         lock(&trouble).take().map_or(Ok(()), Err)?;
         let stopped = reduced
             .or_else(|error| stop.check().map_err(anyhow::Error::from).and(Err(error.into())))?
@@ -217,8 +240,10 @@ impl Shrinking<'_> {
         // A report of a wrong result needs an output to probe.
         let has_output = |shader: &Shader| !shader.program.entry.outputs.is_empty();
         let needs_output = self.failure.judgement.difference.is_some() && has_output(&self.shader);
-        let shader =
-            Shader::from_text(text, target).ok().filter(|shader| !needs_output || has_output(shader));
+        let is_whole = |shader: &Shader| {
+            (!needs_output || has_output(shader)) && shader.case.dialect == self.shader.case.dialect
+        };
+        let shader = Shader::from_text(text, target).ok().filter(is_whole);
         match shader.map(|shader| self.checker.check_with(&shader, target, effort)).transpose() {
             Err(error) if error.is::<Stopped>() => Ok(None),
             seen => Ok(seen?.filter(|seen| signature(seen) == signature(&self.failure.judgement))),

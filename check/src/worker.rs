@@ -106,8 +106,8 @@ impl Server {
 
 #[cfg(feature = "smt")]
 fn prove(text: &str, dialect: Dialect, code: &[u8], settings: &smt::Settings) -> Result<Proof> {
-    use hlslsmith_hlsl::{Sources, check, parse};
-    let program = check(&parse(&mut Sources::new("shader.hlsl", text))?, dialect)?;
+    use hlslsmith_hlsl::{Sources, check, parse_as};
+    let program = check(&parse_as(&mut Sources::new("shader.hlsl", text), dialect)?, dialect)?;
     Ok(smt::prove(&program, &crate::trial::read_code(code)?, settings))
 }
 

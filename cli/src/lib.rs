@@ -30,9 +30,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::thread;
 
-use hlslsmith_check::{
-    Checker, Failure, Judgement, Oracle, Progress, STACK_SIZE, Settings, Shader, Target, Verdict,
-};
+use hlslsmith_check::{Checker, Judgement, Oracle, Progress, STACK_SIZE, Settings, Shader, Target, Verdict};
 use hlslsmith_gen::{self as generator, Stage};
 
 /// Why a job could not be done, such as an invalid shader or a missing program. A compiler's fault is no error.
@@ -105,7 +103,7 @@ impl Compiler {
         on_large_stack(|| {
             let (shader, judgement) = self.judge(hlsl)?;
             anyhow::ensure!(judgement.verdict != Verdict::Agree, "the compiler gets this shader right");
-            let failure = Failure::new(&shader, &self.target, judgement);
+            let failure = self.checker.isolate(&shader, &self.target, judgement)?;
             Ok(self.checker.reduce(&failure, 1, &mut |_: &Progress| ControlFlow::Continue(()))?.failure.text)
         })
     }

@@ -79,8 +79,7 @@ fn setting(line: &str, follows_code: bool) -> Option<Setting<'_>> {
         let is_exact = is_well_formed && name == key.name() && !follows_code;
         // Among code, `// input 0` is more likely to describe it.
         let is_near_miss = || !follows_code && is_near(name, key.name()) && !has_units(value);
-        let is_meant =
-            (is_spelt_right || is_near_miss()) && key.could_have(value);
+        let is_meant = (is_spelt_right || is_near_miss()) && key.could_have(value);
         (is_exact || is_meant).then_some(Setting { key, value, words, line, is_well_formed, follows_code })
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex};
 
@@ -41,11 +41,16 @@ struct Setup {
     under_wine: bool,
 }
 
+/// Writes an input below a folder, with its main file under a name, and says where that is.
+type WriteFiles<'a> = dyn Fn(&Path, &str) -> io::Result<PathBuf> + 'a;
+
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
     /// The input's file name, from which some programs tell its format.
     pub name: &'a str,
     pub input: &'a [u8],
+    /// For an input that is really several files. The command itself then runs, beside the main one.
+    pub as_files: Option<&'a WriteFiles<'a>>,
     pub profile: &'a str,
     pub limits: Limits,
     /// Runs the command itself, even if its library is loaded.
@@ -116,11 +121,18 @@ impl Toolchain {
         let folder = folder.with_context(|| format!("cannot make a folder in {}", self.scratch.display()))?;
         // Some programs choose their output by this suffix, and none of those writes TPF.
         let (input, output) = (folder.path().join(job.name), folder.path().join("output.spv"));
-        fs::write(&input, job.input).with_context(|| format!("cannot write {}", input.display()))?;
+        let input = match job.as_files {
+            Some(write) => write(folder.path(), job.name),
+            None => fs::write(&input, job.input).map(|()| input),
+        };
+        let input = input.with_context(|| format!("cannot write in {}", folder.path().display()))?;
         let files = Files { input: &input, output: &output, profile: job.profile };
 
         let plain = || {
             let mut command = tool.command(files);
+            if job.as_files.is_some() {
+                command.current_dir(input.with_file_name(""));
+            }
             // What a killed compiler leaves behind goes with the folder. Debian's Wine would start another server.
             if !setup.under_wine {
                 command.env("TMPDIR", folder.path());
@@ -134,7 +146,7 @@ impl Toolchain {
         let ran = match (&tool.engine, &setup.warm) {
             (Engine::Linked, Some(warm)) => loaded(warm)?.context("the linked naga could not start")?,
             (Engine::Linked, None) => Ran::new(library::run_naga(&tool.filled(files))?, false, &output)?,
-            (_, Some(warm)) if !job.plain => match warm.trust(tool) {
+            (_, Some(warm)) if !job.plain && job.as_files.is_none() => match warm.trust(tool) {
                 Trust::Earned => loaded(warm)?.map_or_else(plain, Ok)?,
                 Trust::Lost => plain()?,
                 trust => {

@@ -64,8 +64,9 @@ pub enum Emit {
 /// Compiles a file with the in-house compiler, in `dialect`, or else the file's own, or else `fxc`.
 pub fn compile(path: &Path, dialect: Option<Dialect>, options: &Options, what: &Emit) -> Result<Vec<u8>> {
     let mut sources = read_sources(path)?;
-    let program = Case::parse(&mut sources)
-        .and_then(|case| check(&case.unit, dialect.or(case.dialect).unwrap_or(Dialect::Fxc)))
+    let choose = |own| dialect.or(own).unwrap_or(Dialect::Fxc);
+    let program = Case::parse_as(&mut sources, choose)
+        .and_then(|case| check(&case.unit, choose(case.dialect)))
         .map_err(|error| located(&sources, &error))?;
     let explain = |error: Error| match &error {
         Error::Rejected(error) => located(&sources, error),

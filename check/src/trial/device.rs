@@ -53,10 +53,14 @@ impl Checker {
 
 impl Trial<'_> {
     pub(super) fn consult_device(&self, judged: &mut Judged) -> Result<()> {
-        let seen = match self.spirv_for(judged)? {
+        let mut seen = match self.spirv_for(judged)? {
             Ok((code, module)) => self.draw(code, module.as_ref())?,
             Err(why) => Judgement::because(Verdict::Unsupported, why),
         };
+        if seen.verdict.is_fault() && judged.code.as_deref().and_then(Format::of) == Some(Format::Tpf) {
+            let step = "the commands end in TPF, and the driver was given hlslsmith's own translation of it to SPIR-V";
+            seen.notes.push(Note::on(Oracle::Gpu, step));
+        }
         let ours = &mut judged.judgement;
         match (ours.verdict, seen.verdict) {
             (Verdict::Agree, Verdict::Agree) | (Verdict::WrongResult, Verdict::WrongResult) => {

@@ -11,6 +11,8 @@ mod judge;
 mod prove;
 mod validator;
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use hlslsmith_oracle::smt::Proof;
 use hlslsmith_toolchain::{Job, Tool};
@@ -83,8 +85,11 @@ impl<'a> Trial<'a> {
 
     /// Runs `tool`, which is the compiler's whole command or a part of it.
     fn compile(&self, compiler: &External, tool: &Tool) -> Result<Output> {
-        let (text, profile) = (self.shader.text(), compiler.profiles.of(self.shader.program.entry.stage));
-        self.run_tool(tool, Job { profile, ..self.job("shader.hlsl", text.as_bytes()) })
+        let Shader { sources, program, .. } = self.shader;
+        let (text, profile) = (sources.flattened(), compiler.profiles.of(program.entry.stage));
+        let copy = |folder: &Path, name: &str| sources.copy_to(folder, name);
+        let as_files = sources.has_includes().then_some(&copy as _);
+        self.run_tool(tool, Job { profile, as_files, ..self.job("shader.hlsl", text.as_bytes()) })
     }
 
     /// Runs `tool`, which is the step's whole command or a part of it.
@@ -96,7 +101,7 @@ impl<'a> Trial<'a> {
     }
 
     fn job<'b>(&self, name: &'b str, input: &'b [u8]) -> Job<'b> {
-        Job { name, input, profile: "", limits: self.effort.limits, plain: self.effort.plain }
+        Job { name, input, as_files: None, profile: "", limits: self.effort.limits, plain: self.effort.plain }
     }
 
     fn run_tool(&self, tool: &Tool, job: Job<'_>) -> Result<Output> {

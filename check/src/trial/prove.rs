@@ -85,8 +85,12 @@ impl Trial<'_> {
         let timeout = all.proof.timeout / share as u32;
         let settings = smt::Settings { timeout, zero_init: self.target.zero_init(), ..all.proof.clone() };
         let limits = all.limits.with_time(timeout.saturating_add(GRACE));
-        let request =
-            Request::Prove { text: self.shader.text(), dialect: self.shader.dialect(), code, settings };
+        let request = Request::Prove {
+            text: self.shader.sources.flattened(),
+            dialect: self.shader.dialect(),
+            code,
+            settings,
+        };
         let unknown = |reason: &str| Ok((Proof::Unknown { reason: reason.into() }, None));
         match self.checker.solvers.ask(request, limits, &all.stop)? {
             Ok(Reply::Proof(Proof::Counterexample { inputs })) => {

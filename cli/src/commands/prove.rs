@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use hlslsmith_check::{Checker, Failure, Proof, Proving};
+use hlslsmith_check::{Checker, Proof, Proving};
 use serde_json::json;
 
 use super::check;
@@ -70,12 +70,13 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         }
         if let Some(dir) = args.out.as_ref().filter(|_| status == Status::Fault) {
             let name = format!("{}-{}", target.name, file.file_stem().unwrap_or_default().display());
-            note!(
-                "kept as {}",
-                hlslsmith_campaign::adopt(&checker, Failure::new(shader, target, judgement), &name, dir)?
-                    .dir
-                    .display()
-            );
+            match checker.isolate(shader, target, judgement) {
+                Ok(failure) => note!(
+                    "kept as {}",
+                    hlslsmith_campaign::adopt(&checker, failure, &name, dir)?.dir.display()
+                ),
+                Err(error) => note!("it is not kept as a finding: {error:#}"),
+            }
         }
         Ok(status)
     })

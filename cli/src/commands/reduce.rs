@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use hlslsmith_campaign::fuzzing::Fuzzer;
 use hlslsmith_campaign::write_atomically;
-use hlslsmith_check::{Checker, Failure, Progress, Verdict};
+use hlslsmith_check::{Checker, Progress, Verdict};
 use serde_json::json;
 
 use super::repro::{Subject, fuzzer_of};
@@ -104,21 +104,18 @@ fn with_target(args: &Args, mut watch: Watch<'_>) -> Result<String> {
     let fuzzer = args.fuzz_target.or_else(|| is_artifact(&args.file).then(|| fuzzer_of(&args.file)));
     let subject = Subject::open(&args.file, fuzzer, &args.target, &args.judge)?
         .context("the artifact holds no shader; `cargo fuzz tmin` shrinks raw bytes")?;
-    let mut failures = Vec::new();
+    let mut checks = Vec::new();
     for target in &subject.targets {
         let shader = subject.shader(target)?;
-        failures.push(Failure::new(
-            &shader,
-            target,
-            subject.checker.check(&shader, target, &subject.oracles)?,
-        ));
+        checks.push((subject.checker.check(&shader, target, &subject.oracles)?, shader, target));
     }
-    let failure =
-        failures.into_iter().min_by_key(|failure| failure.judgement.verdict).expect("there is a target");
-    let verdict = failure.judgement.verdict;
+    let (judgement, shader, target) =
+        checks.into_iter().min_by_key(|(judgement, ..)| judgement.verdict).expect("there is a target");
+    let verdict = judgement.verdict;
     if matches!(verdict, Verdict::Agree | Verdict::Undefined) {
-        bail!("there is nothing to reduce: the verdict on {} is {verdict}", failure.target);
+        bail!("there is nothing to reduce: the verdict on {target} is {verdict}");
     }
+    let failure = subject.checker.isolate(&shader, target, judgement).context("it cannot be reduced")?;
     note!("reducing {verdict} in {}", failure.target);
     let reduced = subject.checker.reduce(&failure, args.jobs.get(), &mut watch)?.failure;
     // The shader alone would lose the passes and steps that the artifact chose.

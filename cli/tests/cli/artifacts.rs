@@ -77,3 +77,15 @@ fn a_night_reports_findings_and_what_it_could_not_explain() {
     sandbox.run("repro night/cargo-fuzz/findings/crash-8").exits(1);
     assert!(!sandbox.path("night/tmp").exists());
 }
+
+#[test]
+fn the_folder_for_oss_fuzz_has_the_licence_notice() {
+    let sandbox = Sandbox::new();
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/oss-fuzz-project");
+    sandbox
+        .finish(&mut sandbox.command_of(script, "project https://example.com/r.git a@example.com"))
+        .exits(0);
+    let dockerfile = sandbox.read("project/Dockerfile");
+    assert!(dockerfile.contains("http://www.apache.org/licenses/LICENSE-2.0"), "{dockerfile}");
+    assert!(dockerfile.contains("git clone --depth 1 https://example.com/r.git"), "{dockerfile}");
+}

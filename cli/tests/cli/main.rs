@@ -10,5 +10,6 @@ mod oracles;
 mod reduce;
 mod sandbox;
 mod shader_test;
+mod sources;
 mod stored;
 mod targets;

@@ -51,18 +51,19 @@ impl fmt::Display for Script<'_> {
 
 impl Script<'_> {
     fn shaders(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("# Leave END against the last byte: Amber's hex reader does not stop at white space.\n")?;
         if self.probes.is_compute {
             f.write_str("SHADER compute tested SPIRV-HEX")?;
         } else {
             f.write_str("SHADER vertex corners PASSTHROUGH\nSHADER fragment tested SPIRV-HEX")?;
         }
         match self.module.words[1].to_be_bytes() {
-            [_, 1, 0, _] => writeln!(f)?,
-            [_, major, minor, _] => writeln!(f, " TARGET_ENV spv{major}.{minor}")?,
+            [_, 1, 0, _] => {}
+            [_, major, minor, _] => write!(f, " TARGET_ENV spv{major}.{minor}")?,
         }
         for line in self.module.words.chunks(5) {
             let bytes = line.iter().flat_map(|word| word.to_le_bytes());
-            writeln!(f, "{}", bytes.map(|byte| format!("{byte:#04x}")).collect::<Vec<_>>().join(" "))?;
+            write!(f, "\n{}", bytes.map(|byte| format!("{byte:#04x}")).collect::<Vec<_>>().join(" "))?;
         }
         f.write_str("END\n\n")
     }

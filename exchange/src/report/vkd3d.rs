@@ -96,7 +96,8 @@ struct Test<'a> {
 
 impl fmt::Display for Test<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("[require]\nshader model >= 5.0\n\n")?;
+        // Without the upper bound the runner also gives it to DXC, which may mean something else by it.
+        f.write_str("[require]\nshader model >= 5.0\nshader model < 6.0\n\n")?;
         let runs = !self.probes.lanes.is_empty();
         if runs && self.probes.is_compute {
             self.buffer(f)?;

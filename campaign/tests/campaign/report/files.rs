@@ -59,7 +59,10 @@ fn amber_script(text: &str) -> String {
     let finding = keep(failure, dir.path());
     assert_eq!(fs::read(finding.dir.join("repro.spv")).unwrap(), spirv);
     let script = read(&finding, "repro.amber");
-    let bytes = script.lines().filter(|line| line.starts_with("0x")).flat_map(str::split_whitespace);
+    // Amber takes all up to the next `END`, and would spin on white space after the last number.
+    let (_, shader) = script.split_once("SPIRV-HEX").unwrap();
+    let (hex, _) = shader.split_once('\n').unwrap().1.split_once("END").unwrap();
+    let bytes = hex.split([' ', '\n']);
     let bytes: Vec<u8> = bytes.map(|byte| u8::from_str_radix(&byte[2..], 16).unwrap()).collect();
     assert_eq!(bytes, spirv);
     script

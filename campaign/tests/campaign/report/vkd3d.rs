@@ -43,6 +43,20 @@ fn what_fxc_computes_otherwise_is_not_exported() {
 }
 
 #[test]
+fn the_runner_keeps_the_test_from_dxc() {
+    let test = export(SKIPS_CONDITION, Spelling::Latest).unwrap();
+    let passes = |dialect| {
+        let mut settings = Settings::default();
+        settings.dialect = dialect;
+        run("repro.shader_test", &test, &settings)
+            .unwrap()
+            .iter()
+            .any(|event| event.outcome == Outcome::Passed)
+    };
+    assert!(passes(Dialect::Fxc) && !passes(Dialect::Dxc2021));
+}
+
+#[test]
 fn no_line_of_the_shader_confuses_the_runner() {
     let sum = vec!["id % 7"; 100].join(" + ");
     let text = format!(
