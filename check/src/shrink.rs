@@ -90,8 +90,8 @@ struct Shrinking<'a> {
 impl Checker {
     /// [`Failure::new`], unless the failure would be lost with the includes written into one file.
     pub fn isolate(&self, shader: &Shader, target: &Target, judgement: Judgement) -> Result<Failure> {
-        let failure = Failure::new(shader, target, judgement);
-        let Failure { text, target, judgement } = &failure;
+        let mut failure = Failure::new(shader, target, judgement);
+        let Failure { text, target, judgement } = &mut failure;
         if shader.sources.has_includes() {
             let seen = self.check(&Shader::from_text(text, target)?, target, judgement.replay_oracles())?;
             ensure!(
@@ -101,6 +101,7 @@ impl Checker {
                 judgement.verdict,
                 seen.verdict
             );
+            *judgement = seen;
         }
         Ok(failure)
     }

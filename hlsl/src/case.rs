@@ -60,6 +60,11 @@ impl Case {
         Ok(case)
     }
 
+    /// One text that means what `sources` do: their own, unless that would change `__LINE__`. vkd3d ignores `#line`.
+    pub fn as_one_text(&self, sources: &Sources) -> String {
+        if sources.has_includes() && sources.counts_lines() { self.to_string() } else { sources.flattened() }
+    }
+
     /// One file with this case's header and the text of `sources` as it was written, macros and comments too.
     pub fn with_text_of(&self, sources: &Sources) -> String {
         let mut case =

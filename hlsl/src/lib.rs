@@ -31,6 +31,6 @@ pub use dialect::{Dialect, Holds, Rules};
 pub use error::{Error, ErrorKind};
 pub use lexer::count_tokens;
 pub use parse::{parse, parse_as};
-pub use sources::Sources;
+pub use sources::{Layout, Sources};
 pub use span::Span;
 pub use types::{ArrayType, Field, Scalar, StructType, Type};

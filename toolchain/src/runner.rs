@@ -41,8 +41,8 @@ struct Setup {
     under_wine: bool,
 }
 
-/// Writes an input below a folder, with its main file under a name, and says where that is.
-type WriteFiles<'a> = dyn Fn(&Path, &str) -> io::Result<PathBuf> + 'a;
+/// Writes an input below a folder, and says where its main file is.
+type WriteFiles<'a> = dyn Fn(&Path) -> io::Result<PathBuf> + 'a;
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -122,7 +122,7 @@ impl Toolchain {
         // Some programs choose their output by this suffix, and none of those writes TPF.
         let (input, output) = (folder.path().join(job.name), folder.path().join("output.spv"));
         let input = match job.as_files {
-            Some(write) => write(folder.path(), job.name),
+            Some(write) => write(folder.path()),
             None => fs::write(&input, job.input).map(|()| input),
         };
         let input = input.with_context(|| format!("cannot write in {}", folder.path().display()))?;

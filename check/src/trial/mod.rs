@@ -85,11 +85,12 @@ impl<'a> Trial<'a> {
 
     /// Runs `tool`, which is the compiler's whole command or a part of it.
     fn compile(&self, compiler: &External, tool: &Tool) -> Result<Output> {
-        let Shader { sources, program, .. } = self.shader;
-        let (text, profile) = (sources.flattened(), compiler.profiles.of(program.entry.stage));
-        let copy = |folder: &Path, name: &str| sources.copy_to(folder, name);
-        let as_files = sources.has_includes().then_some(&copy as _);
-        self.run_tool(tool, Job { profile, as_files, ..self.job("shader.hlsl", text.as_bytes()) })
+        const NAME: &str = "shader.hlsl";
+        let Shader { sources, case, program, .. } = self.shader;
+        let (text, profile) = (case.as_one_text(sources), compiler.profiles.of(program.entry.stage));
+        let write = sources.layout(NAME).map(|layout| move |folder: &Path| layout.write(folder));
+        let as_files = write.as_ref().map(|write| write as _);
+        self.run_tool(tool, Job { profile, as_files, ..self.job(NAME, text.as_bytes()) })
     }
 
     /// Runs `tool`, which is the step's whole command or a part of it.

@@ -86,7 +86,7 @@ impl Trial<'_> {
         let settings = smt::Settings { timeout, zero_init: self.target.zero_init(), ..all.proof.clone() };
         let limits = all.limits.with_time(timeout.saturating_add(GRACE));
         let request = Request::Prove {
-            text: self.shader.sources.flattened(),
+            text: self.shader.case.as_one_text(&self.shader.sources),
             dialect: self.shader.dialect(),
             code,
             settings,

@@ -31,8 +31,7 @@ impl Preprocessor<'_> {
             limits::INCLUDES.check(index, span)?;
             Some(index)
         };
-        let line_shift = self.file().line_shift;
-        self.sources.note(Inclusion { line, line_shift, spelling, file });
+        self.sources.note(Inclusion { line, spelling, file });
         file.map_or(Ok(()), |_| self.open_newest(span))
     }
 

@@ -1,6 +1,5 @@
 //! A shader's own text for an outside compiler: as a copy of its files, or as one text.
 
-use std::fmt::Write;
 use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -14,48 +13,38 @@ impl Sources {
         !self.files[0].inclusions.is_empty()
     }
 
-    /// The main file with each included file in the place of its `#include`. It means the same.
+    /// Whether moving the text to other lines could change its meaning.
+    pub(crate) fn counts_lines(&self) -> bool {
+        self.files.iter().any(|file| file.text.contains("__LINE__"))
+    }
+
+    /// The main file with each included file in the place of its `#include`.
     pub fn flattened(&self) -> String {
-        let numbers_lines =
-            self.has_includes() && self.files.iter().any(|file| file.text.contains("__LINE__"));
         let mut text = String::new();
-        self.flatten(&self.files[0], numbers_lines, &mut text);
+        self.flatten(&self.files[0], &mut text);
         text
     }
 
-    fn flatten(&self, file: &SourceFile, numbers_lines: bool, text: &mut String) {
-        let renumber = |text: &mut String, line: i64| {
-            if numbers_lines {
-                writeln!(text, "\n#line {line}").expect("a string takes any text");
-            }
-        };
+    fn flatten(&self, file: &SourceFile, text: &mut String) {
         let mut done = file.text.len() - file.text.trim_start_matches('\u{feff}').len();
         for inclusion in &file.inclusions {
             let line = file.range(inclusion.line);
             *text += &file.text[done..line.start];
             done = line.end;
             if let Some(included) = inclusion.file {
-                renumber(text, 1);
-                self.flatten(&self.files[included], numbers_lines, text);
+                self.flatten(&self.files[included], text);
                 text.push('\n');
             }
-            renumber(text, file.line_number(line.end) as i64 + inclusion.line_shift);
         }
         *text += &file.text[done..];
     }
 
-    /// Writes the main file as `name`, in or below `folder`, and says where. A compiler that runs beside it finds each
-    /// include under the name by which it is asked for. If some compiler might not, the copy is the flattened text.
-    pub fn copy_to(&self, folder: &Path, name: &str) -> io::Result<PathBuf> {
-        let Some(Layout { home, files, passages }) = self.layout(name).filter(|_| self.has_includes()) else {
-            return fs::write(folder.join(name), self.flattened()).map(|()| folder.join(name));
-        };
-        passages.iter().try_for_each(|passage| fs::create_dir_all(folder.join(passage)))?;
-        files.iter().try_for_each(|(path, text)| fs::write(folder.join(path), text))?;
-        Ok(folder.join(home).join(name))
-    }
-
-    fn layout(&self, name: &str) -> Option<Layout<'_>> {
+    /// A copy whose main file is `name`, in which a compiler that runs beside that file finds each include under the
+    /// name that asks for it. `None` if there are no includes, or if some compiler might still get one wrong.
+    pub fn layout(&self, name: &str) -> Option<Layout<'_>> {
+        if !self.has_includes() {
+            return None;
+        }
         // The folder from which each file was reached, relative to the main file.
         let mut folders = vec![PathBuf::new(); self.files.len()];
         let mut places = vec![(PathBuf::from(name), self.text().trim_start_matches('\u{feff}'))];
@@ -69,8 +58,8 @@ impl Sources {
             }
         }
         let height = places.iter().map(|(path, _)| climb(path)).max().unwrap_or(0);
-        let home = std::iter::repeat_n("_", height + 1).collect();
-        let mut layout = Layout { home, files: FxHashMap::default(), passages: Vec::new() };
+        let main = std::iter::repeat_n("_", height + 1).chain([name]).collect();
+        let mut layout = Layout { main, files: FxHashMap::default(), passages: Vec::new() };
         places.iter().all(|(path, text)| layout.add(path, text)).then_some(layout)
     }
 }
@@ -84,18 +73,25 @@ impl Inclusion {
 }
 
 /// The files of a copy, by paths that hold no `..`.
-struct Layout<'a> {
-    /// The main file's folder, which is deep enough for every `..`.
-    home: PathBuf,
+pub struct Layout<'a> {
+    /// It lies deep enough for every `..`.
+    main: PathBuf,
     files: FxHashMap<PathBuf, &'a str>,
     /// Every folder that a name passes through.
     passages: Vec<PathBuf>,
 }
 
 impl<'a> Layout<'a> {
+    /// Writes the files below `folder`, and says where the main one is.
+    pub fn write(&self, folder: &Path) -> io::Result<PathBuf> {
+        self.passages.iter().try_for_each(|passage| fs::create_dir_all(folder.join(passage)))?;
+        self.files.iter().try_for_each(|(path, text)| fs::write(folder.join(path), text))?;
+        Ok(folder.join(&self.main))
+    }
+
     /// False if another text has that place.
     fn add(&mut self, path: &Path, text: &'a str) -> bool {
-        let mut place = self.home.clone();
+        let mut place = self.main.with_file_name("");
         for part in path.components() {
             self.passages.push(place.clone());
             match part {

@@ -12,6 +12,7 @@ use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term;
 
 use crate::{Error, Span, limits};
+pub use copy::Layout;
 
 /// Longer source lines are left out of a diagnostic.
 const LONGEST_QUOTED_LINE: usize = 1000;
@@ -37,8 +38,6 @@ pub(crate) struct SourceFile {
 pub(crate) struct Inclusion {
     /// The whole directive.
     pub(crate) line: Span,
-    /// What `#line` adds to `__LINE__` there.
-    pub(crate) line_shift: i64,
     /// The name, with its quotes or brackets.
     pub(crate) spelling: String,
     /// `None` if `#pragma once` kept it out, which fxc, vkd3d and glslang do not do.

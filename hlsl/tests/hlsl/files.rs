@@ -108,21 +108,9 @@ fn letter_case_counts_only_where_it_tells_files_apart() {
     assert!(load_with("../lib/Two.h").unwrap_err().contains("Lib/TWO.h or /src/../Lib/two.h"));
 }
 
-/// Checks that a copy of the first of `files` and its flattened text mean what it does. Gives the copy's main file,
-/// and whether each of `names` is found beside it.
-#[track_caller]
-fn copied(files: &[(&str, &[u8])], names: &[&str]) -> (String, bool) {
-    let parsed = |path: &Path| {
-        let mut sources = Sources::read(path).unwrap();
-        (Case::parse(&mut sources).unwrap().to_string(), sources)
-    };
-    let (meaning, sources) = parsed(&folder_of(files).path().join(files[0].0));
-    assert_eq!(printed(&sources.flattened()), meaning);
-    let outer = folder_of(&[("scratch/output", b"")]);
-    let main = sources.copy_to(&outer.path().join("scratch"), "shader.hlsl").unwrap();
-    assert_eq!(parsed(&main).0, meaning);
-    assert_eq!(fs::read_dir(outer.path()).unwrap().count(), 1, "a file was written outside");
-    (fs::read_to_string(&main).unwrap(), names.iter().all(|name| main.with_file_name(name).is_file()))
+fn parsed(path: &Path) -> (Case, Sources) {
+    let mut sources = Sources::read(path).unwrap();
+    (Case::parse(&mut sources).unwrap(), sources)
 }
 
 #[test]
@@ -135,8 +123,17 @@ fn a_copy_has_each_include_under_the_name_that_asks_for_it() {
         ("src/pixel/d.h", b"int d;"),
         ("src/pixel/x/unused.h", b""),
     ];
-    let names = ["../../LIB/a.h", "../../LIB/b.h", "b.h", "./x/../d.h"];
-    assert_eq!(copied(&files, &names), (main.into(), true));
+    let (case, sources) = parsed(&folder_of(&files).path().join(files[0].0));
+    let outer = folder_of(&[]);
+    let copy = sources.layout("shader.hlsl").unwrap().write(&outer.path().join("scratch")).unwrap();
+    assert_eq!(fs::read_dir(outer.path()).unwrap().count(), 1, "a file was written outside");
+    assert_eq!(fs::read_to_string(&copy).unwrap(), main);
+    for name in ["../../LIB/a.h", "../../LIB/b.h", "b.h", "./x/../d.h"] {
+        assert!(copy.with_file_name(name).is_file(), "{name}");
+    }
+    let meaning = "int b = 2;\nint a = 21;\nint c = 3;\nint d;\n";
+    assert_eq!(parsed(&copy).0.to_string(), meaning);
+    assert_eq!(printed(&case.as_one_text(&sources)), meaning);
 }
 
 #[test]
@@ -158,7 +155,9 @@ fn includes_that_some_compiler_would_get_wrong_are_written_in_place() {
             ("lib/b.h", b"#include \"a.h\""),
             ("shader.hlsl", b"int s;"),
         ];
-        let (text, _) = copied(&files, &[]);
+        let (case, sources) = parsed(&folder_of(&files).path().join(files[0].0));
+        let text = case.as_one_text(&sources);
+        assert!(sources.layout("shader.hlsl").is_none() && printed(&text) == case.to_string(), "{main}");
         assert!(!text.contains("#include") && text.ends_with("#define KEPT // too\n"), "{text}");
     }
 }
