@@ -1,7 +1,8 @@
 // Stands in for dxc.exe and fxc.exe where only their libraries are to be had. It runs under Wine.
 //
 //   host LIBRARY ARGUMENT...   compiles once, with the real program's flags
-//   host LIBRARY --serve       does that for each frame on standard input (toolchain/src/frame.rs)
+//   host LIBRARY --serve       does that for each frame on standard input (toolchain/src/warm.rs)
+//   host --hold                keeps Wine's server up until standard input ends
 #include "host.h"
 
 #include <fcntl.h>
@@ -148,6 +149,12 @@ static LONG WINAPI report_fault(EXCEPTION_POINTERS *fault) {
 }
 
 int wmain(int count, wchar_t **words) {
+    if (count == 2 && !wcscmp(words[1], L"--hold")) {
+        puts("ready");
+        fflush(stdout);
+        while (getchar() != EOF) continue;
+        return 0;
+    }
     if (count < 3) {
         fputs("usage: host LIBRARY ARGUMENT...\n", stderr);
         return NOT_STARTED;
