@@ -60,6 +60,8 @@ pub struct Rules {
     pub rounds_to_even: Holds,
     /// `%` with a negative operand takes the dividend's sign. Otherwise it is undefined.
     pub signed_remainder: bool,
+    /// A run-time index into a float vector is a dot product, so a NaN in any component may spoil the result.
+    pub indexes_by_dot_product: bool,
     /// A static variable without an initialiser is zero. Otherwise it is unset.
     pub zeroes_statics: bool,
     /// The operands of a binary operator run left to right, and `x += y` reads `x` after `y` has run.
@@ -137,6 +139,7 @@ const PORTABLE: Rules = Rules {
     total_clamp: Holds::Never,
     rounds_to_even: Holds::AtRunTime,
     signed_remainder: false,
+    indexes_by_dot_product: true,
     zeroes_statics: false,
     orders_operands: false,
     orders_scaling: false,
@@ -220,6 +223,7 @@ const LIKE_C: Rules = Rules {
     rounds_to_even: Holds::Always,
     orders_operands: true,
     orders_scaling: true,
+    indexes_by_dot_product: false,
     allows_for_redeclaration: true,
     allows_fall_through: true,
     allows_continue_in_switch: true,

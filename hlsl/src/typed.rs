@@ -29,6 +29,8 @@ pub struct Program {
     pub entry: Entry,
     /// The used size of constant buffer 0, in words.
     pub constant_words: usize,
+    /// A resource has no `register` and others of its class exist, so compilers differ on which it gets.
+    pub leaves_registers_open: bool,
     /// What this dialect's compiler refuses although the meaning is plain, such as fall-through in fxc.
     pub refusals: Vec<Refusal>,
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use crate::{ArrayId, FunctionId, Op, Register};
+use crate::{ArrayId, Edges, FunctionId, Op, Register};
 
 /// Names a loop, switch or block. No two constructs of a module share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -45,6 +45,7 @@ pub enum Stmt {
         op: Op,
         dest: Dest,
         args: [Operand; 3],
+        edges: Edges,
     },
     Load {
         dest: Dest,
@@ -226,11 +227,11 @@ impl From<Register> for Operand {
 }
 
 impl Stmt {
-    /// `op` on as many operands as it takes.
+    /// The total `op` on as many operands as it takes.
     pub fn compute(op: Op, dest: Dest, operands: &[Operand]) -> Self {
         let mut args = [Operand::Unset; 3];
         args[..op.arity()].copy_from_slice(operands);
-        Self::Compute { op, dest, args }
+        Self::Compute { op, dest, args, edges: Edges::TOTAL }
     }
 
     pub fn copy(dest: Dest, source: Operand) -> Self {

@@ -7,8 +7,11 @@
 //!   row is slot 0. An instruction reads all its operands before it writes.
 //! - Comparisons give all ones or zero. Conditions are true if any bit is set.
 //! - Everything starts unset. An operation on an unset component gives an unset one, unless its [`Op`] says
-//!   otherwise, and so does a load out of range.
+//!   otherwise, and so does a load out of range, but for constants, which read as zero there.
 //!   That is a fault only when it reaches an output, a branch or the row of a store.
+//! - Poison is an unset value that no operation makes set again. Only a `select` of the other operand stops it.
+//! - Each instruction has its own [`Edges`], which may make its result poison or its behaviour undefined.
+//! - Float arithmetic and comparisons take a denormal for a zero of its sign, and never give one.
 //! - A loop has a body and a continuing block, and means the same at every stage. The end of the body and
 //!   `continue` both lead to the continuing block, whose end leads to the body.
 //! - `break` names the construct it leaves, which may be any enclosing one, as in SPIR-V.
@@ -19,6 +22,7 @@
 //! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 mod code;
+mod edges;
 mod module;
 mod op;
 mod text;
@@ -28,8 +32,9 @@ mod visit;
 pub use code::{
     BranchHint, Case, Dependency, Dest, Discard, Label, Loop, LoopHint, Mask, Memory, Operand, Stmt, Swizzle,
 };
+pub use edges::{Edges, Fallout};
 pub use module::{
-    Array, ArrayId, Buffer, Edges, Function, FunctionId, Kind, Module, Register, Slot, Stage, Varying,
+    Array, ArrayId, Buffer, Function, FunctionId, Kind, Linkage, Module, Register, Slot, Stage, Varying,
 };
 pub use op::Op;
 pub use verify::{VerifyError, verify};

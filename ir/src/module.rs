@@ -17,7 +17,9 @@ pub struct FunctionId(pub u32);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Module {
     pub stage: Stage,
-    pub edges: Edges,
+    pub linkage: Linkage,
+    /// Registers and arrays start as poison, not merely unset.
+    pub starts_as_poison: bool,
     /// The width of each register.
     pub registers: Vec<u8>,
     pub arrays: Vec<Array>,
@@ -41,14 +43,21 @@ pub enum Stage {
     Compute { threads: [u32; 3] },
 }
 
-/// Whose specification decides the edge cases of operations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Edges {
-    /// Every operation is total, as [`Op`](crate::Op) describes it. Constants past the buffer read as zero.
-    Direct3d,
-    /// These give an unset result: a shift count from 32 up, division by zero, `INT_MIN / -1`, a float outside
-    /// the integer type it is converted to, and constants past the declared size.
-    Spirv,
+/// What compiled code tells the pipeline, beyond what running it needs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Linkage {
+    /// The entry point's name, in a format that keeps it.
+    pub entry: Option<String>,
+    /// The `b` register and space of the constants, in a format that keeps them.
+    pub constants: Option<(u32, u32)>,
+    /// The `u` register and space of the buffer, in a format that keeps them.
+    pub buffer: Option<(u32, u32)>,
+    /// The binding and descriptor set of the constants, in a format that has those instead.
+    pub constants_descriptor: Option<(u32, u32)>,
+    /// The same for the buffer.
+    pub buffer_descriptor: Option<(u32, u32)>,
+    /// The render targets that get a second source for blending. Those are not among the outputs.
+    pub second_sources: Vec<u32>,
 }
 
 /// Rows that can be chosen at run time.
@@ -104,10 +113,11 @@ pub struct Function {
 
 impl Module {
     /// A module whose entry point does nothing.
-    pub fn new(stage: Stage, edges: Edges) -> Self {
+    pub fn new(stage: Stage) -> Self {
         Self {
             stage,
-            edges,
+            linkage: Linkage::default(),
+            starts_as_poison: false,
             registers: Vec::new(),
             arrays: Vec::new(),
             constant_rows: 0,

@@ -2,7 +2,7 @@
 
 macro_rules! operations {
     ($($(#[$doc:meta])* $variant:ident $name:literal $arity:literal,)*) => {
-        /// Edge cases are given for [`Edges::Direct3d`](crate::Edges::Direct3d). Integers wrap.
+        /// Each is total, as in Direct3D, and integers wrap. An instruction's [`Edges`](crate::Edges) may say less.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op {
             $($(#[$doc])* $variant,)*
@@ -29,7 +29,7 @@ macro_rules! operations {
 
 operations! {
     Copy "copy" 1,
-    /// `a ? b : c`. The operand that is not selected may be unset.
+    /// `a ? b : c`. The operand that is not selected may be unset. Its edge is where `a` holds.
     Select "select" 3,
     Not "not" 1,
     /// Zero if either operand is zero, even if the other is unset.
@@ -37,7 +37,7 @@ operations! {
     /// All ones if either operand is, even if the other is unset.
     Or "or" 2,
     Xor "xor" 2,
-    /// Shifts use the low five bits of the count.
+    /// Shifts use the low five bits of the count. Their edge is a count from 32 up.
     Shl "shl" 2,
     UShr "ushr" 2,
     SShr "sshr" 2,
@@ -47,7 +47,7 @@ operations! {
     Mul "mul" 2,
     UMulHigh "umulhigh" 2,
     SMulHigh "smulhigh" 2,
-    /// All ones for a divisor of zero.
+    /// All ones for a divisor of zero. That is the edge of every division, as is `INT_MIN` by -1 of the signed.
     UDiv "udiv" 2,
     /// All ones for a divisor of zero.
     URem "urem" 2,
@@ -57,6 +57,7 @@ operations! {
     SRem "srem" 2,
     /// The remainder with the divisor's sign.
     SMod "smod" 2,
+    /// Its edge is where `a` is the greater, so that it can bound an index.
     UMin "umin" 2,
     UMax "umax" 2,
     SMin "smin" 2,
@@ -75,9 +76,9 @@ operations! {
     LowestBit "lowestbit" 1,
     SToF "stof" 1,
     UToF "utof" 1,
-    /// Truncates and clamps; NaN gives 0.
+    /// Truncates and clamps; NaN gives 0. Both are its edge.
     FToS "ftos" 1,
-    /// Truncates and clamps; NaN gives 0.
+    /// Truncates and clamps; NaN gives 0. Both are its edge.
     FToU "ftou" 1,
     FNeg "fneg" 1,
     FAbs "fabs" 1,
@@ -96,7 +97,7 @@ operations! {
     Floor "floor" 1,
     Ceil "ceil" 1,
     Trunc "trunc" 1,
-    /// Ties go to even.
+    /// Ties go to even, and are its edge.
     Round "round" 1,
     /// `a - floor(a)`.
     Frac "frac" 1,

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::{
-    BranchHint, Case, Dependency, Dest, Discard, Label, Loop, LoopHint, Mask, Memory, Module, Op, Operand,
-    Register, Stmt, Swizzle, Varying,
+    BranchHint, Case, Dependency, Dest, Discard, Edges, Fallout, Label, Loop, LoopHint, Mask, Memory, Module,
+    Op, Operand, Register, Stmt, Swizzle, Varying,
 };
 
 impl Display for Register {
@@ -56,7 +56,7 @@ struct Printer<'a, 'f> {
 
 impl Printer<'_, '_> {
     fn declarations(&mut self, module: &Module) -> fmt::Result {
-        writeln!(self.f, "stage {:?}, edges {:?}", module.stage, module.edges)?;
+        writeln!(self.f, "stage {:?}", module.stage)?;
         for (direction, varyings) in [("input", &module.inputs), ("output", &module.outputs)] {
             for Varying { slot, kind, register, .. } in varyings {
                 let width = self.widths.get(register.0 as usize).unwrap_or(&0);
@@ -130,8 +130,10 @@ impl Printer<'_, '_> {
             write!(self.f, "{label}: ")?;
         }
         match stmt {
-            Stmt::Compute { op: Op::Copy, dest, args } => self.operand(&args[0], dest.mask),
-            Stmt::Compute { op, .. } => self.applied(op.name(), stmt),
+            Stmt::Compute { op: Op::Copy, dest, args, .. } => self.operand(&args[0], dest.mask),
+            Stmt::Compute { op, edges, .. } => {
+                self.applied(op.name(), stmt).and_then(|()| self.edges(*edges))
+            }
             Stmt::Load { dest, memory, row, swizzle } => self.row(*memory, row, *swizzle, dest.mask),
             Stmt::Store { memory, row, mask, value } => {
                 self.row(*memory, row, Swizzle::IDENTITY, *mask)?;
@@ -160,6 +162,12 @@ impl Printer<'_, '_> {
             self.operand(operand, slots)?;
         }
         Ok(())
+    }
+
+    fn edges(&mut self, Edges { operands, signed_wrap, unsigned_wrap }: Edges) -> fmt::Result {
+        let all = [("edge", operands), ("signed wrap", signed_wrap), ("unsigned wrap", unsigned_wrap)];
+        let mut open = all.into_iter().filter(|&(_, fallout)| fallout != Fallout::Defined);
+        open.try_for_each(|(case, fallout)| write!(self.f, " [{case}: {fallout:?}]"))
     }
 
     fn branch_hint(&mut self, hint: Option<BranchHint>) -> fmt::Result {

@@ -21,7 +21,7 @@ macro_rules! bodies {
 macro_rules! operands {
     ($stmt:expr) => {
         match $stmt {
-            Stmt::Compute { op, dest, args: [a, b, c] } => {
+            Stmt::Compute { op, dest, args: [a, b, c], .. } => {
                 let (arity, slots) = (op.arity(), dest.mask);
                 [Some((a, slots)), (arity > 1).then_some((b, slots)), (arity > 2).then_some((c, slots))]
             }

@@ -6,11 +6,13 @@
 //! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 pub mod gpu;
+mod interface;
 pub mod interp;
 pub mod smt;
 mod spirv;
 mod tpf;
 
+pub use interface::{interface_mismatch, moved_binding};
 pub use spirv::read_spirv;
 pub use tpf::read_tpf;
 

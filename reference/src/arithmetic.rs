@@ -149,6 +149,12 @@ pub trait Arithmetic: Domain {
         self.not(fits)
     }
 
+    /// Lanes whose float is denormal, given its `magnitude`.
+    fn denormal(&mut self, magnitude: &Self::Word) -> Self::Mask {
+        let below = self.with_constant(Binary::Sub, magnitude, 1);
+        self.compare_constant(Compare::ULt, &below, f32::MIN_POSITIVE.to_bits() - 1)
+    }
+
     /// Lanes whose float is denormal, infinite or NaN, which compilers and devices treat as they like.
     fn unusual(&mut self, a: &Self::Word) -> Self::Mask {
         let (least, infinity) = (f32::MIN_POSITIVE.to_bits(), f32::INFINITY.to_bits());

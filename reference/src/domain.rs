@@ -101,24 +101,31 @@ pub struct Value<D: Domain> {
     pub bits: D::Word,
     /// Lanes where it was never set, or comes from something that was not.
     pub unset: D::Mask,
+    /// Those unset lanes where not even `& 0` makes it set. Only in compiled code.
+    pub poison: D::Mask,
     /// Lanes where it comes from a float that another compiler or device may round differently.
     pub inexact: D::Mask,
 }
 
 impl<D: Domain> Value<D> {
     pub fn new(bits: D::Word) -> Self {
-        Self { bits, unset: D::NONE, inexact: D::NONE }
+        Self { bits, unset: D::NONE, poison: D::NONE, inexact: D::NONE }
     }
 
     pub fn unset(domain: &mut D) -> Self {
-        Self { bits: domain.constant(0), unset: D::ALL, inexact: D::NONE }
+        Self { unset: D::ALL, ..Self::new(domain.constant(0)) }
     }
 
     /// Takes `value` in the lanes of `mask`.
     #[inline]
     pub fn assign(&mut self, domain: &mut D, mask: D::Mask, value: &Self) {
         domain.assign(mask, &mut self.bits, &value.bits);
-        for (old, new) in [(&mut self.unset, value.unset), (&mut self.inexact, value.inexact)] {
+        let marks = [
+            (&mut self.unset, value.unset),
+            (&mut self.poison, value.poison),
+            (&mut self.inexact, value.inexact),
+        ];
+        for (old, new) in marks {
             if *old != new {
                 let (taken, kept) = (domain.and(new, mask), domain.without(*old, mask));
                 *old = domain.or(taken, kept);
@@ -130,7 +137,7 @@ impl<D: Domain> Value<D> {
 impl<D: Domain> Clone for Value<D> {
     #[inline(always)]
     fn clone(&self) -> Self {
-        Self { bits: self.bits.clone(), unset: self.unset, inexact: self.inexact }
+        Self { bits: self.bits.clone(), ..*self }
     }
 }
 
@@ -158,13 +165,16 @@ impl<D: Domain> State<D> {
 pub struct Outcome<D: Domain> {
     pub outputs: Vec<(Slot, Vec<Value<D>>)>,
     pub discarded: D::Mask,
-    /// In the source: lanes that did something undefined. In compiled code: lanes that used an unset value in
-    /// a branch or an address, stored out of range, or reached what is marked unreachable.
+    /// Lanes that did something which their language or format leaves undefined.
     pub undefined: D::Mask,
     /// Lanes that the domain gave up on in a loop.
     pub unfinished: D::Mask,
     /// Lanes whose branches or addresses depended on an inexact float. Only in the source.
     pub inexact: D::Mask,
+    /// Lanes that convert or divide by an inexact value, which another rounding could make undefined. Only in the source.
+    pub fragile: D::Mask,
+    /// Lanes in which the format lets a device choose another result. Only in compiled code.
+    pub loose: D::Mask,
     /// Lanes that are defined here but not by Vulkan, so that a driver may differ. Only in compiled code.
     pub not_vulkan: D::Mask,
 }

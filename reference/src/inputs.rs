@@ -3,9 +3,8 @@
 use hlslsmith_hlsl::Scalar;
 use hlslsmith_hlsl::typed::{Program, Storage};
 
-/// Six sets, the same ones each time. Most words are small, since they often bound loops or index arrays, and
-/// the words of `float` members hold floats on which arithmetic stays exact.
-pub fn default_inputs(program: &Program) -> Vec<Vec<u32>> {
+/// For each word of the constant buffer, whether a `float` member has it.
+pub fn float_words(program: &Program) -> Vec<bool> {
     let mut is_float = vec![false; program.constant_words];
     for variable in &program.variables {
         let Storage::Uniform(words) = &variable.storage else { continue };
@@ -15,6 +14,13 @@ pub fn default_inputs(program: &Program) -> Vec<Vec<u32>> {
             }
         }
     }
+    is_float
+}
+
+/// Six sets, the same ones each time. Most words are small, since they often bound loops or index arrays, and
+/// the words of `float` members hold floats on which arithmetic stays exact.
+pub fn default_inputs(program: &Program) -> Vec<Vec<u32>> {
+    let is_float = float_words(program);
     if is_float.is_empty() {
         return vec![Vec::new()];
     }

@@ -9,6 +9,7 @@
 //! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
 mod arithmetic;
+mod coverage;
 mod domain;
 mod eval;
 mod inputs;
@@ -17,8 +18,9 @@ pub mod ops;
 mod run;
 
 pub use arithmetic::Arithmetic;
+pub use coverage::{Coverage, Skip};
 pub use domain::{Domain, Outcome, Split, State, Trip, Value};
 pub use eval::{Observer, Settings, evaluate};
-pub use inputs::default_inputs;
-pub use lanes::{LANES, Lanes, SIDE, Word};
-pub use run::{Lane, Run, run, run_observed};
+pub use inputs::{default_inputs, float_words};
+pub use lanes::{Interrupt, LANES, Lanes, SIDE, Word};
+pub use run::{Lane, Run, run, run_observed, run_until};

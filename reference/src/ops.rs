@@ -2,14 +2,22 @@
 //!
 //! Every judge computes with these. The prover restates them for z3 and in its rewrites, and its tests hold both to
 //! `apply`.
+//!
+//! Float operations flush denormals, as Direct3D demands and Vulkan allows.
 
 /// The sign bit of an `int` or a `float`.
 pub const SIGN: u32 = 1 << 31;
 
+/// A denormal float becomes the zero of its sign.
+#[inline(always)]
+pub fn flushed(bits: u32) -> u32 {
+    if bits & f32::INFINITY.to_bits() == 0 { bits & SIGN } else { bits }
+}
+
 /// Which NaN a processor gives depends on the order of operands, which differs between scalar and vector code.
 #[inline(always)]
 fn with_one_nan(result: f32) -> u32 {
-    if result.is_nan() { f32::NAN.to_bits() } else { result.to_bits() }
+    if result.is_nan() { f32::NAN.to_bits() } else { flushed(result.to_bits()) }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -70,7 +78,7 @@ pub enum Compare {
 impl Unary {
     #[inline(always)]
     pub fn apply(self, a: u32) -> u32 {
-        let x = f32::from_bits(a);
+        let x = f32::from_bits(flushed(a));
         match self {
             Self::Not => !a,
             Self::Neg => a.wrapping_neg(),
@@ -88,7 +96,7 @@ impl Unary {
             Self::Trunc => x.trunc().to_bits(),
             Self::Round => x.round_ties_even().to_bits(),
             Self::Sqrt => x.sqrt().to_bits(),
-            Self::Exp2 => x.exp2().to_bits(),
+            Self::Exp2 => flushed(x.exp2().to_bits()),
             Self::Log2 => x.log2().to_bits(),
             Self::Sin => x.sin().to_bits(),
             Self::Cos => x.cos().to_bits(),
@@ -99,7 +107,7 @@ impl Unary {
 impl Binary {
     #[inline(always)]
     pub fn apply(self, a: u32, b: u32) -> u32 {
-        let (x, y) = (f32::from_bits(a), f32::from_bits(b));
+        let (x, y) = (f32::from_bits(flushed(a)), f32::from_bits(flushed(b)));
         match self {
             Self::Add => a.wrapping_add(b),
             Self::Sub => a.wrapping_sub(b),
@@ -127,7 +135,7 @@ impl Binary {
 impl Compare {
     #[inline(always)]
     pub fn apply(self, a: u32, b: u32) -> bool {
-        let (x, y) = (f32::from_bits(a), f32::from_bits(b));
+        let (x, y) = (f32::from_bits(flushed(a)), f32::from_bits(flushed(b)));
         match self {
             Self::Eq => a == b,
             Self::ULt => a < b,

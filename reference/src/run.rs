@@ -3,8 +3,9 @@
 use hlslsmith_hlsl::typed::{Program, Slot, Stage};
 use serde::{Deserialize, Serialize};
 
+use crate::lanes::threads;
 use crate::ops::SIGN;
-use crate::{LANES, Lanes, Observer, Outcome, Settings, evaluate};
+use crate::{Interrupt, LANES, Lanes, Observer, Outcome, Settings, evaluate};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,6 +48,16 @@ pub struct Run {
     pub inexact: u64,
     /// Lanes in which a component of the output was never set.
     pub unset: u64,
+    /// Lanes that have a pixel or a thread. The others are only elements of the buffer.
+    pub threads: u64,
+    /// For each component, the lanes that have it as a result. An element of the buffer has those written to it.
+    pub(crate) written: [u64; 4],
+    /// The words that a pixel gives to the other render targets.
+    pub(crate) other_words: u64,
+    /// Lanes that another rounding could make undefined.
+    pub(crate) fragile: u64,
+    /// Lanes in which the format lets a device choose another result.
+    pub loose: u64,
     /// Lanes that did something that Vulkan leaves open.
     pub not_vulkan: u64,
     /// Loop trips. Lanes that loop together count once.
@@ -56,18 +67,32 @@ pub struct Run {
 impl Run {
     /// Sums up what an evaluator left in `lanes`, and in an `outcome` that flags no lane without a thread.
     pub fn new(outcome: Outcome<Lanes>, lanes: &mut Lanes) -> Self {
-        let Outcome { outputs, discarded, mut undefined, unfinished, inexact, not_vulkan } = outcome;
-        let output = if matches!(lanes.stage(), Stage::Compute { .. }) {
+        let Outcome {
+            outputs,
+            discarded,
+            mut undefined,
+            unfinished,
+            inexact,
+            fragile,
+            mut loose,
+            not_vulkan,
+        } = outcome;
+        let others = outputs.iter().filter(|(slot, _)| *slot != Slot::Target(0));
+        let other_words = others.map(|(_, values)| values.len() as u64).sum();
+        let (output, written) = if matches!(lanes.stage(), Stage::Compute { .. }) {
             // A thread that went wrong spoils its own element, or any if threads write to each other's.
             if undefined | unfinished | inexact != 0 && !lanes.buffer_is_private() {
                 undefined = u64::MAX;
             }
-            lanes.buffer_elements()
+            if loose != 0 && !lanes.buffer_is_private() {
+                loose = u64::MAX;
+            }
+            (lanes.buffer_elements(), lanes.buffer_written())
         } else {
-            outputs
-                .into_iter()
-                .find(|(slot, _)| *slot == Slot::Target(0))
-                .map_or_else(Vec::new, |(_, value)| value)
+            let target = outputs.into_iter().find(|(slot, _)| *slot == Slot::Target(0));
+            let values = target.map_or_else(Vec::new, |(_, values)| values);
+            let written = std::array::from_fn(|k| if k < values.len() { u64::MAX } else { 0 });
+            (values, written)
         };
         let words: [[u32; 4]; LANES] = std::array::from_fn(|lane| {
             std::array::from_fn(|k| output.get(k).map_or(0, |value| value.bits.lane(lane)))
@@ -88,7 +113,25 @@ impl Run {
         };
         let inexact = inexact & !(undefined | unfinished | discarded);
         let unset = output.iter().fold(0, |lanes, value| lanes | value.unset);
-        Self { lanes: std::array::from_fn(summary), words, inexact, unset, not_vulkan, trips: lanes.trips() }
+        Self {
+            lanes: std::array::from_fn(summary),
+            words,
+            inexact,
+            unset,
+            threads: threads(lanes.stage()),
+            written,
+            other_words,
+            fragile,
+            loose,
+            not_vulkan,
+            trips: lanes.trips(),
+        }
+    }
+
+    /// The lanes in which compiled code may not give `actual`, where this is the source's run.
+    pub fn differences<'a>(&'a self, actual: &'a [Lane], is_float: bool) -> impl Iterator<Item = usize> + 'a {
+        let is_excused = |lane: usize| self.fragile >> lane & 1 != 0 && actual[lane] == Lane::Undefined;
+        (0..LANES).filter(move |&lane| !self.lanes[lane].admits(actual[lane], is_float) && !is_excused(lane))
     }
 
     /// The lanes that ended and were defined.
@@ -100,7 +143,19 @@ impl Run {
 
 /// Runs the shader on one input set.
 pub fn run(program: &Program, inputs: &[u32], settings: Settings) -> Run {
-    run_with(program, inputs, settings, None)
+    run_on(program, &mut Lanes::new(program.entry.stage, inputs, settings.fuel), settings, None)
+}
+
+/// As [`run`], but every lane is unfinished if `interrupt` ends it.
+pub fn run_until(program: &Program, inputs: &[u32], settings: Settings, interrupt: &Interrupt) -> Run {
+    let mut lanes = Lanes::new(program.entry.stage, inputs, settings.fuel);
+    lanes.watch(interrupt);
+    let run = run_on(program, &mut lanes, settings, None);
+    if lanes.was_interrupted() {
+        Run { lanes: [Lane::Unfinished; LANES], inexact: 0, unset: 0, ..run }
+    } else {
+        run
+    }
 }
 
 pub fn run_observed(
@@ -109,23 +164,22 @@ pub fn run_observed(
     settings: Settings,
     observer: &mut dyn Observer<Lanes>,
 ) -> Run {
-    run_with(program, inputs, settings, Some(observer))
+    run_on(program, &mut Lanes::new(program.entry.stage, inputs, settings.fuel), settings, Some(observer))
 }
 
-fn run_with(
+fn run_on(
     program: &Program,
-    inputs: &[u32],
+    lanes: &mut Lanes,
     settings: Settings,
     observer: Option<&mut dyn Observer<Lanes>>,
 ) -> Run {
-    let mut lanes = Lanes::new(program.entry.stage, inputs, settings.fuel);
     let threads = lanes.awake();
-    let mut outcome = evaluate(program, &mut lanes, settings, observer);
+    let mut outcome = evaluate(program, lanes, settings, observer);
     for mask in [&mut outcome.undefined, &mut outcome.unfinished, &mut outcome.inexact] {
         *mask &= threads;
     }
     if lanes.buffer_misused() {
         outcome.undefined = u64::MAX;
     }
-    Run::new(outcome, &mut lanes)
+    Run::new(outcome, lanes)
 }

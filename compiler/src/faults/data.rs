@@ -10,7 +10,7 @@ use crate::passes::forward;
 /// Shows `wrong` each instruction, with those of its first two operands that are constants in its first slot.
 fn folds(module: &mut Module, wrong: impl Fn(&mut Op, &mut [Operand; 3], [Option<u32>; 2], Mask)) {
     forward::run(module, &mut |forward, stmt| {
-        if let Stmt::Compute { op, dest, args } = stmt {
+        if let Stmt::Compute { op, dest, args, .. } = stmt {
             let slot = dest.mask.0.trailing_zeros() as usize;
             let constants =
                 [0, 1].map(|index| forward.known.operand(&args[index], slot)).map(Component::constant);
@@ -96,7 +96,7 @@ pub(super) fn stale_after_switch_in_loop(module: &mut Module) {
 pub(super) fn stale_source(module: &mut Module) {
     lists(main(module), |list, _| {
         for index in 0..list.len() {
-            let Stmt::Compute { op: Op::Copy, dest, args: [source, ..] } = list[index] else { continue };
+            let Stmt::Compute { op: Op::Copy, dest, args: [source, ..], .. } = list[index] else { continue };
             let is_untouched =
                 |stmt: &&mut Stmt| stmt.dest().is_some_and(|own| own.register != dest.register);
             for (operand, slots) in

@@ -32,7 +32,7 @@ fn lose_result(module: &mut Module, word: u32, is_hit: impl Fn(&Stmt) -> bool) {
 /// `op` gives zero when its first operand is `word`.
 fn lose_operand(module: &mut Module, word: u32, op: Op) {
     expand(module, |module, stmt, code| match stmt {
-        Stmt::Compute { op: own, dest, args: [first @ Operand::Register(..), ..] } if own == op => {
+        Stmt::Compute { op: own, dest, args: [first @ Operand::Register(..), ..], .. } if own == op => {
             let is_word = equals(module, code, first, dest.mask, word);
             code.extend([stmt, clear(dest, is_word, dest.register.into())]);
         }

@@ -72,6 +72,7 @@ impl Builder {
                 op,
                 dest: Dest { register, mask: Mask::first(width as u8) },
                 args,
+                edges: Default::default(),
             });
             result.extend(components(register, width));
         }

@@ -2,7 +2,7 @@
 
 use hlslsmith_hlsl::Scalar;
 use hlslsmith_hlsl::typed::{self, Program, Storage};
-use hlslsmith_ir::{Buffer, Edges, Kind, Module, Slot, Stage, Varying};
+use hlslsmith_ir::{Buffer, Kind, Module, Slot, Stage, Varying};
 
 use super::Lowering;
 use super::builder::{Value, components};
@@ -21,7 +21,7 @@ pub(super) fn empty_module(program: &Program) -> Module {
         _ => None,
     });
     let constant_rows = program.constant_words.div_ceil(4) as u32;
-    Module { constant_rows, buffer, functions: Vec::new(), ..Module::new(stage, Edges::Direct3d) }
+    Module { constant_rows, buffer, functions: Vec::new(), ..Module::new(stage) }
 }
 
 /// The type that a varying has outside the shader.

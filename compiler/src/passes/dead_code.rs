@@ -165,9 +165,11 @@ impl Sweep {
 /// Lets `last` write where `copy` would put its result, if `copy` only moves that result as it stands.
 fn absorb_copy(last: &mut Stmt, copy: &Stmt) -> bool {
     match (last.dest_mut(), copy) {
-        (Some(own), Stmt::Compute { op: Op::Copy, dest, args: [Operand::Register(source, swizzle), ..] })
-            if (own.register, own.mask) == (*source, dest.mask)
-                && dest.mask.components().all(|slot| usize::from(swizzle.0[slot]) == slot) =>
+        (
+            Some(own),
+            Stmt::Compute { op: Op::Copy, dest, args: [Operand::Register(source, swizzle), ..], .. },
+        ) if (own.register, own.mask) == (*source, dest.mask)
+            && dest.mask.components().all(|slot| usize::from(swizzle.0[slot]) == slot) =>
         {
             *own = *dest;
             true

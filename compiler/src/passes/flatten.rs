@@ -2,6 +2,7 @@
 //!
 //! Each arm writes copies of the registers that it changes. Only instructions that are harmless on any operands
 //! may run unasked, so an arm with a jump, a store, a division or a load from a computed row stays an arm.
+//! So does one that converts a float, which may be unset where the arm is not taken: in SPIR-V that is undefined.
 
 use hlslsmith_ir::{
     BranchHint, Dest, Mask, Memory, Module, Op, Operand, Register, Stmt, Swizzle, walk_bodies_mut,
@@ -43,7 +44,9 @@ fn is_flattenable(stmt: &Stmt) -> bool {
 
 fn is_harmless(stmt: &Stmt) -> bool {
     match stmt {
-        Stmt::Compute { op, .. } => !matches!(op, Op::UDiv | Op::URem | Op::SDiv | Op::SRem | Op::SMod),
+        Stmt::Compute { op, .. } => {
+            !matches!(op, Op::UDiv | Op::URem | Op::SDiv | Op::SRem | Op::SMod | Op::FToS | Op::FToU)
+        }
         Stmt::Load { memory, row, .. } => *memory != Memory::Buffer && matches!(row, Operand::Constant(_)),
         _ => false,
     }

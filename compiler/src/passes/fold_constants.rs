@@ -11,7 +11,7 @@ pub(super) fn run(module: &mut Module) {
 
 fn fold(known: &Known, stmt: &mut Stmt) {
     match *stmt {
-        Stmt::Compute { op, dest, args: [a, b, _] } if op != Op::Copy => {
+        Stmt::Compute { op, dest, args: [a, b, _], .. } if op != Op::Copy => {
             if let Some(result) = known.whole_result(stmt, dest.mask) {
                 *stmt = Stmt::copy(dest, result);
             } else if matches!(op, Op::UDiv | Op::URem)

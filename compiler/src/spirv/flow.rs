@@ -81,7 +81,7 @@ impl<'a> Flow<'a> {
     fn statement(&mut self, stmt: &Stmt) {
         let Self { writer, file, .. } = self;
         match stmt {
-            Stmt::Compute { op, dest, args } => {
+            Stmt::Compute { op, dest, args, .. } => {
                 let args: SmallVec<[Parts; 3]> =
                     args[..op.arity()].iter().map(|arg| file.read(writer, arg, dest.mask)).collect();
                 let result = writer.compute(*op, &args);

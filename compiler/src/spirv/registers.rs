@@ -72,7 +72,7 @@ impl Scan {
 
     fn statement(&mut self, stmt: &Stmt) {
         match stmt {
-            Stmt::Compute { op, dest, args } => {
+            Stmt::Compute { op, dest, args, .. } => {
                 args.iter().for_each(|arg| self.read(arg, dest.mask));
                 self.write(*dest);
                 self.constrain(*op, *dest, args);

@@ -122,10 +122,10 @@ impl Selector<'_> {
 
     fn statement(&mut self, stmt: &Stmt) -> Result<(), Error> {
         match stmt {
-            Stmt::Compute { op: Op::Copy, dest, args: [ir::Operand::Unset, ..] } => {
+            Stmt::Compute { op: Op::Copy, dest, args: [ir::Operand::Unset, ..], .. } => {
                 self.emit(Opcode::Mov, [self.destination(*dest), Operand::null()]);
             }
-            Stmt::Compute { op, dest, args } => {
+            Stmt::Compute { op, dest, args, .. } => {
                 self.compute(*op, self.destination(*dest), args.map(|arg| self.source(arg)));
             }
             Stmt::Load { dest, memory, row, swizzle } => self.load(*dest, *memory, *row, *swizzle),

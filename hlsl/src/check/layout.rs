@@ -74,6 +74,13 @@ impl Checker<'_> {
         Ok(())
     }
 
+    pub(super) fn leaves_registers_open(&self) -> bool {
+        let buffers =
+            self.constant_buffers.iter().filter(|buffer| buffer.is_declared || !buffer.members.is_empty());
+        let numbered: Vec<bool> = buffers.map(|buffer| buffer.slot.is_some()).collect();
+        [&numbered, &self.numbered_buffers].iter().any(|class| class.len() > 1 && class.contains(&false))
+    }
+
     /// Lays out buffer 0 and gives its size. The members of other buffers, never read, become plain variables.
     pub(super) fn bind_constants(&mut self, used: &[bool]) -> Result<(usize, Doubts)> {
         let mut buffers = std::mem::take(&mut self.constant_buffers);

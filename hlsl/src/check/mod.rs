@@ -70,6 +70,8 @@ struct Checker<'a> {
     struct_depths: FxHashMap<*const StructType, usize>,
     statics: Vec<Stmt>,
     constant_buffers: Vec<layout::ConstantBuffer>,
+    /// For each read-write buffer, whether it states its register.
+    numbered_buffers: Vec<bool>,
     refusals: Vec<Refusal>,
     context: Context,
 }
@@ -148,6 +150,7 @@ impl<'a> Checker<'a> {
             struct_depths: FxHashMap::default(),
             statics: Vec::new(),
             constant_buffers: vec![layout::ConstantBuffer::default()],
+            numbered_buffers: Vec::new(),
             refusals: Vec::new(),
             context: Context::new(dialect),
         }
@@ -164,6 +167,7 @@ impl<'a> Checker<'a> {
         let entry = self.entry(stage)?;
         let order = graph::callees_first(&self.functions)?;
         let used = self.reachable(&entry)?;
+        let leaves_registers_open = self.leaves_registers_open();
         let (constant_words, doubts) = self.bind_constants(&used)?;
         self.bind_buffer(&used, entry.stage)?;
         self.refuse_propagated_zeros(entry.function);
@@ -171,7 +175,16 @@ impl<'a> Checker<'a> {
             variable.is_run_time = facts.is_run_time && !facts.is_stored_to;
         }
         let Self { dialect, variables, functions, statics, refusals, .. } = self;
-        let mut program = Program { dialect, variables, functions, statics, entry, constant_words, refusals };
+        let mut program = Program {
+            dialect,
+            variables,
+            functions,
+            statics,
+            entry,
+            constant_words,
+            leaves_registers_open,
+            refusals,
+        };
         effects::open_doubtful(&mut program, &order, &doubts);
         Ok(program)
     }

@@ -26,6 +26,7 @@ impl Checker<'_> {
             if !is_plain || !declarator.dimensions.is_empty() || declarator.initializer.is_some() {
                 return unsupported("buffers as values", declarator.span);
             }
+            self.numbered_buffers.push(declarator.register.is_some());
             let register = declarator.register.as_deref().unwrap_or("u0");
             let register = register_number(register, 'u', declarator.span)?;
             let id = self.named_variable(declarator, element.clone())?;

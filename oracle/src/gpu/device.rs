@@ -1,5 +1,7 @@
 //! Chooses an adapter and opens it.
 
+use std::sync::{Arc, OnceLock};
+
 use ash::vk;
 use pollster::block_on;
 use wgpu::hal::api::Vulkan;
@@ -13,6 +15,9 @@ pub(super) struct Device {
     pub(super) name: String,
     /// The minor number of the Vulkan version.
     pub(super) vulkan: u32,
+    pub(super) has_scalar_layout: bool,
+    /// Why wgpu gave the device up, which it does on any failure of the driver. No error scope shows that.
+    pub(super) lost: Arc<OnceLock<String>>,
 }
 
 /// The names of the adapters that the Vulkan loader offers, the preferred one first.
@@ -63,7 +68,8 @@ impl Device {
         Self::create(&adapters[index], name).map_err(|error| GpuError::NoDriver(format!("{name}: {error}")))
     }
 
-    /// Goes below wgpu's own call, which cannot enable the features that two forms of `discard` need.
+    /// Goes below wgpu's own call, which cannot enable the features that two forms of `discard` and Direct3D's
+    /// packing need.
     fn create(adapter: &Adapter, name: &str) -> Result<Self, Box<dyn std::error::Error>> {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: wgpu::Features::PASSTHROUGH_SHADERS,
@@ -79,21 +85,40 @@ impl Device {
             .shader_demote_to_helper_invocation(true);
         let mut terminate =
             vk::PhysicalDeviceShaderTerminateInvocationFeatures::default().shader_terminate_invocation(true);
-        let (demote, terminate) = (&mut demote, &mut terminate);
+        let mut scalar = vk::PhysicalDeviceScalarBlockLayoutFeatures::default();
+        if vulkan >= 2 {
+            let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut scalar);
+            // SAFETY: the device belongs to this instance, and knows both structures since Vulkan 1.2.
+            unsafe {
+                raw.shared_instance()
+                    .raw_instance()
+                    .get_physical_device_features2(raw.raw_physical_device(), &mut features)
+            };
+        }
+        let has_scalar_layout = scalar.scalar_block_layout == vk::TRUE;
+        let (demote, terminate, scalar) = (&mut demote, &mut terminate, &mut scalar);
         let enable: Box<wgpu::hal::vulkan::CreateDeviceCallback<'_>> = Box::new(move |arguments| {
-            *arguments.create_info = arguments.create_info.push_next(demote).push_next(terminate);
+            if vulkan >= 3 {
+                *arguments.create_info = arguments.create_info.push_next(demote).push_next(terminate);
+            }
+            if has_scalar_layout {
+                *arguments.create_info = arguments.create_info.push_next(scalar);
+            }
         });
-        // SAFETY: the callback only adds two features, which every Vulkan 1.3 device has, and the device that
+        // SAFETY: the callback only adds features that the device has, as all with Vulkan 1.3 have the first two, and the device that
         // wgpu adopts was made from this adapter with this descriptor.
         let (device, queue) = unsafe {
             let opened = raw.open_with_callback(
                 descriptor.required_features,
                 &descriptor.required_limits,
                 &descriptor.memory_hints,
-                (vulkan >= 3).then_some(enable),
+                Some(enable),
             )?;
             adapter.create_device_from_hal(opened, &descriptor)?
         };
-        Ok(Self { device, queue, name: name.into(), vulkan })
+        let lost = Arc::new(OnceLock::new());
+        let cause = Arc::clone(&lost);
+        device.set_device_lost_callback(move |_, message| drop(cause.set(message)));
+        Ok(Self { device, queue, name: name.into(), vulkan, has_scalar_layout, lost })
     }
 }

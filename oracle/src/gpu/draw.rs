@@ -167,5 +167,10 @@ fn covering_triangle() -> Result<Shader, dr::Error> {
     b.ret()?;
     b.end_function()?;
     b.entry_point(ExecutionModel::Vertex, main, "main", [index, position]);
-    Ok(Shader { words: b.module().assemble(), entry: "main".into(), threads: [1; 3] })
+    Ok(Shader {
+        words: b.module().assemble(),
+        entry: "main".into(),
+        threads: [1; 3],
+        needs_scalar_layout: false,
+    })
 }

@@ -11,6 +11,7 @@ mod device;
 mod dispatch;
 #[cfg(feature = "gpu")]
 mod draw;
+mod layout;
 #[cfg(feature = "gpu")]
 mod runner;
 mod shader;
@@ -81,16 +82,19 @@ pub enum GpuError {
     /// The shader needs something that this oracle or this device lacks. Nobody is at fault.
     #[error("cannot run this on a GPU: {0}")]
     Unsupported(String),
-    /// The device may be lost, so open it again.
+    /// It could not build a pipeline, or failed in another way that the shader explains. Open the device again.
     #[error("the driver failed: {0}")]
     Driver(String),
+    /// Another program can cause this too, so try once more on a device that is opened again.
+    #[error("the device was lost: {0}")]
+    Lost(String),
 }
 
 /// Whether any correct driver must reproduce `run`: all its lanes end soon and are defined by Vulkan's rules.
 ///
 /// Ask this of the reference's run and of the interpreter's run of the SPIR-V, for each input set.
 pub fn admits(run: &Run) -> bool {
-    run.judged() == u64::MAX && run.not_vulkan == 0 && run.trips <= MAX_TRIPS
+    run.judged() == u64::MAX && run.not_vulkan | run.loose == 0 && run.trips <= MAX_TRIPS
 }
 
 /// The driver manifest of SwiftShader, where the scripts put it or else where Chromium does.

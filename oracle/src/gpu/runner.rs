@@ -51,26 +51,49 @@ impl Gpu {
     ///
     /// A lane is discarded or has all four words. Words that the shader's output lacks may hold anything.
     pub fn run(&mut self, spirv: &[u8], job: &Job) -> Result<Vec<Vec<Lane>>, GpuError> {
+        self.guarded(GpuError::Lost, || Ok(()))?;
+        let failed = |why| GpuError::Driver(format!("it could not build the pipeline: {why}"));
+        let pipeline = self.guarded(failed, || self.build(spirv, job.work))?;
+        self.guarded(GpuError::Lost, || {
+            job.inputs.iter().map(|inputs| self.run_once(pipeline.as_ref(), inputs)).collect()
+        })
+    }
+
+    /// Runs `step`, and gives a failure of the driver in it to `blame`.
+    fn guarded<T>(
+        &self,
+        blame: impl FnOnce(String) -> GpuError,
+        step: impl FnOnce() -> Result<T, GpuError>,
+    ) -> Result<T, GpuError> {
         let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.device.push_error_scope(filter));
-        let mut result = self.build(spirv, job.work).and_then(|pipeline| {
-            job.inputs.iter().map(|inputs| self.run_once(pipeline.as_ref(), inputs)).collect()
-        });
-        // Whatever follows a driver's failure is invalid too, so that failure is the one to keep.
+        let result = step();
         let errors: Vec<wgpu::Error> =
             scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).collect();
-        if let Some(error) = errors.first() {
-            let message = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-            result = Err(match error {
-                wgpu::Error::Validation { .. } => GpuError::Unsupported(message),
-                _ => GpuError::Driver(message),
-            });
+        // Polling delivers the news of a loss, and its own error says no more than that.
+        let _ = self.device.device.poll(wgpu::PollType::Poll);
+        // Whatever follows a driver's failure is invalid too, so that failure is the one to keep.
+        let one_line =
+            |error: &wgpu::Error| error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+        match (self.device.lost.get(), errors.first()) {
+            (Some(why), _) => Err(blame(why.clone())),
+            (None, Some(error @ wgpu::Error::Validation { .. })) => {
+                Err(GpuError::Unsupported(one_line(error)))
+            }
+            (None, Some(error)) => Err(blame(one_line(error))),
+            (None, None) => result,
         }
-        result
     }
 
     fn build(&self, spirv: &[u8], work: Work) -> Result<Box<dyn Pipeline>, GpuError> {
-        let prepare = |model| Shader::prepare(spirv, model, self.device.vulkan);
+        let prepare = |model| match Shader::prepare(spirv, model, self.device.vulkan)? {
+            shader if shader.needs_scalar_layout && !self.device.has_scalar_layout => {
+                Err(GpuError::Unsupported(
+                    "a buffer that needs scalarBlockLayout, which this device lacks".into(),
+                ))
+            }
+            shader => Ok(shader),
+        };
         let constants = Binding {
             slot: CONSTANTS_BINDING,
             ty: wgpu::BufferBindingType::Uniform,
@@ -102,7 +125,7 @@ impl Gpu {
         let mut encoder = device.create_command_encoder(&Default::default());
         let results = pipeline.record(&mut encoder);
         queue.submit([encoder.finish()]);
-        let words = self.device.read(results).map_err(|error| GpuError::Driver(error.to_string()))?;
+        let words = self.device.read(results).map_err(|error| GpuError::Lost(error.to_string()))?;
         Ok((0..LANES).map(|lane| pipeline.lane(&words, lane)).collect())
     }
 }
@@ -193,5 +216,25 @@ impl Device {
                 entries: &entries,
             }),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_is_charged_to_the_step_that_met_it_and_loses_the_device_for_the_next() {
+        let manifest = crate::gpu::swiftshader_manifest().expect("SwiftShader is missing: run scripts/test");
+        // SAFETY: no other test here opens a device, and the Vulkan loader first runs on the next line.
+        unsafe { std::env::set_var("VK_ADD_DRIVER_FILES", manifest) };
+        let mut gpu = Gpu::open(Some("swiftshader")).unwrap();
+        let result = gpu.guarded(GpuError::Driver, || {
+            gpu.device.device.destroy();
+            Ok(())
+        });
+        assert!(matches!(result, Err(GpuError::Driver(_))), "{result:?}");
+        let result = gpu.run(&[], &Job { work: Work::Dispatch, inputs: Vec::new() });
+        assert!(matches!(result, Err(GpuError::Lost(_))), "{result:?}");
     }
 }

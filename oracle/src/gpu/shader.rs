@@ -8,7 +8,7 @@ use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass, Word};
 use rustc_hash::FxHashSet;
 
-use super::GpuError;
+use super::{GpuError, layout};
 
 pub const CONSTANTS_BINDING: u32 = 0;
 pub const BUFFER_BINDING: u32 = 1;
@@ -21,6 +21,8 @@ pub struct Shader {
     pub entry: String,
     /// The size of a compute shader's group.
     pub threads: [u32; 3],
+    /// A device may get it only with the feature `scalarBlockLayout`.
+    pub needs_scalar_layout: bool,
 }
 
 /// Prepares a module for any runner, as for a device with Vulkan 1.3.
@@ -63,11 +65,14 @@ impl Shader {
             ] => Some([x, y, z]),
             _ => None,
         });
-        for (variable, binding) in bindings(&module, model)? {
+        let mut needs_scalar_layout = false;
+        for (variable, block, binding) in bindings(&module, model)? {
+            needs_scalar_layout |=
+                !block.is_some_and(|block| layout::is_standard(&module, block, binding == CONSTANTS_BINDING));
             redecorate(&mut words, variable, Decoration::DescriptorSet, 0)?;
             redecorate(&mut words, variable, Decoration::Binding, binding)?;
         }
-        Ok(Self { words, entry, threads: threads.unwrap_or([1; 3]) })
+        Ok(Self { words, entry, threads: threads.unwrap_or([1; 3]), needs_scalar_layout })
     }
 }
 
@@ -109,12 +114,12 @@ fn check_requirements(module: &dr::Module, vulkan: u32) -> Result<(), GpuError> 
     Ok(())
 }
 
-/// The buffer variables that the code uses, each with the binding that it must get.
-fn bindings(module: &dr::Module, model: ExecutionModel) -> Result<Vec<(Word, u32)>, GpuError> {
+/// The buffer variables that the code uses, each with its type and the binding that it must get.
+fn bindings(module: &dr::Module, model: ExecutionModel) -> Result<Vec<(Word, Option<Word>, u32)>, GpuError> {
     let code = module.functions.iter().flat_map(dr::Function::all_inst_iter);
     let used: FxHashSet<Word> =
         code.flat_map(|line| &line.operands).filter_map(Operand::id_ref_any).collect();
-    let mut bindings: Vec<(Word, u32)> = Vec::new();
+    let mut bindings = Vec::new();
     for variable in module.types_global_values.iter().filter(|line| line.class.opcode == Op::Variable) {
         let (Some(id), Some(&Operand::StorageClass(class))) = (variable.result_id, variable.operands.first())
         else {
@@ -142,10 +147,10 @@ fn bindings(module: &dr::Module, model: ExecutionModel) -> Result<Vec<(Word, u32
         if binding == BUFFER_BINDING && model != ExecutionModel::GLCompute {
             return unsupported("a read-write buffer in a pixel shader");
         }
-        if bindings.iter().any(|&(_, taken)| taken == binding) {
+        if bindings.iter().any(|&(_, _, taken)| taken == binding) {
             return unsupported("two buffers of one kind");
         }
-        bindings.push((id, binding));
+        bindings.push((id, pointee(module, variable), binding));
     }
     Ok(bindings)
 }

@@ -6,7 +6,7 @@
 use hlslsmith_ir::{Case, Discard, FunctionId, Label, Loop, Operand, Stmt};
 use hlslsmith_reference::{Arithmetic, Domain};
 
-use super::{DISCARDED, Interpreter, KILLED, LABELS, UNDEFINED, UNFINISHED};
+use super::{DISCARDED, Hazard, Interpreter, KILLED, LABELS, UNFINISHED};
 
 /// The flag of the lanes that jumped past the end of this construct.
 fn escaped(label: Label) -> usize {
@@ -34,11 +34,11 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     #[inline]
     fn statement(&mut self, statement: &Stmt, mask: D::Mask) -> D::Mask {
         match statement {
-            Stmt::Compute { op, dest, args } => self.write(
+            Stmt::Compute { op, dest, args, edges } => self.write(
                 *dest,
                 mask,
                 #[inline(always)]
-                |this, slot| this.compute(*op, args, slot, mask),
+                |this, slot| this.compute(*op, *edges, args, slot, mask),
             ),
             Stmt::Load { dest, memory, row, swizzle } => self.load(*dest, *memory, row, *swizzle, mask),
             Stmt::Store { memory, row, mask: components, value } => {
@@ -69,7 +69,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
                 return self.kill(mask);
             }
             Stmt::Unreachable => {
-                self.flag(UNDEFINED, D::ALL, mask);
+                self.undefine(Hazard::Unreachable, D::ALL, mask);
                 return self.kill(mask);
             }
         }
@@ -113,7 +113,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     }
 
     fn branch(&mut self, condition: &Operand, then: &[Stmt], otherwise: &[Stmt], mask: D::Mask) -> D::Mask {
-        let bits = self.decide(condition, mask);
+        let bits = self.decide(condition, Hazard::UnsetBranch, mask);
         let holds = self.domain.nonzero(&bits);
         let entering = (self.domain.and(mask, holds), self.domain.without(mask, holds));
         let leaving = (self.block(then, entering.0), self.block(otherwise, entering.1));
@@ -121,7 +121,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     }
 
     fn switch(&mut self, selector: &Operand, cases: &[Case], mask: D::Mask) {
-        let selector = self.decide(selector, mask);
+        let selector = self.decide(selector, Hazard::UnsetBranch, mask);
         let mut running = D::NONE;
         for case in cases {
             let others = case.is_default.then(|| cases.iter().flat_map(|case| &case.values));

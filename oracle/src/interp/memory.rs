@@ -1,10 +1,10 @@
 //! Loads and stores, whose row may differ from lane to lane.
 
-use hlslsmith_ir::{ArrayId, Dest, Edges, Mask, Memory, Operand, Swizzle};
+use hlslsmith_ir::{ArrayId, Dest, Mask, Memory, Operand, Swizzle};
 use hlslsmith_reference::ops::Binary;
 use hlslsmith_reference::{Arithmetic, Domain, Value};
 
-use super::{DISCARDED, Interpreter, NOT_VULKAN, UNDEFINED};
+use super::{DISCARDED, Hazard, Interpreter, NOT_VULKAN};
 
 /// The domain knows where the buffer ends. Past this row, an address would wrap round to a real one.
 const BUFFER_ROWS: u32 = u32::MAX / 4;
@@ -30,11 +30,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
             self.domain.split(&row.bits, mask, rows)
         };
         let outside = self.domain.at_least(&row.bits, rows);
-        if module.edges == Edges::Spirv && matches!(memory, Memory::Array(_)) {
-            // No robustness feature covers a shader's own arrays.
-            let wild = self.domain.or(outside, row.unset);
-            self.flag(NOT_VULKAN, wild, mask);
-        }
+        self.flag(NOT_VULKAN, row.unset, mask);
         self.write(dest, mask, |this, slot| {
             let component = u32::from(swizzle.0[slot]);
             let mut value = if memory == Memory::Buffer {
@@ -43,13 +39,14 @@ impl<D: Domain> Interpreter<'_, '_, D> {
             } else {
                 this.gather(memory, &chosen, component)
             };
-            if (memory, module.edges) == (Memory::Constants, Edges::Direct3d) {
+            if memory == Memory::Constants {
                 let zero = this.domain.constant(0);
                 this.domain.assign(outside, &mut value.bits, &zero);
             } else {
                 value.unset = this.domain.or(value.unset, outside);
             }
             value.unset = this.domain.or(value.unset, row.unset);
+            value.poison = this.domain.or(value.poison, row.poison);
             value
         });
     }
@@ -78,7 +75,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         value: &Operand,
         mask: D::Mask,
     ) {
-        let row = self.decide(row, mask);
+        let row = self.decide(row, Hazard::UnsetAddress, mask);
         let Memory::Array(array) = memory else {
             let outside = self.domain.at_least(&row, BUFFER_ROWS);
             let dropped = self.domain.or(outside, self.state.flags[DISCARDED]);
@@ -92,7 +89,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         };
         let rows = self.context.module.arrays[array.0 as usize].rows;
         let outside = self.domain.at_least(&row, rows);
-        self.flag(UNDEFINED, outside, mask);
+        self.undefine(Hazard::Index, outside, mask);
         for (row, lanes) in self.domain.split(&row, mask, rows) {
             for component in components.components() {
                 let (cell, value) = (self.cell(array, row) + component, self.operand(value, component));

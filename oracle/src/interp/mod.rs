@@ -2,15 +2,20 @@
 //!
 //! "Unset" spreads component by component. Copying it is harmless, and so is an operand that is not selected.
 //! It makes a lane undefined when it decides a branch or the row of a store; the caller looks at the outputs.
+//! An instruction's edges may also make its result poison, or the lane undefined or loose.
 
 mod control;
+mod edges;
+mod hazard;
 mod memory;
 mod operation;
 mod temporaries;
 
 use hlslsmith_hlsl::typed;
 use hlslsmith_ir::{Dest, Label, Module, Operand, Register, Slot, Stage};
-use hlslsmith_reference::{Domain, Lanes, Outcome, Run, State, Value};
+use hlslsmith_reference::{Domain, Interrupt, Lane, Lanes, Outcome, Run, State, Value};
+
+pub use self::hazard::Hazard;
 
 // The flags of the state. Two for each label follow.
 const DISCARDED: usize = 0;
@@ -18,10 +23,14 @@ const KILLED: usize = 1;
 const UNDEFINED: usize = 2;
 const UNFINISHED: usize = 3;
 const NOT_VULKAN: usize = 4;
-const LABELS: usize = 5;
+const LOOSE: usize = 5;
+const LABELS: usize = 6;
 
-/// What a trip of a loop does not change.
-struct Context<'m> {
+/// `None` where nobody asks, as in the prover.
+type Hazards<D> = Option<Vec<(Hazard, <D as Domain>::Mask)>>;
+
+/// What one trip of a loop does not pass on to the next.
+struct Context<'m, D: Domain> {
     module: &'m Module,
     /// The first cell of each register.
     registers: Vec<usize>,
@@ -31,12 +40,13 @@ struct Context<'m> {
     temporaries: &'m [bool],
     /// The constructs that are open, outermost first, with `None` for each call.
     open: Vec<Option<Label>>,
+    hazards: Hazards<D>,
 }
 
 struct Interpreter<'i, 'm, D: Domain> {
     domain: &'i mut D,
     state: &'i mut State<D>,
-    context: &'i mut Context<'m>,
+    context: &'i mut Context<'m, D>,
 }
 
 /// Runs a module that passes the verifier on one input set, with `fuel` loop trips.
@@ -44,34 +54,74 @@ pub fn run(module: &Module, inputs: &[u32], fuel: u64) -> Run {
     run_lanes(module, inputs, fuel, u64::MAX)
 }
 
-/// Runs compiled code in the lanes that the source's run defines, with far more fuel than that needed.
-pub fn run_like(module: &Module, inputs: &[u32], source: &Run) -> Run {
-    // A compiler may give each lane its own copy of a loop, and may add loops that fill or copy arrays.
-    let rows: u64 = module.arrays.iter().map(|array| u64::from(array.rows)).sum();
-    run_lanes(module, inputs, 2_000 + (source.trips + 1) * (64 + rows), source.judged())
-}
-
 /// Like [`run`], but the result means something only in `lanes`: the others burn no fuel.
 pub fn run_lanes(module: &Module, inputs: &[u32], fuel: u64, lanes: u64) -> Run {
-    let mut domain = Lanes::new(source_stage(module.stage), inputs, fuel);
+    run_on(module, &mut Lanes::new(source_stage(module.stage), inputs, fuel), lanes).run
+}
+
+/// Runs compiled code in the lanes that the source's run defines, with far more fuel than that needed.
+pub fn run_like(module: &Module, inputs: &[u32], source: &Run) -> Run {
+    run_lanes(module, inputs, fuel_like(module, source), source.judged())
+}
+
+/// As [`run_like`], with the causes of undefined lanes. Gives nothing if `interrupt` ends it.
+pub fn examine(module: &Module, inputs: &[u32], source: &Run, interrupt: &Interrupt) -> Option<Examined> {
+    let mut domain = Lanes::new(source_stage(module.stage), inputs, fuel_like(module, source));
+    domain.watch(interrupt);
+    let examined = run_on(module, &mut domain, source.judged());
+    (!domain.was_interrupted()).then_some(examined)
+}
+
+pub struct Examined {
+    pub run: Run,
+    /// In the order that they happened, each with the lanes that it was the first to make undefined.
+    hazards: Vec<(Hazard, u64)>,
+}
+
+impl Examined {
+    /// Why `lane` is undefined. An element of the buffer may owe that to another thread.
+    pub fn hazard(&self, lane: usize) -> Option<Hazard> {
+        let own = self.hazards.iter().find(|(_, lanes)| lanes >> lane & 1 != 0);
+        own.or(self.hazards.first())
+            .map(|&(hazard, _)| hazard)
+            .filter(|_| self.run.lanes[lane] == Lane::Undefined)
+    }
+}
+
+fn fuel_like(module: &Module, source: &Run) -> u64 {
+    // A compiler may give each lane its own copy of a loop, and may add loops that fill or copy arrays.
+    let rows: u64 = module.arrays.iter().map(|array| u64::from(array.rows)).sum();
+    2_000 + (source.trips + 1) * (64 + rows)
+}
+
+fn run_on(module: &Module, domain: &mut Lanes, lanes: u64) -> Examined {
     let threads = domain.awake();
     domain.ignore(!lanes);
-    let mut outcome = evaluate_with(module, &mut domain, &temporaries::find(module));
+    let (mut outcome, hazards) = evaluate_with(module, domain, &temporaries::find(module), Some(Vec::new()));
+    let mut hazards: Vec<_> =
+        hazards.into_iter().flatten().filter(|hazard| hazard.1 & threads & lanes != 0).collect();
     outcome.undefined &= threads & lanes;
+    outcome.loose &= threads & lanes;
     outcome.unfinished &= threads;
     // A racing load is let pass, since a compiler may hoist one whose value is not used.
-    if domain.buffer_has_rival_writers() {
+    if let Some((address, writers)) = domain.buffer_rival_writers() {
         outcome.undefined = threads & lanes;
+        hazards.push((Hazard::Race { threads: writers, address }, u64::MAX));
     }
-    Run::new(outcome, &mut domain)
+    Examined { run: Run::new(outcome, domain), hazards }
 }
 
 /// Runs the entry point of a module that passes the verifier, in all lanes of `domain`.
 pub fn evaluate<D: Domain>(module: &Module, domain: &mut D) -> Outcome<D> {
-    evaluate_with(module, domain, &[])
+    evaluate_with(module, domain, &[], None).0
 }
 
-fn evaluate_with<D: Domain>(module: &Module, domain: &mut D, temporaries: &[bool]) -> Outcome<D> {
+fn evaluate_with<D: Domain>(
+    module: &Module,
+    domain: &mut D,
+    temporaries: &[bool],
+    hazards: Hazards<D>,
+) -> (Outcome<D>, Hazards<D>) {
     let mut cells = 0;
     let mut allocate = |size: usize| {
         cells += size;
@@ -80,9 +130,10 @@ fn evaluate_with<D: Domain>(module: &Module, domain: &mut D, temporaries: &[bool
     let registers = module.registers.iter().map(|&width| allocate(width.into())).collect();
     let arrays =
         module.arrays.iter().map(|array| allocate(array.rows as usize * usize::from(array.width))).collect();
-    let mut context = Context { module, registers, arrays, temporaries, open: Vec::new() };
+    let mut context = Context { module, registers, arrays, temporaries, open: Vec::new(), hazards };
+    let poison = if module.starts_as_poison { D::ALL } else { D::NONE };
     let mut state = State {
-        cells: vec![Value::unset(domain); cells],
+        cells: vec![Value { poison, ..Value::unset(domain) }; cells],
         flags: vec![D::NONE; LABELS + 2 * module.labels as usize],
     };
     for input in &module.inputs {
@@ -92,7 +143,7 @@ fn evaluate_with<D: Domain>(module: &Module, domain: &mut D, temporaries: &[bool
     }
     Interpreter { domain, state: &mut state, context: &mut context }.block(&module.functions[0].body, D::ALL);
     let outputs = module.outputs.iter();
-    Outcome {
+    let outcome = Outcome {
         outputs: outputs
             .map(|output| (source_slot(output.slot), state.cells[context.cells(output.register)].to_vec()))
             .collect(),
@@ -100,8 +151,11 @@ fn evaluate_with<D: Domain>(module: &Module, domain: &mut D, temporaries: &[bool
         undefined: state.flags[UNDEFINED],
         unfinished: state.flags[UNFINISHED],
         inexact: D::NONE,
+        fragile: D::NONE,
+        loose: state.flags[LOOSE],
         not_vulkan: state.flags[NOT_VULKAN],
-    }
+    };
+    (outcome, context.hazards)
 }
 
 /// The source language's name for a stage.
@@ -113,7 +167,7 @@ pub fn source_stage(stage: Stage) -> typed::Stage {
     }
 }
 
-fn source_slot(slot: Slot) -> typed::Slot {
+pub(crate) fn source_slot(slot: Slot) -> typed::Slot {
     match slot {
         Slot::Position => typed::Slot::Position,
         Slot::Target(index) => typed::Slot::Target(index),
@@ -126,7 +180,7 @@ fn source_slot(slot: Slot) -> typed::Slot {
     }
 }
 
-impl Context<'_> {
+impl<D: Domain> Context<'_, D> {
     fn cells(&self, register: Register) -> std::ops::Range<usize> {
         let home = self.registers[register.0 as usize];
         home..home + usize::from(self.module.width(register))
@@ -146,10 +200,20 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     }
 
     /// The bits of an operand that chooses a path or the row of a store.
-    fn decide(&mut self, operand: &Operand, mask: D::Mask) -> D::Word {
+    fn decide(&mut self, operand: &Operand, hazard: Hazard, mask: D::Mask) -> D::Word {
         let value = self.operand(operand, 0);
-        self.flag(UNDEFINED, value.unset, mask);
+        self.undefine(hazard, value.unset, mask);
         value.bits
+    }
+
+    #[inline]
+    fn undefine(&mut self, hazard: Hazard, lanes: D::Mask, mask: D::Mask) {
+        let before = self.state.flags[UNDEFINED];
+        self.flag(UNDEFINED, lanes, mask);
+        if let Some(hazards) = self.context.hazards.as_mut().filter(|_| self.state.flags[UNDEFINED] != before)
+        {
+            hazards.push((hazard, self.domain.without(self.state.flags[UNDEFINED], before)));
+        }
     }
 
     /// Raises a flag for those of `lanes` that run. What an unfinished lane does after its loop is an artefact.

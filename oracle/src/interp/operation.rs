@@ -4,51 +4,58 @@ use hlslsmith_ir::{Edges, Op, Operand};
 use hlslsmith_reference::ops::{Binary, Compare, Unary};
 use hlslsmith_reference::{Arithmetic, Domain, Value};
 
+use super::edges::critical;
 use super::{Interpreter, NOT_VULKAN};
 
 impl<D: Domain> Interpreter<'_, '_, D> {
     #[inline(always)]
-    pub(super) fn compute(&mut self, op: Op, args: &[Operand; 3], slot: usize, mask: D::Mask) -> Value<D> {
+    pub(super) fn compute(
+        &mut self,
+        op: Op,
+        edges: Edges,
+        args: &[Operand; 3],
+        slot: usize,
+        mask: D::Mask,
+    ) -> Value<D> {
         let a = self.operand(&args[0], slot);
         if op == Op::Copy {
             return a;
         }
         let b =
             if op.arity() == 1 { Value::new(self.domain.constant(0)) } else { self.operand(&args[1], slot) };
+        let mut result;
         if op == Op::Select {
-            let (holds, mut value) = (self.domain.nonzero(&a.bits), self.operand(&args[2], slot));
-            value.assign(self.domain, holds, &b);
-            value.unset = self.domain.or(value.unset, a.unset);
-            return value;
+            let holds = self.domain.nonzero(&a.bits);
+            result = self.operand(&args[2], slot);
+            result.assign(self.domain, holds, &b);
+            if a.unset != D::NONE {
+                let undecided = if args[1] == args[2] { a.poison } else { a.unset };
+                result.unset = self.domain.or(result.unset, undecided);
+                result.poison = self.domain.or(result.poison, a.poison);
+            }
+        } else {
+            result = Value::new(apply(self.domain, op, &a.bits, &b.bits));
+            if a.unset != D::NONE || b.unset != D::NONE {
+                self.spread_unset(op, [&a, &b], &mut result, mask);
+            }
         }
-        let mut unset = self.domain.or(a.unset, b.unset);
-        if unset != D::NONE {
-            let absorbed = absorbed(self.domain, op, [&a, &b]);
-            unset = self.domain.without(unset, absorbed);
+        if edges != Edges::TOTAL {
+            self.meet_edges(op, edges, [&a, &b], &mut result, mask);
         }
-        if self.context.module.edges == Edges::Spirv {
-            let open = self.left_open(op, &a.bits, &b.bits, mask);
-            unset = self.domain.or(unset, open);
-        }
-        Value { bits: apply(self.domain, op, &a.bits, &b.bits), unset, inexact: D::NONE }
+        result
     }
 
-    /// The lanes where SPIR-V gives no result. Also notes those where Vulkan lets a driver do as it likes.
-    #[inline]
-    fn left_open(&mut self, op: Op, a: &D::Word, b: &D::Word, mask: D::Mask) -> D::Mask {
-        match op {
-            Op::Shl | Op::UShr | Op::SShr => self.domain.at_least(b, 32),
-            Op::FToS | Op::FToU => self.domain.conversion_overflows(op == Op::FToS, a),
-            Op::UDiv | Op::URem | Op::SDiv | Op::SRem | Op::SMod => {
-                let traps = self.domain.division_traps(!matches!(op, Op::UDiv | Op::URem), a, b);
-                self.flag(NOT_VULKAN, traps, mask);
-                if matches!(op, Op::SRem | Op::SMod) {
-                    let negative = self.domain.either_negative(a, b);
-                    self.flag(NOT_VULKAN, negative, mask);
-                }
-                traps
-            }
-            _ => D::NONE,
+    #[inline(never)]
+    fn spread_unset(&mut self, op: Op, [a, b]: [&Value<D>; 2], result: &mut Value<D>, mask: D::Mask) {
+        let (unset, absorbed) = (self.domain.or(a.unset, b.unset), absorbed(self.domain, op, [a, b]));
+        result.poison = self.domain.or(a.poison, b.poison);
+        let absorbed = self.domain.without(absorbed, result.poison);
+        result.unset = self.domain.without(unset, absorbed);
+        if !self.context.module.starts_as_poison {
+            // As SPIR-V, this code would have poison for an unset variable, and edges where it now has none.
+            let rescued = self.domain.and(unset, absorbed);
+            let open = self.domain.or(rescued, critical(op, a, b));
+            self.flag(NOT_VULKAN, open, mask);
         }
     }
 }

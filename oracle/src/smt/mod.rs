@@ -8,6 +8,7 @@
 //! - `merge` replaces a value by an older one that is shown to equal it, so a difference does not spread.
 //! - `search` settles a question by diagrams, then by samples, and only then by queries of rising detail.
 //! - `induction` covers every trip count where loops correspond, and `bounded` unwinds them elsewhere.
+//! - `gap` names the results that a proof left out.
 //! - `replay` confirms each counterexample on concrete lanes.
 
 #[cfg(feature = "smt")]
@@ -46,12 +47,41 @@ impl Default for Settings {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "verdict", rename_all = "kebab-case")]
 pub enum Proof {
-    /// The two agree on every input and trip count for which the source is defined.
+    /// The two agree in every result, on every input and trip count for which the source is defined.
     Proved,
+    /// The same, but for the results of the source that are named.
+    Partial { left_out: Vec<String> },
     /// With these words in the constant buffer, the reference and the interpreter disagree.
     Counterexample { inputs: Vec<u32> },
-    /// They agree wherever the source starts at most `depth` trips each time it runs a loop.
-    Bounded { depth: u32 },
+    /// They agree wherever the source starts at most `depth` trips each time it runs a loop, but for what is named.
+    Bounded {
+        depth: u32,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        left_out: Vec<String>,
+    },
     /// Nothing was shown.
     Unknown { reason: String },
+}
+
+impl Proof {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Proved => "proved",
+            Self::Partial { .. } => "partial",
+            Self::Counterexample { .. } => "counterexample",
+            Self::Bounded { .. } => "bounded",
+            Self::Unknown { .. } => "unknown",
+        }
+    }
+
+    /// What it does not cover although the source defines it, or why it covers nothing.
+    pub fn caveat(&self) -> Option<String> {
+        match self {
+            Self::Partial { left_out } | Self::Bounded { left_out, .. } if !left_out.is_empty() => {
+                Some(format!("left out: {}", left_out.join("; ")))
+            }
+            Self::Unknown { reason } => Some(reason.clone()),
+            _ => None,
+        }
+    }
 }

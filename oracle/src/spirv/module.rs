@@ -108,6 +108,10 @@ impl<'a> Module<'a> {
         self.decorations.get(&(target, member, decoration)).copied()
     }
 
+    pub(super) fn has_decoration(&self, decoration: Decoration) -> bool {
+        self.decorations.keys().any(|key| key.2 == decoration)
+    }
+
     pub(super) fn definition(&self, id: Id) -> Result<Instruction<'a>> {
         let Some(&definition) = self.definitions.get(&id) else { invalid!("%{id} is never defined") };
         Ok(definition)

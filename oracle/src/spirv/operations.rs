@@ -1,6 +1,7 @@
 //! The arithmetic instructions: for each, its types and its meaning as a formula of IR operations.
 //!
-//! A Boolean is all ones or zero. The IR already leaves a wide shift or a division by zero unset, as SPIR-V does.
+//! A Boolean is all ones or zero. An operation is total unless its row names what follows at its edge.
+//! Where GLSL.std.450 has no result outside a function's domain, as for the root of a negative, the formula gives a NaN.
 
 use std::f32::consts::{LN_2, LOG2_E, PI};
 
@@ -31,10 +32,10 @@ pub(super) enum Form {
 pub(super) enum Formula {
     Operand(usize),
     Word(u32),
-    /// What the specification calls undefined.
-    Unset,
     /// Works on each component, and repeats a scalar to match a vector.
-    Apply(ir::Op, &'static [Formula]),
+    Apply(ir::Op, ir::Fallout, &'static [Formula]),
+    /// The second formula, with this fallout where the first holds.
+    Where(ir::Fallout, &'static Formula, &'static Formula),
     /// Combines the components into one.
     Fold(ir::Op, &'static Formula),
     /// Moves each component down one place, and the first to the end.
@@ -53,14 +54,21 @@ const A: Formula = Formula::Operand(0);
 const B: Formula = Formula::Operand(1);
 const C: Formula = Formula::Operand(2);
 const D: Formula = Formula::Operand(3);
-const UNSET: Formula = Formula::Unset;
 const ONES: Formula = Formula::Word(u32::MAX);
 
 /// A formula in prefix form. Integers are bare and floats are in brackets: `(FAdd (UToF 1) [0.5])`.
+///
+/// `(edge Poison Shl A B)` is poison at the operation's edge, and `(where Poison X Y)` is `Y`, but poison where `X`.
 macro_rules! formula {
     ((fold $op:ident $vector:tt)) => { Formula::Fold(ir::Op::$op, &formula!($vector)) };
     ((rotate $vector:tt)) => { Formula::Rotate(&formula!($vector)) };
-    (($op:ident $($operand:tt)*)) => { Formula::Apply(ir::Op::$op, &[$(formula!($operand)),*]) };
+    ((where $fallout:ident $condition:tt $value:tt)) => {
+        Formula::Where(ir::Fallout::$fallout, &formula!($condition), &formula!($value))
+    };
+    ((edge $fallout:ident $op:ident $($operand:tt)*)) => {
+        Formula::Apply(ir::Op::$op, ir::Fallout::$fallout, &[$(formula!($operand)),*])
+    };
+    (($op:ident $($operand:tt)*)) => { formula!((edge Defined $op $($operand)*)) };
     ([$float:expr]) => { Formula::Word(f32::to_bits($float)) };
     ($word:literal) => { Formula::Word($word) };
     ($name:ident) => { $name };
@@ -91,9 +99,10 @@ const RAMP: Formula = formula!((FMin (FMax (FDiv (FAdd C (FNeg A)) (FAdd B (FNeg
 const FIELD_AT_TOP: Formula = formula!((Shl A (Sub (Sub 32 C) B)));
 /// `D` ones from bit `C` up.
 const FIELD_MASK: Formula = formula!((Shl (UShr ONES (Sub 32 D)) C));
-/// Bit fields must end within the word. The shifts above see to that when extracting.
-const INSERTED: Formula =
-    formula!((Select (ULt 32 (Add C D)) UNSET (Or (And A (Not FIELD_MASK)) (And (Shl B C) FIELD_MASK))));
+const INSERTED: Formula = formula!((Or (And A (Not FIELD_MASK)) (And (Shl B C) FIELD_MASK)));
+/// A bit field must end within the word.
+const EXTRACTS_TOO_FAR: Formula = formula!((ULt 32 (UMax (UMax B C) (Add B C))));
+const INSERTS_TOO_FAR: Formula = formula!((ULt 32 (UMax (UMax C D) (Add C D))));
 
 impl Operation {
     /// The operands that are values, and the pointer if there is one.
@@ -110,11 +119,11 @@ impl Operation {
             IAdd(INT, INT) -> INT = (Add A B);
             ISub(INT, INT) -> INT = (Sub A B);
             IMul(INT, INT) -> INT = (Mul A B);
-            UDiv(INT, INT) -> INT = (UDiv A B);
-            SDiv(INT, INT) -> INT = (SDiv A B);
-            UMod(INT, INT) -> INT = (URem A B);
-            SRem(INT, INT) -> INT = (SRem A B);
-            SMod(INT, INT) -> INT = (SMod A B);
+            UDiv(INT, INT) -> INT = (edge Undefined UDiv A B);
+            SDiv(INT, INT) -> INT = (edge Undefined SDiv A B);
+            UMod(INT, INT) -> INT = (edge Undefined URem A B);
+            SRem(INT, INT) -> INT = (edge Undefined SRem A B);
+            SMod(INT, INT) -> INT = (edge Undefined SMod A B);
             IAddCarry(INT, INT) -> INT = (Add A B), (And (ULt (Not A) B) 1);
             ISubBorrow(INT, INT) -> INT = (Sub A B), (And (ULt A B) 1);
             UMulExtended(INT, INT) -> INT = (Mul A B), (UMulHigh A B);
@@ -125,14 +134,16 @@ impl Operation {
             BitwiseAnd(INT, INT) -> INT = (And A B);
             BitwiseOr(INT, INT) -> INT = (Or A B);
             BitwiseXor(INT, INT) -> INT = (Xor A B);
-            ShiftLeftLogical(INT, INT) -> INT = (Shl A B);
-            ShiftRightLogical(INT, INT) -> INT = (UShr A B);
-            ShiftRightArithmetic(INT, INT) -> INT = (SShr A B);
+            ShiftLeftLogical(INT, INT) -> INT = (edge Poison Shl A B);
+            ShiftRightLogical(INT, INT) -> INT = (edge Poison UShr A B);
+            ShiftRightArithmetic(INT, INT) -> INT = (edge Poison SShr A B);
             BitCount(INT) -> INT = (CountBits A);
             BitReverse(INT) -> INT = (ReverseBits A);
-            BitFieldUExtract(INT, ONE_INT, ONE_INT) -> INT = (Select C (UShr FIELD_AT_TOP (Sub 32 C)) 0);
-            BitFieldSExtract(INT, ONE_INT, ONE_INT) -> INT = (Select C (SShr FIELD_AT_TOP (Sub 32 C)) 0);
-            BitFieldInsert(INT, INT, ONE_INT, ONE_INT) -> INT = (Select D INSERTED A);
+            BitFieldUExtract(INT, ONE_INT, ONE_INT) -> INT =
+                (where Poison EXTRACTS_TOO_FAR (And (Ne C 0) (UShr FIELD_AT_TOP (Sub 32 C))));
+            BitFieldSExtract(INT, ONE_INT, ONE_INT) -> INT =
+                (where Poison EXTRACTS_TOO_FAR (And (Ne C 0) (SShr FIELD_AT_TOP (Sub 32 C))));
+            BitFieldInsert(INT, INT, ONE_INT, ONE_INT) -> INT = (where Poison INSERTS_TOO_FAR (Select D INSERTED A));
 
             LogicalNot(BOOL) -> BOOL = (Not A);
             LogicalAnd(BOOL, BOOL) -> BOOL = (And A B);
@@ -170,8 +181,8 @@ impl Operation {
 
             ConvertSToF(INT) -> FLOAT = (SToF A);
             ConvertUToF(INT) -> FLOAT = (UToF A);
-            ConvertFToS(FLOAT) -> INT = (FToS A);
-            ConvertFToU(FLOAT) -> INT = (FToU A);
+            ConvertFToS(FLOAT) -> INT = (edge Undefined FToS A);
+            ConvertFToU(FLOAT) -> INT = (edge Undefined FToU A);
 
             FNegate(FLOAT) -> FLOAT = (FNeg A);
             FAdd(FLOAT, FLOAT) -> FLOAT = (FAdd A B);
@@ -193,8 +204,8 @@ impl Operation {
             UMax(INT, INT) -> INT = (UMax A B);
             SMin(INT, INT) -> INT = (SMin A B);
             SMax(INT, INT) -> INT = (SMax A B);
-            UClamp(INT, INT, INT) -> INT = (Select (ULt C B) UNSET (UMin (UMax A B) C));
-            SClamp(INT, INT, INT) -> INT = (Select (SLt C B) UNSET (SMin (SMax A B) C));
+            UClamp(INT, INT, INT) -> INT = (where Poison (ULt C B) (UMin (UMax A B) C));
+            SClamp(INT, INT, INT) -> INT = (where Poison (SLt C B) (SMin (SMax A B) C));
             FindILsb(INT) -> INT = (LowestBit A);
             FindUMsb(INT) -> INT = (HighestBit A);
             FindSMsb(INT) -> INT = (HighestBit (Xor A (SShr A 31)));
@@ -204,18 +215,20 @@ impl Operation {
             Floor(FLOAT) -> FLOAT = (Floor A);
             Ceil(FLOAT) -> FLOAT = (Ceil A);
             Trunc(FLOAT) -> FLOAT = (Trunc A);
-            Round | RoundEven(FLOAT) -> FLOAT = (Round A);
+            Round(FLOAT) -> FLOAT = (edge Loose Round A);
+            RoundEven(FLOAT) -> FLOAT = (Round A);
             Fract(FLOAT) -> FLOAT = (Frac A);
             Modf(FLOAT, OUT) -> FLOAT = (FAdd A (FNeg (Trunc A))), (Trunc A);
             ModfStruct(FLOAT) -> FLOAT = (FAdd A (FNeg (Trunc A))), (Trunc A);
             FMin | NMin(FLOAT, FLOAT) -> FLOAT = (FMin A B);
             FMax | NMax(FLOAT, FLOAT) -> FLOAT = (FMax A B);
-            FClamp | NClamp(FLOAT, FLOAT, FLOAT) -> FLOAT = (Select (FLt C B) UNSET (FMin (FMax A B) C));
+            FClamp | NClamp(FLOAT, FLOAT, FLOAT) -> FLOAT = (where Poison (FLt C B) (FMin (FMax A B) C));
             Fma(FLOAT, FLOAT, FLOAT) -> FLOAT = (FAdd (FMul A B) C);
             // In the form of HLSL's `lerp`, so that it never rounds where the source does not.
             FMix(FLOAT, FLOAT, FLOAT) -> FLOAT = (FAdd A (FMul C (FAdd B (FNeg A))));
             Step(FLOAT, FLOAT) -> FLOAT = (Select (FLt B A) [0.0] [1.0]);
-            SmoothStep(FLOAT, FLOAT, FLOAT) -> FLOAT = (FMul (FMul RAMP RAMP) (FAdd [3.0] (FMul [-2.0] RAMP)));
+            SmoothStep(FLOAT, FLOAT, FLOAT) -> FLOAT =
+                (where Loose (FGe A B) (FMul (FMul RAMP RAMP) (FAdd [3.0] (FMul [-2.0] RAMP))));
 
             Ldexp(FLOAT, INT) -> FLOAT = (FMul A (Exp2 (SToF B)));
 

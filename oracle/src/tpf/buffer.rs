@@ -54,6 +54,7 @@ impl Reader<'_> {
             return unsupported("a second read-write resource");
         }
         self.code.module.buffer = Some(Buffer { slot: binding.slot, width });
+        self.code.module.linkage.buffer = Some(binding.register());
         Ok(())
     }
 

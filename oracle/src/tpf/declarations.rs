@@ -18,7 +18,8 @@ pub(super) struct Declarations<'a> {
     pub(super) outputs: FxHashMap<u32, Mask>,
     pub(super) input_parts: Vec<Part>,
     pub(super) output_parts: Vec<Part>,
-    pub(super) constant_buffers: FxHashMap<u32, Binding>,
+    /// Each with its rows.
+    pub(super) constant_buffers: FxHashMap<u32, (Binding, u32)>,
     /// The words of the immediate constant buffer, and an array that holds them and then a row of zeros.
     pub(super) immediates: Option<(&'a [u32], ArrayId)>,
     pub(super) uav: Option<Uav>,
@@ -36,8 +37,8 @@ pub(super) struct Binding {
 }
 
 impl Binding {
-    pub(super) fn is_first(self) -> bool {
-        (self.slot, self.space) == (0, 0)
+    pub(super) fn register(self) -> (u32, u32) {
+        (self.slot, self.space)
     }
 }
 
@@ -118,12 +119,21 @@ impl<'a> Reader<'a> {
         if rows > MAX_CONSTANT_ROWS {
             return invalid(format!("a constant buffer has more than {MAX_CONSTANT_ROWS} elements"));
         }
-        if binding.is_first() {
-            // A size of zero says that it is not known.
-            self.code.module.constant_rows = if rows == 0 { MAX_CONSTANT_ROWS } else { rows };
-        }
-        self.declared.constant_buffers.insert(binding.id, binding);
+        // A size of zero says that it is not known.
+        let rows = if rows == 0 { MAX_CONSTANT_ROWS } else { rows };
+        self.declared.constant_buffers.insert(binding.id, (binding, rows));
         Ok(())
+    }
+
+    /// The constant buffer with the lowest register gets the inputs.
+    pub(super) fn bind_constants(&mut self) {
+        let buffers = self.declared.constant_buffers.values();
+        if let Some(&(binding, rows)) =
+            buffers.min_by_key(|(binding, _)| (binding.space, binding.slot, binding.id))
+        {
+            self.code.module.linkage.constants = Some(binding.register());
+            self.code.module.constant_rows = rows;
+        }
     }
 
     fn declare_immediates(&mut self, words: &'a [u32]) -> Result {

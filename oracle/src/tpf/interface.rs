@@ -36,6 +36,9 @@ impl Reader<'_> {
             let users = varyings.iter().filter(|varying| matches!(varying.slot, Slot::User(_))).count();
             let slot = slot(element, self.code.module.stage, is_output, users as u32);
             let (Some(slot), Some(kind)) = (slot, kind(element.component_type)) else { continue };
+            if matches!(slot, Slot::Target(register) if register != element.index) {
+                return invalid("a render target is not in the register of its number");
+            }
             let (number, mask) = (element.register, Mask(element.mask));
             if parts.iter().any(|part| part.number == number && !(part.mask & mask).is_empty()) {
                 return unsupported("a signature whose elements overlap");

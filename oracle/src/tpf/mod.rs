@@ -10,10 +10,11 @@ mod buffer;
 mod builder;
 mod declarations;
 mod interface;
+mod modifiers;
 mod operands;
 mod subroutines;
 
-use hlslsmith_ir::{Edges, Module, Stage};
+use hlslsmith_ir::{Module, Stage};
 use hlslsmith_tpf::{self as tpf, Instruction, Opcode, Program, Shader};
 
 use crate::ReadError;
@@ -30,7 +31,7 @@ pub fn read_tpf(bytes: &[u8]) -> std::result::Result<Module, ReadError> {
     let instructions = &shader.program.instructions;
     let mut reader = Reader {
         shader: &shader,
-        code: Builder::new(Module::new(stage(&shader.program)?, Edges::Direct3d)),
+        code: Builder::new(Module::new(stage(&shader.program)?)),
         declared: Declarations::default(),
         blocks: Vec::new(),
         subroutines: Subroutines::find(instructions)?,
@@ -39,6 +40,7 @@ pub fn read_tpf(bytes: &[u8]) -> std::result::Result<Module, ReadError> {
     for declaration in instructions.iter().filter(|instruction| instruction.opcode.is_declaration()) {
         reader.declare(declaration).map_err(|error| within(error, declaration))?;
     }
+    reader.bind_constants();
     for instruction in instructions.iter().filter(|instruction| !instruction.opcode.is_declaration()) {
         reader.instruction(instruction).map_err(|error| within(error, instruction))?;
     }
@@ -60,6 +62,7 @@ impl Reader<'_> {
     fn instruction(&mut self, instruction: &Instruction) -> Result {
         use Opcode::*;
         self.code.release_scratch();
+        self.check_modifiers(instruction)?;
         if instruction.opcode != Nop && !matches!(instruction.opcode, Case | Default | EndSwitch) {
             self.check_reachable()?;
         }

@@ -6,6 +6,7 @@ use hlslsmith_tpf::{self as tpf, Components, Data, File, Index, Instruction};
 use super::builder::slot;
 use super::declarations::immediate_row;
 use super::interface::register_number;
+use super::modifiers::may_saturate;
 use super::{Reader, Result, invalid, unsupported};
 
 /// A destination whose index has been read.
@@ -30,9 +31,6 @@ impl Reader<'_> {
         let mut value = self.unmodified(operand, slots)?;
         let mut code = self.code.slots(slots);
         if operand.absolute {
-            if data == Data::Integer {
-                return invalid("an integer has the absolute modifier");
-            }
             value = code.op(Op::FAbs, &[value]);
         }
         if operand.negate {
@@ -118,8 +116,8 @@ impl Reader<'_> {
     pub(super) fn write(&mut self, instruction: &Instruction, place: Place, mut value: Operand) -> Result {
         let Place { storage, mask } = place;
         if instruction.saturates() {
-            if instruction.opcode.form().writes == Data::Integer {
-                return invalid("an integer is saturated");
+            if !may_saturate(instruction.opcode) {
+                return invalid("a result is saturated that cannot be");
             }
             let mut code = self.code.slots(mask);
             let positive = code.op(Op::FMax, &[Operand::splat(0), value]);
@@ -161,9 +159,10 @@ impl Reader<'_> {
         let ((false, [id, row]) | (true, [id, _, row])) = (self.has_ranges(), &operand.indices[..]) else {
             return Err(undeclared(operand));
         };
-        let binding = self.declared.constant_buffers.get(&id.offset).ok_or_else(|| undeclared(operand))?;
-        if !binding.is_first() || id.relative.is_some() {
-            return unsupported("a constant buffer other than b0");
+        let (binding, _) =
+            self.declared.constant_buffers.get(&id.offset).ok_or_else(|| undeclared(operand))?;
+        if self.code.module.linkage.constants != Some(binding.register()) || id.relative.is_some() {
+            return unsupported("a second constant buffer");
         }
         self.index(row)
     }

@@ -1,8 +1,8 @@
 //! The interpreter, on IR built by hand: how "unset" spreads, and which lanes a jump takes where.
 
 use hlslsmith_ir::{
-    self as ir, Array, Buffer, Case, Dest, Discard, Edges, Function, FunctionId, Kind, Label, Loop, Mask,
-    Memory, Module, Op, Operand, Register, Slot, Stage, Stmt, Swizzle, Varying,
+    self as ir, Array, Buffer, Case, Dest, Discard, Edges, Fallout, Function, FunctionId, Kind, Label, Loop,
+    Mask, Memory, Module, Op, Operand, Register, Slot, Stage, Stmt, Swizzle, Varying,
 };
 use hlslsmith_oracle::interp;
 use hlslsmith_reference::{Lane, Run};
@@ -45,7 +45,7 @@ fn store(memory: Memory, row: Operand, value: Operand) -> Stmt {
 }
 
 /// A pixel shader whose output starts at zero. It has an array and a constant buffer of four rows each.
-fn module(edges: Edges, body: Vec<Stmt>) -> Module {
+fn module(body: Vec<Stmt>) -> Module {
     let varying =
         |slot, register| vec![Varying { slot, semantic: String::new(), kind: Kind::Uint, register }];
     let start = [
@@ -60,7 +60,7 @@ fn module(edges: Edges, body: Vec<Stmt>) -> Module {
         outputs: varying(Slot::Target(0), OUT),
         functions: vec![Function { name: "main".into(), body: [start.concat(), body].concat() }],
         labels: 4,
-        ..Module::new(Stage::Pixel, edges)
+        ..Module::new(Stage::Pixel)
     }
 }
 
@@ -84,7 +84,7 @@ fn assert_lanes(module: &Module, expected: impl Fn(u32) -> Lane) {
 /// Checks the odd lanes, where [`HALF_SET`] is set, and the even ones.
 #[track_caller]
 fn assert_halves(body: Vec<Stmt>, odd: impl Fn(u32) -> Lane, even: Lane) {
-    assert_lanes(&module(Edges::Spirv, body), |lane| if lane % 2 == 1 { odd(lane) } else { even });
+    assert_lanes(&module(body), |lane| if lane % 2 == 1 { odd(lane) } else { even });
 }
 
 #[test]
@@ -129,13 +129,20 @@ fn an_instruction_reads_before_it_writes_and_components_stay_apart() {
     let all = Dest { register: OUT, mask: Mask::first(3) };
     let rotated = Operand::Register(OUT, Swizzle([2, 0, 1, 0]));
     let second = Stmt::copy(Dest { mask: Mask::only(1), ..all }, number(7));
-    let mut module = module(Edges::Spirv, vec![second, Stmt::compute(Op::Add, all, &[rotated, number(1)])]);
+    let mut module = module(vec![second, Stmt::compute(Op::Add, all, &[rotated, number(1)])]);
     module.registers[OUT.0 as usize] = 3;
     assert_lanes(&module, |_| Lane::Value([None, Some(1), Some(8), None]));
 }
 
+/// The same instruction with other edges.
+fn with(edges: Edges, mut statement: Stmt) -> Stmt {
+    let Stmt::Compute { edges: own, .. } = &mut statement else { panic!("{statement} has no edges") };
+    *own = edges;
+    statement
+}
+
 #[test]
-fn edge_cases_follow_the_format() {
+fn each_instruction_says_what_follows_at_its_edge() {
     let cases = [
         (set(OUT, Op::Shl, &[number(1), number(33)]), 2),
         (set(OUT, Op::UDiv, &[number(5), number(0)]), u32::MAX),
@@ -143,18 +150,70 @@ fn edge_cases_follow_the_format() {
         (set(OUT, Op::SDiv, &[number(1 << 31), number(u32::MAX)]), 1 << 31),
         (set(OUT, Op::FToU, &[number((-2f32).to_bits())]), 0),
         (set(OUT, Op::FToS, &[number(3e9f32.to_bits())]), i32::MAX as u32),
-        (load(Memory::Constants, number(4)), 0),
+        (set(OUT, Op::Round, &[number((-2.5f32).to_bits())]), (-2f32).to_bits()),
+        (set(OUT, Op::UMin, &[number(4), number(3)]), 3),
     ];
-    for (statement, in_direct3d) in cases {
-        assert_lanes(&module(Edges::Direct3d, vec![statement.clone()]), |_| word(in_direct3d));
-        assert_lanes(&module(Edges::Spirv, vec![statement]), |_| UNSET);
+    for (statement, total) in cases {
+        let at = |fallout| module(vec![with(Edges::at_operands(fallout), statement.clone())]);
+        assert_lanes(&at(Fallout::Defined), |_| word(total));
+        assert_lanes(&at(Fallout::Loose), |_| word(total));
+        assert_lanes(&at(Fallout::Poison), |_| UNSET);
+        assert_lanes(&at(Fallout::Undefined), |_| Lane::Undefined);
+        assert_eq!([Fallout::Defined, Fallout::Loose].map(|fallout| run(&at(fallout)).loose), [0, u64::MAX]);
     }
+}
+
+#[test]
+fn a_promise_not_to_wrap_is_broken_exactly_where_the_true_result_does_not_fit() {
+    type Meaning = fn(i128, i128) -> i128;
+    let operations: [(Op, Meaning); 5] = [
+        (Op::Add, |a, b| a + b),
+        (Op::Sub, |a, b| a - b),
+        (Op::Mul, |a, b| a * b),
+        (Op::Shl, |a, b| a << (b & 31)),
+        (Op::Neg, |a, _| -a),
+    ];
+    let words = [0, 1, 2, 31, 0xffff, 0x1_0000, (1 << 31) - 1, 1 << 31, u32::MAX - 1, u32::MAX];
+    for ((op, meaning), signed) in operations.into_iter().flat_map(|it| [(it, true), (it, false)]) {
+        let read = |word: u32| if signed { i128::from(word as i32) } else { i128::from(word) };
+        let edges = match signed {
+            true => Edges { signed_wrap: Fallout::Poison, ..Edges::TOTAL },
+            false => Edges { unsigned_wrap: Fallout::Poison, ..Edges::TOTAL },
+        };
+        for (a, b) in words.into_iter().flat_map(|a| words.map(|b| (a, b))) {
+            let exact = meaning(read(a), read(b));
+            let statement = with(edges, set(OUT, op, &[number(a), number(b)][..op.arity()]));
+            assert_lanes(&module(vec![statement]), |_| {
+                if read(exact as u32) == exact { word(exact as u32) } else { UNSET }
+            });
+        }
+    }
+}
+
+#[test]
+fn only_a_select_stops_poison() {
+    let poison = with(Edges::at_operands(Fallout::Poison), set(TEMP, Op::Shl, &[number(1), number(32)]));
+    for (op, absorbing) in [(Op::Mul, 0), (Op::And, 0), (Op::Or, u32::MAX)] {
+        assert_lanes(&module(vec![poison.clone(), set(OUT, op, &[TEMP.into(), number(absorbing)])]), |_| {
+            UNSET
+        });
+    }
+    let select = |operands: [Operand; 3]| module(vec![poison.clone(), set(OUT, Op::Select, &operands)]);
+    assert_lanes(&select([number(0), TEMP.into(), number(7)]), |_| word(7));
+    assert_lanes(&select([TEMP.into(), number(7), number(7)]), |_| UNSET);
+}
+
+#[test]
+fn an_unset_divisor_may_be_zero() {
+    let division =
+        with(Edges::at_operands(Fallout::Undefined), set(TEMP, Op::UDiv, &[number(1), HALF_SET.into()]));
+    assert_halves(vec![division], |_| word(0), Lane::Undefined);
 }
 
 #[test]
 fn each_lane_has_its_own_row_and_a_store_outside_is_a_fault() {
     let body = vec![store(ARRAY, LANE.into(), number(9)), load(ARRAY, number(2))];
-    assert_lanes(&module(Edges::Direct3d, body), |lane| match lane {
+    assert_lanes(&module(body), |lane| match lane {
         2 => word(9),
         0..4 => UNSET,
         _ => Lane::Undefined,
@@ -162,9 +221,8 @@ fn each_lane_has_its_own_row_and_a_store_outside_is_a_fault() {
 }
 
 #[test]
-fn a_load_outside_an_array_is_not_for_vulkan() {
-    assert_eq!(run(&module(Edges::Spirv, vec![load(ARRAY, LANE.into())])).not_vulkan, !0b1111);
-    assert_eq!(run(&module(Edges::Spirv, vec![load(ARRAY, HALF_SET.into())])).not_vulkan, !0b1010);
+fn a_load_at_an_unset_row_is_not_for_vulkan() {
+    assert_eq!(run(&module(vec![load(ARRAY, HALF_SET.into())])).not_vulkan, 0x5555_5555_5555_5555);
 }
 
 #[test]
@@ -181,9 +239,7 @@ fn jumps_leave_any_enclosing_construct() {
     let inner = repeat(2, inner.concat(), vec![add(2), Stmt::Break(Label(2))]);
     let outer = repeat(1, vec![inner, add(4)], vec![add(8), Stmt::Break(Label(1))]);
     let body = vec![Stmt::Block { label: Label(0), body: vec![outer, add(16)] }, add(32)];
-    assert_lanes(&module(Edges::Spirv, body), |lane| {
-        word(*[33, 49, 57, 63, 1].get(lane as usize).unwrap_or(&61))
-    });
+    assert_lanes(&module(body), |lane| word(*[33, 49, 57, 63, 1].get(lane as usize).unwrap_or(&61)));
 }
 
 #[test]
@@ -195,7 +251,7 @@ fn cases_fall_through_and_the_default_may_be_anywhere() {
         case(&[3], false, vec![add(4)]),
     ];
     let body = vec![Stmt::Switch { label: Label(0), selector: LANE.into(), cases, hint: None }];
-    assert_lanes(&module(Edges::Spirv, body), |lane| word(*[3, 3, 2, 4].get(lane as usize).unwrap_or(&2)));
+    assert_lanes(&module(body), |lane| word(*[3, 3, 2, 4].get(lane as usize).unwrap_or(&2)));
 }
 
 #[test]
@@ -207,8 +263,7 @@ fn a_return_leaves_only_the_callee_and_a_kill_leaves_everything() {
     ];
     let after_call =
         [when(LANE, Op::Eq, 1, vec![Stmt::Unreachable]), when(OUT, Op::UGe, 3, vec![Stmt::Break(Label(0))])];
-    let mut module =
-        module(Edges::Spirv, vec![repeat(0, vec![add(1), Stmt::Call(FunctionId(1))], after_call.concat())]);
+    let mut module = module(vec![repeat(0, vec![add(1), Stmt::Call(FunctionId(1))], after_call.concat())]);
     module
         .functions
         .push(Function { name: "f".into(), body: vec![repeat(1, exits.concat(), Vec::new()), add(10)] });
@@ -220,7 +275,7 @@ fn an_endless_lane_is_unfinished_and_spares_the_others() {
     let endless = repeat(0, when(LANE, Op::Ne, 5, vec![Stmt::Break(Label(0))]), Vec::new());
     let counted = repeat(1, vec![add(1)], when(OUT, Op::UGe, 20, vec![Stmt::Break(Label(1))]));
     let artefact = when(LANE, Op::Eq, 5, vec![Stmt::Unreachable]);
-    let module = module(Edges::Spirv, [vec![endless, counted], artefact].concat());
+    let module = module([vec![endless, counted], artefact].concat());
     assert_lanes(&module, |lane| if lane == 5 { Lane::Unfinished } else { word(20) });
     assert_eq!(interp::run_lanes(&module, &[], 1000, !(1 << 5)).trips, 21);
 }
@@ -235,7 +290,7 @@ fn a_thread_writes_its_own_element_of_the_buffer() {
         stage: Stage::Compute { threads: [64, 1, 1] },
         buffer: Some(Buffer { slot: 0, width: 4 }),
         outputs: Vec::new(),
-        ..module(Edges::Direct3d, body)
+        ..module(body)
     };
     assert_lanes(&module, |lane| Lane::Value([(lane % 2 == 1).then_some(lane), Some(0), Some(0), Some(0)]));
 }
@@ -249,7 +304,7 @@ fn a_register_with_one_write_in_a_loop_keeps_each_lane_s_last_value() {
         Stmt::branch(TEMP.into(), vec![Stmt::Break(Label(0))], Vec::new()),
     ];
     let looping = repeat(0, [vec![write], leave].concat(), vec![add(1)]);
-    let mut module = module(Edges::Spirv, vec![looping, set(OUT, Op::Add, &[last.into(), number(5)])]);
+    let mut module = module(vec![looping, set(OUT, Op::Add, &[last.into(), number(5)])]);
     module.registers.push(1);
     assert_eq!(run(&module).lanes, std::array::from_fn(|lane| word(lane as u32 + 5)));
 }

@@ -45,11 +45,12 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             (true, _) => {
                 let signed = to == Scalar::Int;
                 let overflows = self.domain.conversion_overflows(signed, a);
+                self.risk(site, &value);
                 self.undefine(site, overflows, "converts a float that does not fit the integer type");
                 (self.domain.unary(if signed { Unary::FToS } else { Unary::FToU }, a), D::NONE)
             }
         };
-        Value { bits, unset: D::NONE, inexact: self.domain.or(value.inexact, doubtful) }
+        Value { inexact: self.domain.or(value.inexact, doubtful), ..Value::new(bits) }
     }
 
     /// The `bool` of an integer.

@@ -22,7 +22,9 @@ pub(super) fn off_grid<D: Domain>(domain: &mut D, words: &[&D::Word]) -> D::Mask
         let whole = domain.compare(Compare::FEq, &steps, &floor);
         let small = domain.compare_constant(Compare::ULt, &magnitude, GRID_LIMIT.to_bits());
         let on_grid = domain.and(whole, small);
-        let off_grid = domain.not(on_grid);
+        // Arithmetic flushes a denormal onto the grid, but a compiler that folds it may not.
+        let (off_grid, denormal) = (domain.not(on_grid), domain.denormal(&magnitude));
+        let off_grid = domain.or(off_grid, denormal);
         domain.or(lanes, off_grid)
     })
 }

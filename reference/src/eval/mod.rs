@@ -45,7 +45,8 @@ const DISCARDED: usize = 0;
 const UNDEFINED: usize = 1;
 const UNFINISHED: usize = 2;
 const INEXACT: usize = 3;
-const RETURNED: usize = 4;
+const FRAGILE: usize = 4;
+const RETURNED: usize = 5;
 
 /// What outlives a trip of a loop without being changed by it.
 struct Context<'p, 'o, D: Domain> {
@@ -114,6 +115,8 @@ pub fn evaluate<D: Domain>(
         undefined: state.flags[UNDEFINED],
         unfinished: state.flags[UNFINISHED],
         inexact: state.flags[INEXACT],
+        fragile: state.flags[FRAGILE],
+        loose: D::NONE,
         not_vulkan: D::NONE,
     }
 }
@@ -166,6 +169,14 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     #[inline]
     fn require_set(&mut self, site: Site<D>, value: &Value<D>) {
         self.undefine(site, value.unset, "uses a value that was never set");
+    }
+
+    /// Notes an operand for which some values are undefined.
+    #[inline]
+    fn risk(&mut self, site: Site<D>, value: &Value<D>) {
+        if value.inexact != D::NONE {
+            self.flag(FRAGILE, site, value.inexact);
+        }
     }
 
     /// The bits of a value that chooses a path or an address.

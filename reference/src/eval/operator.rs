@@ -29,7 +29,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 self.domain.word_of(fails, 1)
             }
         };
-        Value { bits, unset: D::NONE, inexact: a.inexact }
+        Value { inexact: a.inexact, ..Value::new(bits) }
     }
 
     #[inline(always)]
@@ -49,7 +49,12 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 (self.domain.word_of(holds, 1), doubtful)
             }
             None if scalar.is_float() => self.float_arithmetic(op, x, y),
-            None => (self.integer_arithmetic(site, op, scalar == Scalar::Int, x, y), D::NONE),
+            None => {
+                if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) {
+                    self.risk(site, b);
+                }
+                (self.integer_arithmetic(site, op, scalar == Scalar::Int, x, y), D::NONE)
+            }
         };
         self.result(site, bits, doubtful, &[a, b])
     }
@@ -68,7 +73,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             self.require_set(site, operand);
             inexact = self.domain.or(inexact, operand.inexact);
         }
-        Value { bits, unset: D::NONE, inexact }
+        Value { inexact, ..Value::new(bits) }
     }
 
     #[inline(always)]

@@ -8,30 +8,40 @@ use super::{DISCARDED, Evaluator, Site};
 use crate::ops::Binary;
 use crate::{Arithmetic, Domain, Value};
 
-enum Root<D: Domain> {
+#[derive(Clone)]
+enum Root<W> {
     Cells,
     /// A value that is not a variable, such as a call's result.
     Stack,
     Uniform(VariableId),
     /// The word address of an element.
-    Buffer(D::Word),
+    Buffer(W),
 }
 
 pub(super) struct Place<D: Domain> {
-    root: Root<D>,
+    root: Root<D::Word>,
     /// Where the components start, and for which lanes. Run-time indices give more than one.
     starts: SmallVec<[(usize, D::Mask); 2]>,
     swizzle: Option<[u8; 4]>,
     size: usize,
+    /// The whole vector, if this is a component that is read by a dot product with it.
+    vector: Option<Box<Self>>,
 }
 
 impl<D: Domain> Place<D> {
-    fn new(root: Root<D>, start: usize, mask: D::Mask, size: usize) -> Self {
-        Self { root, starts: smallvec![(start, mask)], swizzle: None, size }
+    fn new(root: Root<D::Word>, start: usize, mask: D::Mask, size: usize) -> Self {
+        Self { root, starts: smallvec![(start, mask)], swizzle: None, size, vector: None }
     }
 
     fn offset(&self, component: usize) -> usize {
         self.swizzle.map_or(component, |swizzle| usize::from(swizzle[component]))
+    }
+}
+
+fn is_literal(expression: &Expr) -> bool {
+    match &expression.kind {
+        ExprKind::Convert(operand) => is_literal(operand),
+        kind => matches!(kind, ExprKind::Literal(_)),
     }
 }
 
@@ -59,8 +69,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 Place { size, swizzle: Some(swizzle), ..place }
             }
             ExprKind::Index(base, index) => {
+                let is_dot = self.context.rules.indexes_by_dot_product && !is_literal(index);
                 let index = self.choice(index, mask);
-                self.element(Site { span: expression.span, mask }, base, &index, size)
+                self.element(Site { span: expression.span, mask }, base, &index, size, is_dot)
             }
             ExprKind::Open(reason, operand) => {
                 self.undefine(Site { span: expression.span, mask }, D::ALL, reason);
@@ -70,7 +81,14 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         }
     }
 
-    fn element(&mut self, site: Site<D>, base: &Expr, index: &D::Word, size: usize) -> Place<D> {
+    fn element(
+        &mut self,
+        site: Site<D>,
+        base: &Expr,
+        index: &D::Word,
+        size: usize,
+        is_dot: bool,
+    ) -> Place<D> {
         let is_buffer = matches!(base.kind, ExprKind::Variable(variable)
             if matches!(self.context.program.variables[variable.0].storage, Storage::Buffer(_)));
         let length = match &base.ty {
@@ -93,11 +111,33 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 elements.map(|(element, lanes)| (start + whole.offset(element as usize * size), lanes)),
             );
         }
-        Place { root: whole.root, starts, swizzle: None, size }
+        let is_dot = is_dot && base.ty.scalar().is_some_and(Scalar::is_float);
+        Place {
+            root: whole.root.clone(),
+            starts,
+            swizzle: None,
+            size,
+            vector: is_dot.then(|| Box::new(whole)),
+        }
     }
 
     /// Pushes the place's components, and returns where they start.
     pub(super) fn read(&mut self, place: &Place<D>, mask: D::Mask) -> usize {
+        let first = self.read_plainly(place, mask);
+        if let Some(vector) = &place.vector {
+            // The other components are multiplied by zero, which leaves a NaN of a NaN or an infinity.
+            let start = self.read_plainly(vector, mask);
+            for component in self.context.stack.split_off(start) {
+                let unusual = self.domain.unusual(&component.bits);
+                let doubtful = self.domain.or(unusual, component.unset);
+                self.context.stack[first].inexact =
+                    self.domain.or(self.context.stack[first].inexact, doubtful);
+            }
+        }
+        first
+    }
+
+    fn read_plainly(&mut self, place: &Place<D>, mask: D::Mask) -> usize {
         let first = self.context.stack.len();
         if let (Root::Cells, &[(start, _)]) = (&place.root, &place.starts[..]) {
             let cells =
@@ -119,7 +159,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         first
     }
 
-    fn fetch(&mut self, root: &Root<D>, offset: usize, mask: D::Mask) -> Value<D> {
+    fn fetch(&mut self, root: &Root<D::Word>, offset: usize, mask: D::Mask) -> Value<D> {
         match root {
             Root::Cells => self.state.cells[offset].clone(),
             Root::Stack => self.at(offset),

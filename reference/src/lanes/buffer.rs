@@ -7,6 +7,7 @@ use crate::Value;
 struct Cell {
     bits: u32,
     unset: bool,
+    poison: bool,
     inexact: bool,
     readers: u64,
     writers: u64,
@@ -24,7 +25,7 @@ impl Buffer {
     }
 
     pub(super) fn load(&mut self, mask: u64, address: &Word) -> Value<Lanes> {
-        let (mut row, mut unset, mut inexact) = ([0; LANES], 0, 0);
+        let (mut row, mut unset, mut poison, mut inexact) = ([0; LANES], 0, 0, 0);
         for lane in each_lane(mask) {
             let Some(cell) = self.cells.get_mut(address.lane(lane) as usize) else {
                 unset |= 1 << lane;
@@ -33,9 +34,10 @@ impl Buffer {
             cell.readers |= 1 << lane;
             row[lane] = cell.bits;
             unset |= u64::from(cell.unset) << lane;
+            poison |= u64::from(cell.poison) << lane;
             inexact |= u64::from(cell.inexact) << lane;
         }
-        Value { bits: row.into(), unset, inexact }
+        Value { bits: row.into(), unset, poison, inexact }
     }
 
     pub(super) fn store(&mut self, mask: u64, address: &Word, value: &Value<Lanes>) {
@@ -47,6 +49,7 @@ impl Buffer {
             cell.writers |= 1 << lane;
             cell.bits = value.bits.lane(lane);
             cell.unset = value.unset >> lane & 1 != 0;
+            cell.poison = value.poison >> lane & 1 != 0;
             cell.inexact = value.inexact >> lane & 1 != 0;
         }
     }
@@ -62,8 +65,15 @@ impl Buffer {
         self.overrun || self.cells.iter().any(raced)
     }
 
-    pub(super) fn has_rival_writers(&self) -> bool {
-        self.cells.iter().any(|cell| cell.writers.count_ones() > 1)
+    /// The first word that several lanes wrote, and those lanes.
+    pub(super) fn rival_writers(&self) -> Option<(usize, u64)> {
+        self.cells.iter().map(|cell| cell.writers).enumerate().find(|(_, writers)| writers.count_ones() > 1)
+    }
+
+    /// The elements of four words whose `component` was written.
+    pub(super) fn written(&self, component: usize) -> u64 {
+        let words = self.cells.iter().skip(component).step_by(4).take(LANES);
+        words.zip(0..).fold(0, |elements, (cell, element)| elements | u64::from(cell.writers != 0) << element)
     }
 
     /// Whether each lane wrote only its own element of four words.

@@ -4,12 +4,15 @@ mod buffer;
 mod packed;
 mod rows;
 mod vectors;
+mod watch;
 mod word;
 
 use hlslsmith_hlsl::typed::{Slot, Stage};
 
 use self::buffer::Buffer;
 pub use self::packed::Word;
+pub use self::watch::Interrupt;
+use self::watch::Watch;
 use crate::ops::{Binary, Compare, Unary};
 use crate::{Domain, Split, State, Trip, Value};
 
@@ -28,6 +31,14 @@ pub struct Lanes {
     trips: u64,
     /// The value of `trips` at which the running lanes are given up on.
     deadline: u64,
+    watch: Watch,
+}
+
+/// The lanes that have a pixel or a thread.
+pub(crate) fn threads(stage: Stage) -> u64 {
+    let Stage::Compute { threads } = stage else { return u64::MAX };
+    let count = threads.iter().fold(1u32, |count, &side| count.saturating_mul(side));
+    1u64.checked_shl(count).map_or(u64::MAX, |bit| bit - 1)
 }
 
 /// The numbers of the lanes in `mask`.
@@ -41,15 +52,31 @@ impl Lanes {
     /// A case's draw or dispatch. Missing constants are zero, and so is the buffer of 64 four-word elements.
     /// `fuel` is the number of loop trips allowed, over all loops.
     pub fn new(stage: Stage, constants: &[u32], fuel: u64) -> Self {
-        let (buffer, awake) = match stage {
-            Stage::Compute { threads } => {
-                let count = threads.iter().fold(1u32, |count, &side| count.saturating_mul(side));
-                (Buffer::new(&[0; LANES * 4]), 1u64.checked_shl(count).map_or(u64::MAX, |bit| bit - 1))
-            }
-            Stage::Pixel | Stage::Vertex => (Buffer::default(), u64::MAX),
+        let buffer = match stage {
+            Stage::Compute { .. } => Buffer::new(&[0; LANES * 4]),
+            Stage::Pixel | Stage::Vertex => Buffer::default(),
         };
-        let constants = constants.to_vec();
-        Self { stage, constants, inputs: Vec::new(), buffer, awake, fuel, trips: 0, deadline: fuel }
+        Self {
+            stage,
+            constants: constants.to_vec(),
+            inputs: Vec::new(),
+            buffer,
+            awake: threads(stage),
+            fuel,
+            trips: 0,
+            deadline: fuel,
+            watch: Watch::default(),
+        }
+    }
+
+    /// Lets `interrupt` end the run between any two statements.
+    pub fn watch(&mut self, interrupt: &Interrupt) {
+        self.watch = Watch::new(interrupt);
+    }
+
+    /// If so, what the run left means nothing.
+    pub fn was_interrupted(&self) -> bool {
+        self.watch.has_fired()
     }
 
     /// Supplies a component of an input, in place of what a case would have there.
@@ -76,9 +103,9 @@ impl Lanes {
         self.buffer.misused()
     }
 
-    /// Whether two lanes wrote one word of the buffer.
-    pub fn buffer_has_rival_writers(&self) -> bool {
-        self.buffer.has_rival_writers()
+    /// The first word of the buffer that several lanes wrote, and those lanes.
+    pub fn buffer_rival_writers(&self) -> Option<(usize, u64)> {
+        self.buffer.rival_writers()
     }
 
     /// Loop trips so far. Lanes that loop together count once.
@@ -97,6 +124,11 @@ impl Lanes {
 
     pub(crate) fn buffer_is_private(&self) -> bool {
         self.buffer.is_private()
+    }
+
+    /// For each component, the elements of the buffer in which it was written.
+    pub(crate) fn buffer_written(&self) -> [u64; 4] {
+        std::array::from_fn(|component| self.buffer.written(component))
     }
 
     /// Component k of element i of the buffer, as lane i of value k.
@@ -150,6 +182,11 @@ impl Domain for Lanes {
     #[inline]
     fn not(&mut self, a: u64) -> u64 {
         !a
+    }
+
+    #[inline]
+    fn followed(&mut self, lanes: u64) -> u64 {
+        if self.watch.step() { 0 } else { lanes }
     }
 
     #[inline]
@@ -239,7 +276,7 @@ impl Domain for Lanes {
                 self.deadline = self.trips + self.fuel;
             }
             abandoned |= running & !self.awake;
-            running &= self.awake;
+            running = self.followed(running & self.awake);
             if running == 0 {
                 return abandoned;
             }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::miter::{Method, Miter, Pair};
+use super::gap::left_out;
+use super::miter::{Floats, Method, Miter, Pair};
 use super::replay::Replay;
 use super::search::{Found, Need, Search, Strength};
 use super::solver::Solver;
@@ -16,6 +17,9 @@ const FREE_TRIPS: u32 = 2048;
 const REPLAYS: usize = 4;
 /// How often the solver is asked the same question, each time with more steps.
 const MOST_TRIES: u32 = 7;
+
+/// Compiled code that lags further than this may be on another path, for having rounded differently.
+const MOST_SPARE_TRIPS: u32 = 64;
 
 /// Why there is no verdict at some depth.
 #[derive(Debug, thiserror::Error)]
@@ -49,6 +53,8 @@ pub(super) struct Unwinder {
     spare: u32,
     unwind: Option<u32>,
     pub(super) best: Proof,
+    /// The source may have a float that is not exact.
+    pub(super) rounds: bool,
 }
 
 impl Unwinder {
@@ -56,7 +62,7 @@ impl Unwinder {
         let best = Proof::Unknown {
             reason: "the source has no defined result within the trips that were unwound".into(),
         };
-        Self { depth: unwind.map_or(1, |most| most.min(1)), spare: 0, unwind, best }
+        Self { depth: unwind.map_or(1, |most| most.min(1)), spare: 0, unwind, best, rounds: false }
     }
 
     /// Goes deeper until there is no time, or the question is too hard. Returns whether more could be shown.
@@ -73,7 +79,12 @@ impl Unwinder {
             // A loop that tests first reaches its head once more than its body.
             let source = Unwinding { trips: self.depth + 1, spare: 0, free };
             let unwinding = [source, Unwinding { spare: self.spare, free: FREE_TRIPS, ..source }];
-            match level(pair, &mut Search::new(strength, deadline, solver), unwinding, self.depth) {
+            let level = self.level(pair, &mut Search::new(strength, deadline, solver), unwinding);
+            // A difference that is no fault may then come from rounding, and no stronger search removes it.
+            let may_round_apart = pair.floats == Floats::All && self.rounds;
+            match level {
+                Ok(Level::Lagging) if may_round_apart && self.spare >= MOST_SPARE_TRIPS => return false,
+                Err(Failure::Spurious) if may_round_apart => return false,
                 Ok(Level::Lagging) => {
                     self.spare = self.spare.saturating_mul(2).max(2);
                     continue;
@@ -99,35 +110,39 @@ impl Unwinder {
             self.depth = most.min(self.depth * 2);
         }
     }
-}
 
-fn level(
-    pair: &Pair<'_>,
-    search: &mut Search<'_>,
-    unwinding: [Unwinding; 2],
-    depth: u32,
-) -> Result<Level, Failure> {
-    let method = |merges| Method { unwinding, cutters: None, merges };
-    let mut miter = pair.miter(search, method(false))?;
-    let glances: Vec<_> = miter.faults.iter().map(|&(lanes, fault)| search.glance(lanes, fault)).collect();
-    if glances.contains(&Found::Unknown) && !glances.iter().any(|found| matches!(found, Found::At(_))) {
-        miter = pair.miter(search, method(true))?;
-    }
-    if let Some(samples) = find_any(search, &miter.faults)? {
-        return explain(pair, search, &miter, samples);
-    }
-    if find_any(search, &[(Mask::ALL, miter.strayed)])?.is_some() {
-        return Err(Failure::Strayed);
-    }
-    let is_complete = search.find(miter.defined, miter.unfinished, Need::Step) == Found::Nowhere;
-    // The terms stop at a `discard`, so only a real run shows that some input has a result.
-    let witnesses = find_any(search, &[(Mask::ALL, miter.compared)])?.unwrap_or(0);
-    let is_defined = inputs_at(pair, search, witnesses).any(|inputs| pair.replay(&inputs) == Replay::Agrees);
-    match (is_defined, is_complete) {
-        (false, true) => Err(Failure::Undefined),
-        (false, false) => Ok(Level::Vacuous),
-        (true, true) => Ok(Level::Verdict(Proof::Proved)),
-        (true, false) => Ok(Level::Verdict(Proof::Bounded { depth })),
+    fn level(
+        &mut self,
+        pair: &Pair<'_>,
+        search: &mut Search<'_>,
+        unwinding: [Unwinding; 2],
+    ) -> Result<Level, Failure> {
+        let method = |merges| Method { unwinding, cutters: None, merges };
+        let mut miter = pair.miter(search, method(false))?;
+        self.rounds |= miter.rounds;
+        let glances: Vec<_> =
+            miter.faults.iter().map(|&(lanes, fault)| search.glance(lanes, fault)).collect();
+        if glances.contains(&Found::Unknown) && !glances.iter().any(|found| matches!(found, Found::At(_))) {
+            miter = pair.miter(search, method(true))?;
+        }
+        if let Some(samples) = find_any(search, &miter.faults)? {
+            return explain(pair, search, &miter, samples);
+        }
+        if find_any(search, &[(Mask::ALL, miter.strayed)])?.is_some() {
+            return Err(Failure::Strayed);
+        }
+        let is_complete = search.find(miter.defined, miter.unfinished, Need::Step) == Found::Nowhere;
+        let left_out = left_out(search, &miter.gaps);
+        // The terms stop at a `discard`, so only a real run shows that some input has a result.
+        let witnesses = find_any(search, &[(Mask::ALL, miter.compared)])?.unwrap_or(0);
+        let is_defined =
+            inputs_at(pair, search, witnesses).any(|inputs| pair.replay(&inputs) == Replay::Agrees);
+        match (is_defined, is_complete) {
+            (false, true) => Err(Failure::Undefined),
+            (false, false) => Ok(Level::Vacuous),
+            (true, true) => Ok(Level::Verdict(Proof::unbounded(left_out))),
+            (true, false) => Ok(Level::Verdict(Proof::Bounded { depth: self.depth, left_out })),
+        }
     }
 }
 

@@ -165,8 +165,9 @@ fn loosen(terms: &mut Terms, old: Held, variable: Variable, lanes: Mask) -> Held
 
 fn snapshot<'a, 'd>(domain: &Symbolic<'a, 'd>, state: &State<Symbolic<'a, 'd>>) -> Vec<Held> {
     let cells = state.cells.iter().chain(&domain.element);
-    let cells =
-        cells.flat_map(|cell| [Held::Word(cell.bits), Held::Mask(cell.unset), Held::Mask(cell.inexact)]);
+    let cells = cells.flat_map(|cell| {
+        [Held::Word(cell.bits), Held::Mask(cell.unset), Held::Mask(cell.poison), Held::Mask(cell.inexact)]
+    });
     state.flags.iter().copied().map(Held::Mask).chain(cells).collect()
 }
 
@@ -176,10 +177,10 @@ fn restore<'a, 'd>(domain: &mut Symbolic<'a, 'd>, state: &mut State<Symbolic<'a,
         let &Held::Mask(mask) = held else { unreachable!("flags are masks") };
         *flag = mask;
     }
-    for (cell, held) in state.cells.iter_mut().chain(&mut domain.element).zip(cells.chunks(3)) {
-        let &[Held::Word(bits), Held::Mask(unset), Held::Mask(inexact)] = held else {
-            unreachable!("a cell is a word and two masks")
+    for (cell, held) in state.cells.iter_mut().chain(&mut domain.element).zip(cells.chunks(4)) {
+        let &[Held::Word(bits), Held::Mask(unset), Held::Mask(poison), Held::Mask(inexact)] = held else {
+            unreachable!("a cell is a word and three masks")
         };
-        *cell = Value { bits, unset, inexact };
+        *cell = Value { bits, unset, poison, inexact };
     }
 }

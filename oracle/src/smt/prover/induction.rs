@@ -9,6 +9,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cut::{Cut, Cutter};
+use super::gap::left_out;
 use super::invariant::{Checker, Guesses};
 use super::miter::{Method, Miter, Pair};
 use super::search::Search;
@@ -20,20 +21,23 @@ const UNROLLING: Unwinding = Unwinding { trips: 18, spare: 0, free: 256 };
 /// How many sets of source loops are tried as the ones that the compiler removed.
 const MOST_CHOICES: usize = 64;
 
-pub(super) fn proves(pair: &Pair<'_>, search: &mut Search<'_>) -> Result<bool, Stop> {
+/// If there is a proof, what it leaves out.
+pub(super) fn proves(pair: &Pair<'_>, search: &mut Search<'_>) -> Result<Option<Vec<String>>, Stop> {
     let mut induction = Induction { pair, search, guesses: Guesses::default() };
     induction.find_variables()?;
     let sites = sites(&induction.guesses.sides[0]);
     if sites.is_empty() && looping(&induction.guesses.sides[1]).is_empty() {
-        return Ok(false);
+        return Ok(None);
     }
     let mut endless = FxHashSet::default();
     for removed in subsets(&sites).take(MOST_CHOICES) {
-        if induction.without(&removed, &mut endless)? && induction.settle()? {
-            return Ok(true);
+        if induction.without(&removed, &mut endless)?
+            && let Some(left_out) = induction.settle()?
+        {
+            return Ok(Some(left_out));
         }
     }
-    Ok(false)
+    Ok(None)
 }
 
 struct Induction<'i, 'p, 'd> {
@@ -42,12 +46,12 @@ struct Induction<'i, 'p, 'd> {
     guesses: Guesses,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Round {
     Weakened,
     /// No sample contradicts the guesses, but only the solver can tell.
     Plausible,
-    Proved,
+    /// But for what it names.
+    Proved(Vec<String>),
     Failed,
 }
 
@@ -95,7 +99,7 @@ impl Induction<'_, '_, '_> {
     }
 
     /// Weakens the guesses until they prove the pair, or cannot.
-    fn settle(&mut self) -> Result<bool, Stop> {
+    fn settle(&mut self) -> Result<Option<Vec<String>>, Stop> {
         let mut solves = false;
         loop {
             let round = self.round(solves)?;
@@ -103,8 +107,8 @@ impl Induction<'_, '_, '_> {
             match round {
                 Round::Weakened => {}
                 Round::Plausible => solves = true,
-                Round::Proved => return Ok(true),
-                Round::Failed => return Ok(false),
+                Round::Proved(left_out) => return Ok(Some(left_out)),
+                Round::Failed => return Ok(None),
             }
         }
     }
@@ -128,7 +132,7 @@ impl Induction<'_, '_, '_> {
         Ok(match (holds, checker.has_doubts) {
             (false, _) => Round::Failed,
             (true, true) => Round::Plausible,
-            (true, false) => Round::Proved,
+            (true, false) => Round::Proved(left_out(self.search, &miter.gaps)),
         })
     }
 }

@@ -118,6 +118,7 @@ impl Guesses {
     fn live_names(&self, terms: &mut Terms, miter: &Miter) -> FxHashSet<u32> {
         let mut roots = vec![miter.defined, miter.strayed];
         roots.extend(miter.faults.iter().flat_map(|&(lanes, fault)| [lanes, fault]));
+        roots.extend(miter.gaps.iter().flat_map(|&(_, lanes, gap)| [lanes, gap]));
         let mut sources: FxHashMap<u32, (&Cut, [Held; 2])> = FxHashMap::default();
         for side in &self.sides {
             for cut in &side.cuts {

@@ -3,20 +3,32 @@
 use hlslsmith_hlsl::typed::{Program, Slot, Stage};
 use hlslsmith_ir::{self as ir, Discard, Module};
 
-use hlslsmith_reference::{self as reference, Outcome};
+use hlslsmith_reference::{self as reference, Outcome, Skip};
 
 use super::cut::Cutter;
+use super::gap::Gap;
 use super::merge::Merger;
 use super::search::{Need, Search};
 use super::symbolic::{Setup, Symbolic, Unwinding};
-use super::term::{Mask, Stop, Word};
+use super::term::{Mask, Stop, Terms, Word};
 use crate::interp;
 
+/// Which float results are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Floats {
+    /// Both sides round alike, so this holds only if they compute the same thing.
+    All,
+    /// Those that no correct compiler could round differently.
+    Exact,
+}
+
 /// What is to be compared.
+#[derive(Clone, Copy)]
 pub(super) struct Pair<'p> {
     pub(super) program: &'p Program,
     pub(super) module: &'p Module,
     pub(super) zero_init: bool,
+    pub(super) floats: Floats,
 }
 
 /// How to run a [`Pair`]. Arrays hold the source's, then the compiled code's.
@@ -31,11 +43,14 @@ pub(super) struct Miter {
     pub(super) defined: Mask,
     /// The source was left in a loop.
     pub(super) unfinished: Mask,
-
-    /// The source is defined and ends, and some result of it is exact.
+    /// The source is defined and ends, and some result of it is compared.
     pub(super) compared: Mask,
     /// Ways to go wrong: the lanes that it applies to, and where it happens.
     pub(super) faults: Vec<(Mask, Mask)>,
+    /// What is not compared although the source defines it: the lanes that it applies to, and where it happens.
+    pub(super) gaps: Vec<(Gap, Mask, Mask)>,
+    /// The source may have a float that is not exact.
+    pub(super) rounds: bool,
     /// The compiled code was left in a loop. This is among the faults.
     pub(super) lagging: Mask,
     /// One side touched another thread's element of the buffer, which one symbolic lane cannot follow.
@@ -49,6 +64,9 @@ struct Ending {
     discarded: Mask,
     undefined: Mask,
     unfinished: Mask,
+    /// The path depends on an inexact float.
+    inexact: Mask,
+    loose: Mask,
     strayed: Mask,
 }
 
@@ -57,8 +75,8 @@ struct Component {
     slot: Option<Slot>,
     index: usize,
     bits: Word,
-    /// Unset or inexact.
-    open: Mask,
+    unset: Mask,
+    inexact: Mask,
 }
 
 impl Pair<'_> {
@@ -75,10 +93,17 @@ impl Pair<'_> {
 
         let setup =
             Setup { unwinding, cutter: source_cutter, merger: merger.as_mut(), care: Mask::ALL, kills };
-        let source = run(search, stage, setup, |domain| {
+        let mut source = run(search, stage, setup, |domain| {
             reference::evaluate(self.program, domain, self.settings(), None)
         });
-        let defined = search.terms.masks.and(source.threads, !source.undefined);
+        let rounds =
+            source.inexact != Mask::NONE || source.components.iter().any(|it| it.inexact != Mask::NONE);
+        if self.floats == Floats::All {
+            source.inexact = Mask::NONE;
+            source.components.iter_mut().for_each(|component| component.inexact = Mask::NONE);
+        }
+        let meaningful = search.terms.masks.and(source.threads, !source.undefined);
+        let defined = search.terms.masks.and(meaningful, !source.inexact);
         let judged = search.terms.masks.and(defined, !source.unfinished);
 
         // Where loops are summarised, the lanes that go round again are the subject of the proof.
@@ -108,13 +133,20 @@ impl Pair<'_> {
                 .flat_map(|expected| differences(search, need, expected, &compiled, shown)),
         );
         let terms = &mut search.terms;
-        let exact =
-            source.components.iter().fold(source.discarded, |lanes, it| terms.masks.or(lanes, !it.open));
+        let mut gaps: Vec<_> =
+            source.components.iter().map(|it| rounding(terms, it, &compiled, shown)).collect();
+        // What a lane does after a rounded branch, even if that is undefined, is only one of its paths.
+        gaps.push((Gap::Lanes(Skip::RoundedPath), source.threads, source.inexact));
+        gaps.push((Gap::Lanes(Skip::DeviceChoice), judged, compiled.loose));
+        let exact = source.components.iter().fold(source.discarded, |lanes, it| {
+            let open = terms.masks.or(it.unset, it.inexact);
+            terms.masks.or(lanes, !open)
+        });
         let (compared, strayed) =
             (terms.masks.and(judged, exact), terms.masks.or(source.strayed, compiled.strayed));
         search.check()?;
         let (unfinished, lagging) = (source.unfinished, compiled.unfinished);
-        Ok(Miter { defined, unfinished, compared, faults, lagging, strayed })
+        Ok(Miter { defined, unfinished, compared, faults, gaps, rounds, lagging, strayed })
     }
 
     /// Whether no lane of the compiled code runs on after a `discard`. If one does, it must be shown to end.
@@ -134,24 +166,42 @@ fn run<'a, 'd>(
 ) -> Ending {
     let mut domain = Symbolic::new(search, stage, setup);
     let threads = domain.followed;
-    let Outcome { outputs, discarded, undefined, unfinished, inexact, .. } = evaluate(&mut domain);
+    let Outcome { outputs, discarded, undefined, unfinished, inexact, loose, .. } = evaluate(&mut domain);
     let results: Vec<_> = match stage {
         Stage::Compute { .. } => vec![(None, std::mem::take(&mut domain.element))],
         Stage::Pixel | Stage::Vertex => {
             outputs.into_iter().map(|(slot, values)| (Some(slot), values)).collect()
         }
     };
-    let (strayed, masks) = (domain.strayed, &mut domain.terms().masks);
     let mut components = Vec::new();
     for (slot, values) in results {
         components.extend(values.into_iter().enumerate().map(|(index, value)| Component {
             slot,
             index,
             bits: value.bits,
-            open: masks.or(value.unset, value.inexact),
+            unset: value.unset,
+            inexact: value.inexact,
         }));
     }
-    Ending { components, threads, discarded, undefined: masks.or(undefined, inexact), unfinished, strayed }
+    Ending { components, threads, discarded, undefined, unfinished, inexact, loose, strayed: domain.strayed }
+}
+
+impl Ending {
+    fn counterpart(&self, other: &Component) -> Option<&Component> {
+        self.components.iter().find(|it| (it.slot, it.index) == (other.slot, other.index))
+    }
+}
+
+/// Where an `expected` component is inexact in the lanes of `shown`, and the compiled code may give other bits.
+fn rounding(terms: &mut Terms, expected: &Component, compiled: &Ending, shown: Mask) -> (Gap, Mask, Mask) {
+    let lanes = terms.masks.and(shown, expected.inexact);
+    let differs =
+        compiled.counterpart(expected).filter(|_| lanes != Mask::NONE).map_or(Mask::ALL, |actual| {
+            let [a, b] = [expected, actual].map(|component| terms.read(component.bits, lanes));
+            let differ = terms.differ(a, b);
+            terms.masks.or(differ, actual.unset)
+        });
+    (Gap::Rounded { slot: expected.slot, index: expected.index }, lanes, differs)
 }
 
 /// The ways in which the compiled code may not give the `expected` component in the lanes of `shown`.
@@ -163,10 +213,10 @@ fn differences(
     shown: Mask,
 ) -> Vec<(Mask, Mask)> {
     let terms = &mut search.terms;
-    let compared = terms.masks.and(shown, !expected.open);
-    let actual = compiled.components.iter().find(|it| (it.slot, it.index) == (expected.slot, expected.index));
-    let Some(actual) = actual else { return vec![(compared, Mask::ALL)] };
+    let open = terms.masks.or(expected.unset, expected.inexact);
+    let compared = terms.masks.and(shown, !open);
+    let Some(actual) = compiled.counterpart(expected) else { return vec![(compared, Mask::ALL)] };
     let [a, b] = [expected, actual].map(|component| terms.read(component.bits, compared));
     let agree = need.is_some_and(|need| search.agree(a, b, compared, need));
-    vec![(compared, if agree { Mask::NONE } else { search.terms.differ(a, b) }), (compared, actual.open)]
+    vec![(compared, if agree { Mask::NONE } else { search.terms.differ(a, b) }), (compared, actual.unset)]
 }

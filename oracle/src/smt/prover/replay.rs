@@ -1,8 +1,8 @@
 //! Runs both sides on concrete lanes. No counterexample is reported on the solver's word alone.
 
-use hlslsmith_reference::{self as reference, Lane};
+use hlslsmith_reference::{self as reference, LANES, Lane};
 
-use super::miter::Pair;
+use super::miter::{Floats, Pair};
 use super::term::{Point, Unknown, edgy_word};
 use crate::interp;
 
@@ -14,7 +14,7 @@ const TRIAL_FUEL: u64 = 2_000;
 pub(super) enum Replay {
     Differs,
     Agrees,
-    /// No lane of the source ends with a defined and exact result.
+    /// No lane of the source ends with a result that a proof would compare.
     Unjudged,
 }
 
@@ -53,18 +53,16 @@ impl Pair<'_> {
         let expected = reference::run(self.program, inputs, settings);
         let actual = interp::run_like(self.module, inputs, &expected);
         let is_float = self.program.output_type().is_float();
-        let lanes = || expected.lanes.into_iter().zip(actual.lanes).map(|lanes| judge(lanes, is_float));
-        [Replay::Differs, Replay::Agrees]
-            .into_iter()
-            .find(|it| lanes().any(|lane| lane == *it))
-            .unwrap_or(Replay::Unjudged)
-    }
-}
-
-fn judge((expected, actual): (Lane, Lane), is_float: bool) -> Replay {
-    match expected {
-        _ if !expected.admits(actual, is_float) => Replay::Differs,
-        Lane::Undefined | Lane::Unfinished | Lane::Value([None, None, None, None]) => Replay::Unjudged,
-        _ => Replay::Agrees,
+        if expected.differences(&actual.lanes, is_float).next().is_some() {
+            return Replay::Differs;
+        }
+        let has_result = |lane: usize| match (expected.lanes[lane], self.floats) {
+            (Lane::Undefined, Floats::All) => expected.inexact >> lane & 1 != 0,
+            (Lane::Undefined | Lane::Unfinished, _)
+            | (Lane::Value([None, None, None, None]), Floats::Exact) => false,
+            _ => true,
+        };
+        let mut threads = (0..LANES).filter(|lane| expected.threads >> lane & 1 != 0);
+        if threads.any(has_result) { Replay::Agrees } else { Replay::Unjudged }
     }
 }

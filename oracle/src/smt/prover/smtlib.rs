@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hlslsmith_reference::ops::{Binary, Compare, Unary};
+use hlslsmith_reference::ops::{Binary, Compare, SIGN, Unary};
 
 pub(super) const WORD: &str = "(_ BitVec 32)";
 
@@ -12,6 +12,11 @@ pub(super) fn word(bits: u32) -> String {
 
 fn bit(a: &str, index: u32) -> String {
     format!("((_ extract {index} {index}) {a})")
+}
+
+/// The word `a`, or a zero of its sign if it is a denormal float.
+fn flushed(a: &str) -> String {
+    format!("(ite (= ((_ extract 30 23) {a}) #x00) (bvand {a} {}) {a})", word(SIGN))
 }
 
 /// Looks up the lanes whose numbers differ only in their low `bits`.
@@ -65,14 +70,20 @@ impl Operations {
 
     fn float(&mut self, a: &str) -> String {
         self.floats += 1;
-        format!("((_ to_fp 8 24) {a})")
+        format!("((_ to_fp 8 24) {})", flushed(a))
     }
 
     /// The bits of the float `result`. Those of a NaN, or of any result if the query is not exact, are left open.
     fn float_bits(&mut self, op: impl std::fmt::Debug, operands: &[&str], result: &str) -> String {
         let open = self.uninterpreted(op, operands);
         self.floats += u32::from(self.exact);
-        if self.exact { format!("(ite (fp.isNaN {result}) {open} (fp.to_ieee_bv {result}))") } else { open }
+        if !self.exact {
+            return open;
+        }
+        format!(
+            "(let ((r {result})) (ite (fp.isNaN r) {open} (let ((w (fp.to_ieee_bv r))) {})))",
+            flushed("w")
+        )
     }
 
     pub(super) fn unary(&mut self, op: Unary, a: &str) -> String {
@@ -81,7 +92,7 @@ impl Operations {
                 format!("(ite (= {} #b1) {} {rest})", bit(a, index), word(index))
             })
         };
-        let x = format!("((_ to_fp 8 24) {a})");
+        let x = format!("((_ to_fp 8 24) {})", flushed(a));
         let result = match op {
             Unary::Not => return format!("(bvnot {a})"),
             Unary::Neg => return format!("(bvneg {a})"),
@@ -150,7 +161,7 @@ impl Operations {
             Binary::FMin | Binary::FMax => {
                 let (x, y) = (self.float(a), self.float(b));
                 let better = if op == Binary::FMin { "fp.lt" } else { "fp.gt" };
-                format!("(ite (or ({better} {y} {x}) (fp.isNaN {x})) {b} {a})")
+                format!("(ite (or ({better} {y} {x}) (fp.isNaN {x})) {} {})", flushed(b), flushed(a))
             }
         }
     }

@@ -197,7 +197,8 @@ fn can_hold(terms: &Terms, operands: [u32; 2], claim: Mask) -> bool {
 
 #[test]
 fn the_solver_gives_each_operation_the_interpreters_meaning() {
-    let floats = [[2.5, -0.75], [-0.0, 0.0], [3e9, 1e-40f32]].map(|pair| pair.map(f32::to_bits));
+    let floats = [[2.5, -0.75], [-0.0, 0.0], [3e9, 1e-40f32], [-1e-40, 2e-40], [1.5e-38, 0.5]]
+        .map(|pair| pair.map(f32::to_bits));
     for operands @ [x, y] in [[0xdead_beef, 37], [1 << 31, 0]].into_iter().chain(floats) {
         let mut terms = Terms::new(Budget::until(FOR_EVER));
         let [a, b] = [0, 1].map(|word| terms.unknown(Unknown::Uniform(word)));
@@ -222,6 +223,23 @@ fn the_solver_gives_each_operation_the_interpreters_meaning() {
         }
         assert!(can_hold(&terms, operands, right), "{operands:x?}");
         assert!(!can_hold(&terms, operands, !right), "{operands:x?}");
+    }
+}
+
+#[test]
+fn comparing_with_a_float_constant_flushes_denormals() {
+    let magnitudes = [0, 1, 0x7f_ffff, 0x80_0000, 0x80_0001, 0x7f80_0000, 0x7fc0_0000];
+    let words = magnitudes.map(|bits| [bits, bits | 1 << 31]).concat();
+    for (&x, &y) in words.iter().flat_map(|x| words.iter().map(move |y| (x, y))) {
+        let mut terms = Terms::new(Budget::until(FOR_EVER));
+        let (a, [value, constant]) =
+            (terms.unknown(Unknown::Uniform(0)), [x, y].map(|bits| terms.constant(bits)));
+        let is_x = terms.compare(Compare::Eq, a, value);
+        for op in [Compare::FEq, Compare::FLt, Compare::FLe] {
+            let (first, second) = (terms.compare(op, a, constant), terms.compare(op, constant, a));
+            let holds = [first, second].map(|mask| terms.masks.and(mask, is_x) != Mask::NONE);
+            assert_eq!(holds, [op.apply(x, y), op.apply(y, x)], "{op:?} {x:#x} {y:#x}");
+        }
     }
 }
 

@@ -8,7 +8,7 @@
 
 use std::mem;
 
-use hlslsmith_ir::{self as ir, Dest, Mask, Memory, Op, Operand, Register, Stmt, Swizzle};
+use hlslsmith_ir::{self as ir, Dest, Edges, Fallout, Mask, Memory, Op, Operand, Register, Stmt, Swizzle};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,6 +91,28 @@ impl Builder {
 
     /// `op` on each component. A list of one scalar is repeated to match the others.
     pub(super) fn compute(&mut self, op: Op, operands: &[&[Scalar]]) -> Scalars {
+        self.compute_with(op, Edges::TOTAL, operands)
+    }
+
+    /// `values`, with this fallout where `condition` holds.
+    pub(super) fn mark(&mut self, fallout: Fallout, condition: &[Scalar], values: &[Scalar]) -> Scalars {
+        self.compute_with(Op::Select, Edges::at_operands(fallout), &[condition, values, values])
+    }
+
+    /// Some value, with this fallout in every lane that gets here.
+    pub(super) fn cause(&mut self, fallout: Fallout) -> Scalar {
+        self.mark(fallout, &[Scalar::Constant(u32::MAX)], &[Scalar::Constant(0)])[0]
+    }
+
+    /// Makes the behaviour undefined unless `index` is below `length`.
+    pub(super) fn bound(&mut self, index: Scalar, length: u32) {
+        if !matches!(index, Scalar::Constant(index) if index < length) {
+            let last = Scalar::Constant(length.saturating_sub(1));
+            self.compute_with(Op::UMin, Edges::at_operands(Fallout::Undefined), &[&[index], &[last]]);
+        }
+    }
+
+    pub(super) fn compute_with(&mut self, op: Op, edges: Edges, operands: &[&[Scalar]]) -> Scalars {
         let count = operands.iter().map(|scalars| scalars.len()).max().unwrap_or(0);
         let mut results = Scalars::new();
         for first in (0..count).step_by(4) {
@@ -99,7 +121,7 @@ impl Builder {
             for (slots, scalars) in sources.iter_mut().zip(operands) {
                 *slots = std::array::from_fn(|slot| scalars[(first + slot).min(scalars.len() - 1)]);
             }
-            results.extend(self.compute_vector(op, sources, width));
+            results.extend(self.compute_vector(op, edges, sources, width));
         }
         results
     }
@@ -108,17 +130,24 @@ impl Builder {
         self.compute(op, &operands.each_ref().map(std::slice::from_ref))[0]
     }
 
-    fn compute_vector(&mut self, op: Op, sources: [Slots; 3], width: usize) -> Scalars {
+    fn compute_vector(&mut self, op: Op, edges: Edges, sources: [Slots; 3], width: usize) -> Scalars {
         let (mut register, mut mask) = (None, Mask(0));
         let results = (0..width).map(|slot| {
-            fold(op, sources.map(|slots| slots[slot])).unwrap_or_else(|| {
-                mask.0 |= Mask::only(slot).0;
-                Scalar::Component(*register.get_or_insert_with(|| self.register(width)), slot as u8)
-            })
+            fold(op, sources.map(|slots| slots[slot])).filter(|_| edges == Edges::TOTAL).unwrap_or_else(
+                || {
+                    mask.0 |= Mask::only(slot).0;
+                    Scalar::Component(*register.get_or_insert_with(|| self.register(width)), slot as u8)
+                },
+            )
         });
         let results = results.collect();
         if let Some(register) = register {
-            self.emit(mask, sources, |mask, args| Stmt::Compute { op, dest: Dest { register, mask }, args });
+            self.emit(mask, sources, |mask, args| Stmt::Compute {
+                op,
+                dest: Dest { register, mask },
+                args,
+                edges,
+            });
         }
         results
     }
@@ -158,8 +187,9 @@ impl Builder {
         self.emit(mask, [slots], |mask, [value]| Stmt::Store { memory, row, mask, value });
     }
 
-    /// The component of `vector` at `index`; unset if there is none.
+    /// The component of `vector` at `index`, which must have one.
     pub(super) fn pick(&mut self, vector: &[Scalar], index: Scalar) -> Scalar {
+        self.bound(index, vector.len() as u32);
         vector.iter().zip(0..).fold(Scalar::Unset, |otherwise, (&component, number)| {
             let is_picked = self.compute_scalar(Op::Eq, [index, Scalar::Constant(number)]);
             self.compute_scalar(Op::Select, [is_picked, component, otherwise])
@@ -237,13 +267,12 @@ fn operand(slots: Slots, group: Mask) -> Operand {
     }
 }
 
-/// Keeps constant addresses constant, and drops operands that cannot matter, in case they are unset.
+/// Keeps constant addresses constant. Only a choice may drop an operand, since it may be poison.
 fn fold(op: Op, operands: [Scalar; 3]) -> Option<Scalar> {
     use Scalar::Constant;
     let truth = |holds| Constant(if holds { u32::MAX } else { 0 });
     Some(match (op, operands) {
         (Op::Add | Op::Or, [Constant(0), other, _] | [other, Constant(0), _]) => other,
-        (Op::Mul, [Constant(0), _, _] | [_, Constant(0), _]) => Constant(0),
         (Op::Mul, [Constant(1), other, _] | [other, Constant(1), _]) => other,
         (Op::Add, [Constant(a), Constant(b), _]) => Constant(a.wrapping_add(b)),
         (Op::Mul, [Constant(a), Constant(b), _]) => Constant(a.wrapping_mul(b)),
@@ -251,7 +280,6 @@ fn fold(op: Op, operands: [Scalar; 3]) -> Option<Scalar> {
         (Op::UGe, [Constant(a), Constant(b), _]) => truth(a >= b),
         (Op::Select, [Constant(0), _, otherwise]) => otherwise,
         (Op::Select, [Constant(_), then, _]) => then,
-        (Op::Select, [_, then, otherwise]) if then == otherwise => then,
         _ => return None,
     })
 }

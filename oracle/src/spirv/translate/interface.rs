@@ -15,8 +15,8 @@ use crate::spirv::types::{Kind, Type};
 /// Direct3D's limit on a constant buffer.
 const MAX_CONSTANT_ROWS: u64 = 4096;
 
-/// The stage and the function to run.
-pub(super) fn entry_point(module: &Module) -> Result<(Stage, Id)> {
+/// A module with no code yet, and the function to run.
+pub(super) fn entry_point(module: &Module) -> Result<(ir::Module, Id)> {
     let main = module.entry_points.iter().find(|entry| string(&entry.operands[2..]) == "main");
     let Some(entry) = main.or(module.entry_points.first()) else {
         unsupported!("a module with no entry point")
@@ -28,7 +28,16 @@ pub(super) fn entry_point(module: &Module) -> Result<(Stage, Id)> {
         ExecutionModel::GLCompute => Stage::Compute { threads: threads(module, function)? },
         model => unsupported!("{model:?} shaders"),
     };
-    Ok((stage, function))
+    for mode in module.execution_modes.iter().filter(|mode| mode.operands[0] == function) {
+        if let Some(name @ (ExecutionMode::DenormPreserve | ExecutionMode::RoundingModeRTZ)) =
+            ExecutionMode::from_u32(mode.operands[1])
+            && mode.operands[2..] == [32]
+        {
+            unsupported!("the execution mode {name:?}");
+        }
+    }
+    let linkage = ir::Linkage { entry: Some(string(&entry.operands[2..]).into()), ..Default::default() };
+    Ok((ir::Module { linkage, starts_as_poison: true, ..ir::Module::new(stage) }, function))
 }
 
 /// The size of a group. A constant decorated as that overrides the execution mode.
@@ -95,6 +104,14 @@ impl Translator<'_> {
             }
             _ => unsupported!("this kind of {class:?} variable"),
         };
+        let [binding, set] = [Decoration::Binding, Decoration::DescriptorSet]
+            .map(|it| self.module.decoration(variable.result, None, it));
+        let linkage = &mut self.builder.module.linkage;
+        match base {
+            Base::Word(Memory::Constants, _) => linkage.constants_descriptor = binding.zip(set),
+            Base::Word(Memory::Buffer, _) => linkage.buffer_descriptor = binding.zip(set),
+            _ => {}
+        }
         Ok(Pointer::new(pointee, base))
     }
 
@@ -216,6 +233,12 @@ impl Translator<'_> {
 
     fn output(&mut self, port: Port, leaf: usize) -> Result {
         let slot = match (self.builtin(port)?, port.location, self.builder.module.stage) {
+            (None, Some(location), Stage::Pixel)
+                if self.module.decoration(port.target, port.member, Decoration::Index) > Some(0) =>
+            {
+                self.builder.module.linkage.second_sources.push(location);
+                return Ok(());
+            }
             (None, Some(location), Stage::Pixel) => Slot::Target(location),
             (None, Some(location), _) => Slot::User(location),
             (Some(BuiltIn::Position), ..) => Slot::Position,

@@ -6,7 +6,7 @@
 //!
 //! Each run-time index is checked against its own dimension, so that one out of range never lands on a neighbour.
 
-use hlslsmith_ir::{self as ir, Case, Memory, Op, Register, Stmt};
+use hlslsmith_ir::{self as ir, Case, Fallout, Memory, Op, Register, Stmt};
 use rspirv::spirv::Decoration;
 use smallvec::{SmallVec, smallvec};
 
@@ -68,7 +68,8 @@ impl Translator<'_> {
             self.store(&pointer, &Scalars::from(self.values.data(initializer)?))?;
         } else if self.builder.loop_start.is_some() {
             // The last trip's call must leave nothing behind.
-            self.store(&pointer, &vec![Scalar::Unset; count])?;
+            let poison = self.builder.cause(Fallout::Poison);
+            self.store(&pointer, &vec![poison; count])?;
         }
         Ok(pointer)
     }
@@ -200,6 +201,10 @@ impl Translator<'_> {
 
     pub(super) fn load_through(&mut self, pointer: Id) -> Result<Scalars> {
         let pointer = self.pointer(pointer)?;
+        if let Base::Leaf(_) = pointer.base {
+            // No robustness feature covers a shader's own arrays.
+            pointer.bounds.iter().for_each(|&(index, length)| self.builder.bound(index, length));
+        }
         let mut scalars = Scalars::new();
         self.for_each_vector(&pointer, &mut |this, vector, width| {
             scalars.extend(this.load_vector(vector, width));
@@ -224,9 +229,19 @@ impl Translator<'_> {
         };
         let pieces = pieces(word, width, self.row_width(memory)).flat_map(|(further, first, count)| {
             let row = self.checked_row(pointer, memory, further);
-            self.builder.load(memory, row, first, count)
+            let loaded = self.builder.load(memory, row, first, count);
+            if memory == Memory::Constants { self.within_constants(row, loaded) } else { loaded }
         });
         pieces.collect()
+    }
+
+    /// The IR reads zero past the constants, where Vulkan promises no value.
+    fn within_constants(&mut self, row: Scalar, loaded: Scalars) -> Scalars {
+        let rows = Scalar::Constant(self.builder.module.constant_rows);
+        match self.builder.compute_scalar(Op::UGe, [row, rows]) {
+            Scalar::Constant(0) => loaded,
+            is_outside => self.builder.mark(Fallout::Poison, &[is_outside], &loaded),
+        }
     }
 
     pub(super) fn store_through(&mut self, pointer: Id, values: &[Scalar]) -> Result {

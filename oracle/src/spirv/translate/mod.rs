@@ -12,7 +12,7 @@ mod tidy;
 mod values;
 
 use hlslsmith_ir::{self as ir, Discard, Stmt};
-use rspirv::spirv::Op;
+use rspirv::spirv::{Decoration, Op};
 use rustc_hash::FxHashMap;
 
 use super::Result;
@@ -52,17 +52,21 @@ struct Translator<'a> {
 }
 
 pub(super) fn translate(module: &Module, structures: &[Structure]) -> Result<ir::Module> {
-    let (stage, entry_point) = interface::entry_point(module)?;
+    let (empty, entry_point) = interface::entry_point(module)?;
     let mut translator = Translator {
         module,
         structures,
-        builder: Builder::new(ir::Module::new(stage, ir::Edges::Spirv)),
+        builder: Builder::new(empty),
         values: Values::default(),
         leaves: Vec::new(),
         array_words: 0,
         depth: 0,
         work: 0,
     };
+    // No source has a type of less than 32 bits, so it is not worth following which results this reaches.
+    if module.has_decoration(Decoration::RelaxedPrecision) {
+        translator.builder.cause(ir::Fallout::Loose);
+    }
     for &global in &module.globals {
         translator.instruction(global)?;
     }

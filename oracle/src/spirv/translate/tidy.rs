@@ -1,6 +1,6 @@
 //! Removes what translation wrote only in case it was needed.
 //!
-//! One walk from the last statement to the first drops every write that nothing reads, and makes an operation write
+//! One walk from the last statement to the first drops every write that has no reader or effect, and makes an operation write
 //! straight to where the next statement would copy its result. Then the unused registers go.
 
 use std::mem;
@@ -41,7 +41,8 @@ impl Reads {
             let inner: Vec<_> = stmt.bodies_mut().collect();
             inner.into_iter().rev().for_each(|body| self.sweep(body));
             self.count(&stmt, -1);
-            if let Some(Dest { register, mask }) = stmt.dest_mut() {
+            let has_effect = matches!(stmt, Stmt::Compute { edges, .. } if edges.have_effect());
+            if let Some(Dest { register, mask }) = stmt.dest_mut().filter(|_| !has_effect) {
                 let unread = mask.components().filter(|&component| self.of(*register, component) == 0);
                 *mask = unread.fold(*mask, |mask, component| mask.without(Mask::only(component)));
             }
@@ -62,7 +63,7 @@ impl Reads {
 
     /// If `next` is a copy and the only reader of what `stmt` writes, makes `stmt` write there instead.
     fn absorb(&self, stmt: &mut Stmt, next: &Stmt) -> bool {
-        let &Stmt::Compute { op: Op::Copy, dest, args: [Operand::Register(register, order), ..] } = next
+        let &Stmt::Compute { op: Op::Copy, dest, args: [Operand::Register(register, order), ..], .. } = next
         else {
             return false;
         };

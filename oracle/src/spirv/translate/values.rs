@@ -1,7 +1,7 @@
 //! Constants, composites and arithmetic: the instructions that only make values out of values.
 
-use hlslsmith_ir as ir;
-use rspirv::spirv::Op;
+use hlslsmith_ir::{self as ir, Edges, Fallout};
+use rspirv::spirv::{Decoration, Op};
 use smallvec::{SmallVec, smallvec};
 
 use super::Translator;
@@ -12,7 +12,7 @@ use crate::spirv::operations::Formula;
 
 impl<'a> Translator<'a> {
     pub(super) fn computation(&mut self, instruction: Instruction<'a>) -> Result<Scalars> {
-        let Instruction { op, ty, operands, .. } = instruction;
+        let Instruction { op, ty, result, operands, .. } = instruction;
         let (types, values, builder) = (&self.module.types, &self.values, &mut self.builder);
         let count = types.size(ty)?.scalars;
         let all_data =
@@ -55,10 +55,17 @@ impl<'a> Translator<'a> {
             _ => {
                 let (operation, operands) = self.module.operation(instruction)?;
                 let (operands, pointer) = operation.split(operands);
+                let wrap = |promise| match self.module.decoration(result, None, promise) {
+                    Some(_) => Fallout::Undefined,
+                    None => Fallout::Defined,
+                };
+                let (signed_wrap, unsigned_wrap) =
+                    (wrap(Decoration::NoSignedWrap), wrap(Decoration::NoUnsignedWrap));
+                let edges = Edges { signed_wrap, unsigned_wrap, ..Edges::TOTAL };
                 let formulas = operation.formulas.iter();
                 let mut results: Scalars = {
                     let operands = all_data(operands)?;
-                    formulas.flat_map(|formula| evaluate(builder, formula, &operands)).collect()
+                    formulas.flat_map(|formula| evaluate(builder, formula, &operands, edges)).collect()
                 };
                 if let Some(pointer) = pointer {
                     self.store_through(pointer, &results[count..])?;
@@ -70,34 +77,43 @@ impl<'a> Translator<'a> {
     }
 }
 
-/// Takes the vector, the component and the index. An index out of range leaves the whole result undefined.
+/// Takes the vector, the component and the index.
 fn insert_dynamic(builder: &mut Builder, operands: &[&[Scalar]]) -> Scalars {
     let (vector, component, index) = (operands[0], operands[1], operands[2]);
     let width = vector.len() as u32;
     let numbers: Scalars = (0..width).map(Scalar::Constant).collect();
     let is_picked = builder.compute(ir::Op::Eq, &[index, &numbers]);
-    let inserted = builder.compute(ir::Op::Select, &[&is_picked, component, vector]);
-    let is_outside = builder.compute(ir::Op::UGe, &[index, &[Scalar::Constant(width)]]);
-    builder.compute(ir::Op::Select, &[&is_outside, &[Scalar::Unset], &inserted])
+    builder.bound(index[0], width);
+    builder.compute(ir::Op::Select, &[&is_picked, component, vector])
 }
 
-fn evaluate(builder: &mut Builder, formula: &Formula, operands: &[&[Scalar]]) -> Scalars {
+/// `edges` holds the instruction's promises not to wrap.
+fn evaluate(builder: &mut Builder, formula: &Formula, operands: &[&[Scalar]], edges: Edges) -> Scalars {
     match *formula {
         Formula::Operand(index) => operands[index].into(),
         Formula::Word(word) => smallvec![Scalar::Constant(word)],
-        Formula::Unset => smallvec![Scalar::Unset],
-        Formula::Apply(op, formulas) => {
+        Formula::Where(fallout, condition, value) => {
+            let [condition, value] =
+                [condition, value].map(|inner| evaluate(builder, inner, operands, edges));
+            builder.mark(fallout, &condition, &value)
+        }
+        Formula::Apply(op, fallout, formulas) => {
             let values: SmallVec<[_; 3]> =
-                formulas.iter().map(|inner| evaluate(builder, inner, operands)).collect();
-            builder.compute(op, &values.iter().map(Scalars::as_slice).collect::<SmallVec<[_; 3]>>())
+                formulas.iter().map(|inner| evaluate(builder, inner, operands, edges)).collect();
+            let edges = Edges { operands: fallout, ..edges };
+            builder.compute_with(
+                op,
+                edges,
+                &values.iter().map(Scalars::as_slice).collect::<SmallVec<[_; 3]>>(),
+            )
         }
         Formula::Rotate(vector) => {
-            let mut components = evaluate(builder, vector, operands);
+            let mut components = evaluate(builder, vector, operands, edges);
             components.rotate_left(1);
             components
         }
         Formula::Fold(op, vector) => {
-            let components = evaluate(builder, vector, operands).into_iter();
+            let components = evaluate(builder, vector, operands, edges).into_iter();
             components.reduce(|a, b| builder.compute_scalar(op, [a, b])).into_iter().collect()
         }
     }

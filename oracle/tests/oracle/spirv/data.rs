@@ -39,7 +39,10 @@ fn integer_instructions_follow_spirv() {
         let code =
             format!("%a = OpISub %uint %lane %c30\n%b = OpISub %uint %column %c3\n%it = {instruction}");
         assert_value(&code, |lane| {
-            word_if_set(meaning(lane as i32 - 30, lane as i32 % 8 - 3).map(i32::cast_unsigned))
+            let divides =
+                instruction.contains("Div") || instruction.contains("Mod") || instruction.contains("Rem");
+            let result = meaning(lane as i32 - 30, lane as i32 % 8 - 3).map(i32::cast_unsigned);
+            result.map_or(if divides { Lane::Undefined } else { UNSET }, word)
         });
     }
 }
@@ -64,7 +67,7 @@ fn a_bit_field_may_be_empty_or_whole_but_must_end_within_the_word() {
         );
         assert_value(&code, |lane| {
             let (offset, count) = (lane % 8 * 4, lane / 8 * 8);
-            word_if_set((offset + count <= 32 || count == 0).then(|| meaning(offset, count) as u32))
+            word_if_set((offset + count <= 32).then(|| meaning(offset, count) as u32))
         });
     }
 }
@@ -131,7 +134,8 @@ fn undefined_components_stay_apart_from_the_others() {
     assert_value(code, |lane| match lane % 8 {
         0 => word(14),
         3 => word(lane / 8 * 2),
-        _ => UNSET,
+        1 | 2 => UNSET,
+        _ => Lane::Undefined,
     });
 }
 
@@ -181,7 +185,7 @@ fn an_index_out_of_range_never_lands_on_a_neighbour() {
     let place = format!("{TABLE}\n%place = OpAccessChain %to_word %table %c0 %c1 %row %column");
     let in_range = |lane| lane / 8 < 3 && lane % 8 < 4;
     assert_value(&format!("{place}\n%it = OpLoad %uint %place"), |lane| {
-        word_if_set(in_range(lane).then_some(0))
+        if in_range(lane) { word(0) } else { Lane::Undefined }
     });
     assert_value(&format!("{place}\nOpStore %place %c1\n%it = OpCopyObject %uint %c1"), |lane| {
         if in_range(lane) { word(1) } else { Lane::Undefined }

@@ -6,6 +6,7 @@ mod graphs;
 mod invalid;
 mod mutations;
 mod shapes;
+mod undefined;
 
 use std::process::{Command, Output};
 

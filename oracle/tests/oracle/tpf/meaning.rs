@@ -42,6 +42,24 @@ fn slots_are_not_packed_and_sources_are_read_first() {
 }
 
 #[test]
+fn float_operations_flush_denormals_and_moves_keep_them() {
+    gives("eq o0.x, l(1), l(2); lt o0.y, l(0), l(2); mul o0.z, l(5), l(1.0); mov o0.w, l(5)", [-1, 0, 0, 5]);
+    gives(
+        "mul o0.xy, l(0x00800000), l(0.5, -0.5, 0, 0); round_pi o0.z, l(1); max o0.w, l(0), l(1)",
+        [0, i32::MIN, 0, 0],
+    );
+}
+
+#[test]
+fn a_minimum_precision_leaves_the_result_to_the_device() {
+    let mut shader = pixel("mov o0.xyzw, r3.x");
+    let loose = |shader: &Shader| interp::run(&read(shader).unwrap(), &[], 0).loose;
+    assert_eq!(loose(&shader), 0);
+    shader.program.instructions.last_mut().unwrap().operands[1].hints = 5;
+    assert_eq!(loose(&shader), u64::MAX);
+}
+
+#[test]
 fn integers_have_no_undefined_cases() {
     gives("udiv o0.xy, o0.zw, l(7), l(0, 2, 0, 2)", [-1, 3, -1, 1]);
     gives(

@@ -12,6 +12,7 @@ use hlslsmith_reference::ops::{Compare, SIGN};
 use super::{LANE_BITS, Mask, Node, Term, Terms};
 
 const INFINITY: i64 = f32::INFINITY.to_bits() as i64;
+const LARGEST_DENORMAL: i64 = f32::MIN_POSITIVE.to_bits() as i64 - 1;
 const MOST_CLAMPED_CASES: usize = 5;
 
 impl Terms {
@@ -76,12 +77,16 @@ impl Terms {
     /// Floats of one sign are ordered as their bits are, so a comparison with a constant is two ranges of words.
     fn compare_float(&mut self, op: Compare, term: Term, constant: u32, constant_is_first: bool) -> Mask {
         let magnitude = i64::from(constant & !SIGN);
-        let (rank, gap) =
-            (if constant < SIGN { magnitude } else { -magnitude }, i64::from(op == Compare::FLt));
-        let (low, high) = match op {
-            Compare::FEq => (rank, rank),
-            _ if constant_is_first => (rank + gap, INFINITY),
-            _ => (-INFINITY, rank - gap),
+        let rank = if constant < SIGN { magnitude } else { -magnitude };
+        // The ranks that equal the constant. Zeros and denormals all equal each other.
+        let (least, most) =
+            if magnitude <= LARGEST_DENORMAL { (-LARGEST_DENORMAL, LARGEST_DENORMAL) } else { (rank, rank) };
+        let (low, high) = match (op, constant_is_first) {
+            (Compare::FEq, _) => (least, most),
+            (Compare::FLt, true) => (most + 1, INFINITY),
+            (Compare::FLt, false) => (-INFINITY, least - 1),
+            (_, true) => (least, INFINITY),
+            (_, false) => (-INFINITY, most),
         };
         let halves = [(0, low.max(0), high), (SIGN, (-high).max(0), -low)].into_iter();
         halves.filter(|&(_, first, last)| first <= last && magnitude <= INFINITY).fold(
