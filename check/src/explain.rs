@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use hlslsmith_hlsl::typed::Stmt;
 use hlslsmith_hlsl::{Scalar, Span};
-use hlslsmith_reference::{Lane, Lanes, Observer, SIDE, run_observed};
+use hlslsmith_reference::{Lane, Lanes, Observer, SIDE, float_words, run_observed};
 
-use crate::{Judgement, Note, Shader};
+use crate::{Coverage, Judgement, Note, Shader};
 
 /// A path shows this many lines from its start, and as many from its end.
 const SHOWN_STEPS: usize = 30;
@@ -48,6 +48,12 @@ impl Shader {
             .chain(judgement.message.clone())
             .chain(judgement.notes.iter().map(Note::to_string))
             .collect();
+        let Coverage { compared, skipped, skipped_because, .. } = &judgement.coverage;
+        if compared + skipped > 0 {
+            details.push(format!("compared {compared} of {} words", compared + skipped));
+            details
+                .extend(skipped_because.iter().map(|(reason, words)| format!("skipped {words}: {reason}")));
+        }
         if let Some(difference) = &judgement.difference {
             let (lane, others) = (difference.lane, difference.lanes.len() - 1);
             let plural = if others == 1 { "" } else { "s" };
@@ -57,13 +63,27 @@ impl Shader {
                     lane % SIDE,
                     lane / SIDE
                 ),
-                format!("inputs:   {}", show_words(&difference.inputs)),
+                format!("inputs:   {}", self.show_inputs(&difference.inputs)),
                 format!("expected: {}", show_lane(&difference.expected[lane], self.output_type())),
                 format!("actual:   {}", show_lane(&difference.actual[lane], self.output_type())),
                 format!("path of the reference:\n{}", self.path(&difference.inputs, lane).trim_end()),
             ]);
         }
         details
+    }
+
+    /// An input set, with the floats that are not numbers pointed out.
+    fn show_inputs(&self, inputs: &[u32]) -> String {
+        let floats =
+            inputs.iter().zip(float_words(&self.program)).enumerate().filter(|(_, (_, is_float))| *is_float);
+        let floats = floats.map(|(word, (&bits, _))| (word, f32::from_bits(bits)));
+        let odd: Vec<_> =
+            floats.filter(|(_, x)| !x.is_finite()).map(|(word, x)| format!("word {word} is {x}")).collect();
+        if odd.is_empty() {
+            show_words(inputs)
+        } else {
+            format!("{} ({})", show_words(inputs), odd.join(", "))
+        }
     }
 
     /// The source lines that one lane runs, in order, each with its number.
@@ -90,7 +110,10 @@ impl Shader {
     pub fn why_undefined(&self) -> Option<String> {
         let reason = |(inputs, run): &(Vec<u32>, hlslsmith_reference::Run)| {
             if run.lanes.contains(&Lane::Unfinished) {
-                Some(format!("the source does not end within {} loop trips", self.settings.fuel))
+                Some(format!(
+                    "the source does not end within {} loop trips and the time limit",
+                    self.settings.fuel
+                ))
             } else if let Some((span, reason)) = self.record(inputs, 0).undefined {
                 Some(format!("line {}: {reason}", self.sources.line(span).0))
             } else {

@@ -9,6 +9,7 @@ mod blame;
 mod checker;
 mod doctor;
 mod explain;
+mod patience;
 mod script;
 mod shader;
 mod shrink;
@@ -20,7 +21,7 @@ mod worker;
 pub use hlslsmith_hlsl::{Dialect, Scalar};
 pub use hlslsmith_oracle::smt::Proof;
 pub use hlslsmith_reduce::Progress;
-pub use hlslsmith_reference::Lane;
+pub use hlslsmith_reference::{Coverage, Lane, Skip};
 
 pub use blame::{Blame, Role};
 pub use checker::{Checker, Effort, Settings};

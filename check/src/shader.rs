@@ -1,13 +1,14 @@
 //! A case that is ready to be judged: checked in a dialect, with what the reference computes for it.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow};
 use hlslsmith_hlsl::typed::{Program, Slot, Stage};
 use hlslsmith_hlsl::{Case, Dialect, Scalar, Sources, check};
-use hlslsmith_reference::{self as reference, LANES, Lane, Run, default_inputs};
+use hlslsmith_reference::{self as reference, Coverage, Interrupt, LANES, Lane, Run, default_inputs};
 
-use crate::Target;
+use crate::{Checker, Target, patience};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -30,10 +31,34 @@ pub(crate) fn located(sources: &Sources, error: &hlslsmith_hlsl::Error) -> anyho
     anyhow!(text.strip_prefix("error: ").unwrap_or(&text).to_owned())
 }
 
+/// For a shader that is known to be quick, or where a signal ends the process.
+fn never() -> Interrupt {
+    Rc::new(|| false)
+}
+
+impl Checker {
+    /// As [`Shader::read`], but a stop ends it, and input sets that run past the time limit are unfinished.
+    pub fn read(&self, path: &Path, target: &Target) -> Result<Shader> {
+        self.shader(read_sources(path)?, target)
+    }
+
+    /// As [`read`](Self::read), for a shader that is no file.
+    pub fn read_text(&self, text: &str, target: &Target) -> Result<Shader> {
+        self.shader(Sources::new("shader.hlsl", text), target)
+    }
+
+    fn shader(&self, sources: Sources, target: &Target) -> Result<Shader> {
+        let interrupt = patience::interrupt(&self.settings.stop, self.settings.limits.time);
+        let shader = Shader::new(sources, target, reference::Settings::default().fuel, &interrupt);
+        self.settings.stop.check()?;
+        shader
+    }
+}
+
 impl Shader {
     /// Reads a file as `target` understands it.
     pub fn read(path: &Path, target: &Target) -> Result<Self> {
-        Self::new(read_sources(path)?, target, reference::Settings::default().fuel)
+        Self::new(read_sources(path)?, target, reference::Settings::default().fuel, &never())
     }
 
     pub fn from_text(text: &str, target: &Target) -> Result<Self> {
@@ -42,22 +67,22 @@ impl Shader {
 
     /// A lane that needs more than `fuel` loop trips is not compared.
     pub fn with_fuel(text: &str, target: &Target, fuel: u64) -> Result<Self> {
-        Self::new(Sources::new("shader.hlsl", text), target, fuel)
+        Self::new(Sources::new("shader.hlsl", text), target, fuel, &never())
     }
 
-    fn new(mut sources: Sources, target: &Target, fuel: u64) -> Result<Self> {
+    fn new(mut sources: Sources, target: &Target, fuel: u64, interrupt: &Interrupt) -> Result<Self> {
         let case = Case::parse_as(&mut sources, |own| target.dialect_for(own))
             .map_err(|error| located(&sources, &error))?;
         let program =
             check(&case.unit, target.dialect_for(case.dialect)).map_err(|error| located(&sources, &error))?;
         let settings = reference::Settings { zero_init: target.zero_init(), fuel };
         let inputs = if case.inputs.is_empty() { default_inputs(&program) } else { case.inputs.clone() };
-        Ok(Self { sources, case, program, settings, runs: Vec::new() }.on(inputs))
+        Ok(Self { sources, case, program, settings, runs: Vec::new() }.on(inputs, interrupt))
     }
 
-    fn on(mut self, inputs: Vec<Vec<u32>>) -> Self {
+    fn on(mut self, inputs: Vec<Vec<u32>>, interrupt: &Interrupt) -> Self {
         let run = |set: Vec<u32>| {
-            let run = reference::run(&self.program, &set, self.settings);
+            let run = reference::run_until(&self.program, &set, self.settings, interrupt);
             (set, run)
         };
         self.runs =
@@ -69,14 +94,14 @@ impl Shader {
     pub fn with_inputs(&self, inputs: &[u32]) -> Self {
         let mut shader = self.clone();
         shader.case.inputs = vec![inputs.to_vec()];
-        shader.on(vec![inputs.to_vec()])
+        shader.on(vec![inputs.to_vec()], &never())
     }
 
     pub fn dialect(&self) -> Dialect {
         self.program.dialect
     }
 
-    /// What the reference computes for each input set, with floats rounded as IEEE 754 has it.
+    /// What the reference computes for each input set, with floats rounded as IEEE 754 has it and denormals flushed.
     ///
     /// A lane is a whole value, discarded or undefined. Components that the output lacks are zero.
     pub fn results(&self) -> impl Iterator<Item = (&[u32], Vec<Lane>)> {
@@ -117,12 +142,8 @@ impl Shader {
         self.program.output_type()
     }
 
-    /// Some lane has a result that compiled code must reproduce. With no output, that is to end and not discard.
-    pub(crate) fn is_comparable(&self) -> bool {
-        let comparable = |lane: &Lane| match lane {
-            Lane::Value(words) => words.iter().any(Option::is_some) || self.program.entry.outputs.is_empty(),
-            lane => *lane == Lane::Discarded,
-        };
-        self.runs.iter().any(|(_, run)| run.lanes.iter().any(comparable))
+    /// What a device's results on every input set would cover.
+    pub(crate) fn coverage(&self) -> Coverage {
+        self.runs.iter().map(|(_, run)| run.coverage(None)).sum()
     }
 }

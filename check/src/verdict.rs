@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hlslsmith_reference::Lane;
+use hlslsmith_reference::{Coverage, Lane};
 use hlslsmith_toolchain::{Failure, Symptom, normalise};
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,7 @@ pub enum Verdict {
     Rejected,
     /// The output could not be read.
     Unsupported,
-    /// No lane could be compared.
+    /// Nothing could be compared.
     Undefined,
     Agree,
 }
@@ -172,6 +172,8 @@ pub struct Judgement {
     pub message: Option<String>,
     #[serde(flatten)]
     pub difference: Option<Difference>,
+    #[serde(flatten)]
+    pub coverage: Coverage,
     /// The oracles that found the fault or, without one, those that judged.
     pub oracles: Vec<Oracle>,
     /// The Vulkan device, if it took part.
@@ -199,6 +201,7 @@ impl Judgement {
             evidence: None,
             message: None,
             difference: None,
+            coverage: Coverage::default(),
             oracles: Vec::new(),
             device: None,
             notes: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use hlslsmith_check::Verdict;
+use hlslsmith_check::{Proof, Verdict};
 
 /// Of several results, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +36,16 @@ impl From<Verdict> for Status {
             Verdict::Agree => Self::Clean,
             _ if verdict.is_fault() => Self::Fault,
             _ => Self::Unjudged,
+        }
+    }
+}
+
+impl From<&Proof> for Status {
+    fn from(proof: &Proof) -> Self {
+        match proof {
+            Proof::Proved => Self::Clean,
+            Proof::Counterexample { .. } => Self::Fault,
+            Proof::Partial { .. } | Proof::Bounded { .. } | Proof::Unknown { .. } => Self::Unjudged,
         }
     }
 }

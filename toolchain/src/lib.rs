@@ -27,7 +27,7 @@ pub use failure::{Failure, Symptom};
 pub use frame::serve;
 pub use library::host;
 pub use message::{normalise, tidy};
-pub use platform::{command_named, own_program, try_lock};
+pub use platform::{command_named, own_program, thread_time, try_lock};
 pub use process::{Ended, Excess, Limits, run};
 pub use runner::{Job, Toolchain};
 pub use stop::{Stop, Stopped};

@@ -13,6 +13,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{FlockOperation, flock, statvfs};
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit};
+use rustix::time::{ClockId, clock_gettime};
 
 const LARGEST_FILE: u64 = 1 << 30;
 /// A disk with fewer free bytes, or room for fewer files, is full.
@@ -78,6 +79,11 @@ pub(crate) fn is_readable(pipe: &impl AsFd, patience: Duration) -> Result<bool> 
 }
 
 /// The signal that ended a program. A shell reports its child's as 128 plus the number.
+/// The processor time that this thread has used.
+pub fn thread_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
+
 pub(crate) fn signal(status: ExitStatus) -> Option<i32> {
     status.signal().or(status.code().map(|code| code - 128)).filter(|signal| (1..32).contains(signal))
 }

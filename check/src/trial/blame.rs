@@ -6,7 +6,6 @@ use anyhow::Result;
 use hlslsmith_compiler::optimize;
 use hlslsmith_toolchain::Limits;
 
-use super::judge::interpret;
 use super::{Trial, builtin};
 use crate::target::{Builtin, Compiler, External};
 use crate::{Blame, Effort, Format, Judgement, Step, Verdict};
@@ -40,7 +39,9 @@ impl Trial<'_> {
         if let Some(difference) = &failure.difference {
             let shader = self.shader.with_inputs(&difference.inputs);
             let mut observe = |stage, module: &_| {
-                if first_wrong.is_none() && interpret(&shader, module).verdict.is_fault() {
+                if first_wrong.is_none()
+                    && self.interpret(&shader, module).is_ok_and(|seen| seen.verdict.is_fault())
+                {
                     first_wrong = Some(stage);
                 }
             };

@@ -4,9 +4,9 @@ use anyhow::{Result, anyhow, bail};
 use hlslsmith_compiler::{Options, emit_spirv, simplify};
 use hlslsmith_ir::Module;
 use hlslsmith_oracle::gpu::{GpuError, Job, admits};
-use hlslsmith_oracle::interp::run_like;
-use hlslsmith_reference::Lane;
-use hlslsmith_toolchain::{Failure, tidy};
+use hlslsmith_oracle::interp::examine;
+use hlslsmith_reference::{Coverage, Lane, Run};
+use hlslsmith_toolchain::{Ended, Failure, Limits, tidy};
 
 use super::judge::{Judged, compare};
 use super::{Trial, builtin};
@@ -33,12 +33,32 @@ impl Checker {
 
     /// Runs code that is known to be safe. A crash or a hang is a failure of the driver.
     pub fn run_job(&self, code: Vec<u8>, job: Job) -> Result<Result<Vec<Vec<Lane>>, GpuError>> {
-        let request = Request::Draw { adapter: self.settings.adapter.clone(), code, job };
-        Ok(match self.drivers.ask(request, self.settings.limits, &self.settings.stop)? {
+        Ok(match self.ask_driver(&code, &job, self.settings.limits)? {
             Ok(Reply::Lanes(lanes)) => Ok(lanes),
             Ok(Reply::Gpu(error)) => Err(error),
             Ok(reply) => bail!("the GPU worker answered {reply:?}"),
             Err(_) => Err(GpuError::Driver("it crashed or hung".into())),
+        })
+    }
+
+    /// A lost device is believed only if it is lost again, once the worker has opened it anew.
+    fn ask_driver(&self, code: &[u8], job: &Job, limits: Limits) -> Result<Result<Reply, Ended>> {
+        let ask = || {
+            let request = Request::Draw {
+                adapter: self.settings.adapter.clone(),
+                code: code.to_vec(),
+                job: job.clone(),
+            };
+            self.drivers.ask(request, limits, &self.settings.stop)
+        };
+        Ok(match ask()? {
+            Ok(Reply::Gpu(GpuError::Lost(_))) => match ask()? {
+                Ok(Reply::Gpu(GpuError::Lost(why))) => {
+                    Ok(Reply::Gpu(GpuError::Driver(format!("the device was lost twice: {why}"))))
+                }
+                second => second,
+            },
+            first => first,
         })
     }
 
@@ -65,6 +85,11 @@ impl Trial<'_> {
         match (ours.verdict, seen.verdict) {
             (Verdict::Agree, Verdict::Agree) | (Verdict::WrongResult, Verdict::WrongResult) => {
                 ours.oracles.push(Oracle::Gpu);
+                let (fewer, all) = (seen.coverage.compared, ours.coverage.compared);
+                if fewer < all {
+                    ours.notes
+                        .push(Note::on(Oracle::Gpu, format!("compared only {fewer} of the {all} words")));
+                }
             }
             (Verdict::Agree | Verdict::WrongResult, Verdict::Unsupported) => {
                 ours.notes.extend(seen.message.map(|why| Note::on(Oracle::Gpu, why)));
@@ -107,25 +132,28 @@ impl Trial<'_> {
 
     /// The device's own judgement. It is `unsupported` if the device was not asked.
     fn draw(&self, code: Vec<u8>, module: Option<&Module>) -> Result<Judgement> {
-        let safe = self.shader.runs.iter().filter(|(inputs, expected)| {
-            admits(expected) && module.is_none_or(|module| admits(&run_like(module, inputs, expected)))
-        });
-        let runs: Vec<_> = safe.collect();
-        if runs.is_empty() || !self.shader.is_comparable() {
+        let interrupt = self.interrupt();
+        let is_safe = |(inputs, expected): &&(Vec<u32>, Run)| {
+            let is_admitted =
+                |module| examine(module, inputs, expected, &interrupt).is_some_and(|it| admits(&it.run));
+            admits(expected) && module.is_none_or(is_admitted)
+        };
+        let (runs, unsent): (Vec<_>, Vec<_>) = self.shader.runs.iter().partition(is_safe);
+        let mut coverage: Coverage = runs.iter().map(|(_, run)| run.coverage(None)).sum();
+        coverage += unsent.iter().map(|(_, run)| run.coverage(None).not_run()).sum();
+        if coverage.compared == 0 {
             let why = "no input set is short and defined in every lane by Vulkan's rules";
             return Ok(Judgement::because(Verdict::Unsupported, why));
         }
         let device = self.checker.device()?;
         let job = Job::new(&self.shader.program, runs.iter().map(|(inputs, _)| inputs.clone()).collect());
-        let settings = &self.checker.settings;
-        let request = Request::Draw { adapter: settings.adapter.clone(), code: code.clone(), job };
-        let judgement = match self.checker.drivers.ask(request, self.effort.limits, &settings.stop)? {
+        let judgement = match self.checker.ask_driver(&code, &job, self.effort.limits)? {
             Ok(Reply::Lanes(lanes)) => {
                 let mut pairs = runs.iter().zip(&lanes);
                 let difference = pairs
                     .find_map(|((inputs, expected), actual)| compare(self.shader, inputs, expected, actual));
                 let verdict = if difference.is_some() { Verdict::WrongResult } else { Verdict::Agree };
-                Judgement { difference, ..Judgement::new(verdict) }
+                Judgement { difference, coverage, ..Judgement::new(verdict) }
             }
             Ok(Reply::Gpu(GpuError::Unsupported(why))) => Judgement::because(Verdict::Unsupported, why),
             Ok(Reply::Gpu(GpuError::Driver(why))) => Judgement::because(Verdict::Crash, tidy(&why)),

@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 use hlslsmith_ir::Module;
-use hlslsmith_oracle::{ReadError, interp, read_spirv, read_tpf};
-use hlslsmith_reference::{Lane, Run};
+use hlslsmith_oracle::{ReadError, interface_mismatch, interp, read_spirv, read_tpf};
+use hlslsmith_reference::{Interrupt, Lane, Run};
 
 use super::validator::Validity;
 use super::{Output, Trial};
-use crate::{Difference, Evidence, Format, Judgement, Oracle, Shader, Verdict};
+use crate::{Difference, Evidence, Format, Judgement, Oracle, Shader, Verdict, patience};
 
 pub(super) struct Judged {
     pub(super) judgement: Judgement,
-    /// Set unless the code is missing, invalid or endless.
+    /// Set unless the code is missing, invalid, endless or too slow to interpret.
     pub(super) code: Option<Vec<u8>>,
     /// That code read back, if it could be.
     pub(super) module: Option<Module>,
@@ -56,7 +56,7 @@ impl Trial<'_> {
             return invalid(message, Some(Evidence::SpirvVal), code);
         }
         let mut judgement = match &module {
-            Ok(module) => interpret(self.shader, module),
+            Ok(module) => self.interpret(self.shader, module)?,
             Err(ReadError::Unsupported(why) | ReadError::Invalid(why)) => {
                 Judgement::because(Verdict::Unsupported, why)
             }
@@ -67,7 +67,9 @@ impl Trial<'_> {
         if judgement.verdict != Verdict::Agree {
             judgement.code = Some(code.clone());
         }
-        if judgement.verdict == Verdict::Hang {
+        if module.is_ok()
+            && matches!(judgement.verdict, Verdict::Hang | Verdict::InvalidOutput | Verdict::Unsupported)
+        {
             return Ok(judgement.into());
         }
         Ok(Judged {
@@ -77,41 +79,88 @@ impl Trial<'_> {
             validated: validity == Validity::Valid,
         })
     }
+
+    /// Ends the interpreter's work on one piece of code.
+    pub(super) fn interrupt(&self) -> Interrupt {
+        // The short limits of a reduction are for the compiler alone.
+        let settings = &self.checker.settings;
+        patience::interrupt(&settings.stop, settings.limits.time)
+    }
+
+    /// The interpreter's judgement, on every input set.
+    pub(super) fn interpret(&self, shader: &Shader, module: &Module) -> Result<Judgement> {
+        if let Some(obstacle) = shader.obstacle() {
+            return Ok(Judgement::because(Verdict::Undefined, obstacle));
+        }
+        let draws =
+            shader.runs.iter().any(|(_, run)| run.lanes.iter().any(|lane| matches!(lane, Lane::Value(_))));
+        if let Some(mismatch) = interface_mismatch(&shader.program, module, draws) {
+            return Ok(Judgement::because(Verdict::InvalidOutput, mismatch));
+        }
+        let mut judgement = Judgement { oracles: vec![Oracle::Interp], ..Judgement::new(Verdict::Agree) };
+        let (interrupt, mut ran_out) = (self.interrupt(), false);
+        for (inputs, expected) in &shader.runs {
+            let needed = expected.judged() != 0;
+            let Some(actual) =
+                needed.then(|| interp::examine(module, inputs, expected, &interrupt)).flatten()
+            else {
+                judgement.coverage += expected.coverage(None).not_run();
+                ran_out |= needed;
+                continue;
+            };
+            judgement.coverage += expected.coverage(Some(&actual.run));
+            if let Some(difference) = compare(shader, inputs, expected, &actual.run.lanes) {
+                record(&mut judgement, difference, &actual);
+            }
+        }
+        self.checker.settings.stop.check()?;
+        let (verdict, why) = match judgement.verdict {
+            Verdict::Agree if ran_out => {
+                (Verdict::Unsupported, "the code could not be interpreted within the time limit".into())
+            }
+            Verdict::Agree if judgement.coverage.compared == 0 => {
+                (Verdict::Undefined, why_nothing(shader, &judgement))
+            }
+            _ => return Ok(judgement),
+        };
+        Ok(Judgement { coverage: judgement.coverage, ..Judgement::because(verdict, why) })
+    }
 }
 
-/// The interpreter's judgement, on every input set.
-pub(super) fn interpret(shader: &Shader, module: &Module) -> Judgement {
-    if !shader.is_comparable() {
-        let why = shader.why_undefined().unwrap_or_else(|| "every output is unset or may be rounded".into());
-        return Judgement::because(Verdict::Undefined, why);
-    }
-    if interp::source_stage(module.stage) != shader.program.entry.stage {
-        return Judgement::because(
-            Verdict::Unsupported,
-            "the code is not for the shader's stage or group size",
-        );
-    }
-    let differences =
-        shader.runs.iter().filter(|(_, expected)| expected.judged() != 0).filter_map(|(inputs, expected)| {
-            compare(shader, inputs, expected, &interp::run_like(module, inputs, expected).lanes)
-        });
-    let mut judgement = Judgement { oracles: vec![Oracle::Interp], ..Judgement::new(Verdict::Agree) };
-    if shader.program.entry.outputs.len() > 1 {
-        judgement.notes.push("only render target 0 is compared".to_owned().into());
-    }
-    for difference in differences {
-        // Any endless lane counts, since such code must not reach a driver.
-        let endless = difference.lanes.iter().find(|&&lane| difference.actual[lane] == Lane::Unfinished);
-        if let Some(&lane) = endless {
-            judgement.message = Some("the compiled code does not end".into());
-            (judgement.verdict, judgement.difference) =
-                (Verdict::Hang, Some(Difference { lane, ..difference }));
-            break;
-        } else if judgement.difference.is_none() {
-            (judgement.verdict, judgement.difference) = (Verdict::WrongResult, Some(difference));
+/// Keeps the first difference. An endless lane goes before any other, since such code must not reach a driver.
+fn record(judgement: &mut Judgement, difference: Difference, actual: &interp::Examined) {
+    let endless = difference.lanes.iter().copied().find(|&lane| difference.actual[lane] == Lane::Unfinished);
+    let (verdict, lane, message) = match (judgement.verdict, endless) {
+        (Verdict::Agree | Verdict::WrongResult, Some(lane)) => {
+            (Verdict::Hang, lane, Some("the compiled code does not end".into()))
         }
+        (Verdict::Agree, None) => (Verdict::WrongResult, difference.lane, undefinedness(&difference, actual)),
+        _ => return,
+    };
+    (judgement.verdict, judgement.message, judgement.difference) =
+        (verdict, message, Some(Difference { lane, ..difference }));
+}
+
+/// Says so if the code has no result in the lane that differs, rather than a wrong one.
+fn undefinedness(difference: &Difference, actual: &interp::Examined) -> Option<String> {
+    let lane = difference.lane;
+    if let Some(hazard) = actual.hazard(lane) {
+        return Some(format!("the compiled code has undefined behaviour that the source does not: {hazard}"));
     }
-    judgement
+    let (Lane::Value(expected), Lane::Value(actual)) = (difference.expected[lane], difference.actual[lane])
+    else {
+        return None;
+    };
+    let is_unset =
+        expected.iter().zip(actual).any(|(expected, actual)| expected.is_some() && actual.is_none());
+    is_unset.then(|| "the compiled code gives an unset value or poison where the source has a result".into())
+}
+
+fn why_nothing(shader: &Shader, judgement: &Judgement) -> String {
+    let first = judgement.coverage.skipped_because.keys().next();
+    shader
+        .why_undefined()
+        .unwrap_or_else(|| first.map_or("the source writes nothing".into(), ToString::to_string))
 }
 
 pub(super) fn compare(
@@ -120,9 +169,7 @@ pub(super) fn compare(
     expected: &Run,
     actual: &[Lane],
 ) -> Option<Difference> {
-    let is_float = shader.output_type().is_float();
-    let agrees = |lane: usize| expected.lanes[lane].admits(actual[lane], is_float);
-    let lanes: Vec<usize> = (0..expected.lanes.len()).filter(|&lane| !agrees(lane)).collect();
+    let lanes: Vec<usize> = expected.differences(actual, shader.output_type().is_float()).collect();
     Some(Difference {
         lane: *lanes.first()?,
         inputs: inputs.to_vec(),

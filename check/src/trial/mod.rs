@@ -14,11 +14,12 @@ mod validator;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use hlslsmith_oracle::moved_binding;
 use hlslsmith_oracle::smt::Proof;
 use hlslsmith_toolchain::{Job, Tool};
 
 use crate::target::{Compiler, External};
-use crate::{Checker, Effort, Format, Judgement, Note, Oracle, Shader, Step, Target, Verdict};
+use crate::{Checker, Coverage, Effort, Format, Judgement, Note, Oracle, Shader, Step, Target, Verdict};
 pub use builtin::{Emit, compile, disassemble};
 use judge::Judged;
 #[cfg(feature = "smt")]
@@ -40,7 +41,8 @@ type Output = Result<Vec<u8>, Box<Judgement>>;
 
 /// Of two back ends without a fault.
 fn combine(a: Judgement, b: Judgement) -> Judgement {
-    let (mut worse, other) = if a.verdict <= b.verdict { (a, b) } else { (b, a) };
+    let (mut worse, other) =
+        if (a.verdict, a.coverage.compared) <= (b.verdict, b.coverage.compared) { (a, b) } else { (b, a) };
     worse.oracles.retain(|oracle| other.oracles.contains(oracle));
     worse.notes.extend(other.notes);
     worse.notes.dedup();
@@ -129,10 +131,26 @@ impl<'a> Trial<'a> {
             } else if self.needs_blame(&next.judgement) {
                 next.judgement.blame =
                     Some(self.for_blame(&next.judgement).blame_step(step, code, &judged.judgement)?);
+            } else if let Some(moved) = judged
+                .module
+                .as_ref()
+                .zip(next.module.as_ref())
+                .and_then(|(before, after)| moved_binding(before, after))
+            {
+                let failure = Judgement::because(Verdict::InvalidOutput, moved).blaming(step.blame(None));
+                next = Judgement { code: next.code, ..failure }.into();
             }
             judged = next;
         }
+        self.count_words(&mut judged.judgement);
         Ok(judged)
+    }
+
+    /// Says of a judgement that ran no code how many words it skipped.
+    fn count_words(&self, judgement: &mut Judgement) {
+        if judgement.coverage == Coverage::default() {
+            judgement.coverage = self.shader.coverage().not_run();
+        }
     }
 
     fn wants(&self, oracle: Oracle) -> bool {
@@ -153,14 +171,18 @@ impl<'a> Trial<'a> {
         if let Some(code) = code.filter(|_| self.wants(Oracle::Smt) && module.is_some() && !found) {
             match self.prove_code(code, share)? {
                 (_, Some(replayed)) => judgement = Judgement { oracles: vec![Oracle::Smt], ..replayed },
-                (Proof::Unknown { reason }, _) => judgement.notes.push(Note::on(Oracle::Smt, reason)),
-                _ if judgement.verdict == Verdict::Agree => judgement.oracles.push(Oracle::Smt),
-                _ => {}
+                (proof, None) => {
+                    judgement.notes.extend(proof.caveat().map(|caveat| Note::on(Oracle::Smt, caveat)));
+                    if judgement.verdict == Verdict::Agree && !matches!(proof, Proof::Unknown { .. }) {
+                        judgement.oracles.push(Oracle::Smt);
+                    }
+                }
             }
         }
         if judgement.oracles.is_empty() {
             judgement.oracles = interpreted;
         }
+        self.count_words(&mut judgement);
         Ok(judgement)
     }
 }

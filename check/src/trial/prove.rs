@@ -55,8 +55,7 @@ impl Checker {
         for code in codes {
             match trial.prove_code(code, share)? {
                 (_, Some(replayed)) => return Ok(Proving::shown_by(replayed)),
-                (proof, None) if strength(&proof) < strength(&weakest) => weakest = proof,
-                _ => {}
+                (proof, None) => weakest = weaker(weakest, proof),
             }
         }
         Ok(Proving { proof: Some(weakest), judgement: last.expect("a target has an output") })
@@ -70,10 +69,25 @@ impl Proving {
     }
 }
 
+/// What holds of two back ends. Whatever either leaves out is left out.
+fn weaker(a: Proof, b: Proof) -> Proof {
+    let (mut weaker, other) = if strength(&a) <= strength(&b) { (a, b) } else { (b, a) };
+    if let (
+        Proof::Partial { left_out } | Proof::Bounded { left_out, .. },
+        Proof::Partial { left_out: more } | Proof::Bounded { left_out: more, .. },
+    ) = (&mut weaker, other)
+    {
+        let new: Vec<String> = more.into_iter().filter(|gap| !left_out.contains(gap)).collect();
+        left_out.extend(new);
+    }
+    weaker
+}
+
 fn strength(proof: &Proof) -> u64 {
     match proof {
         Proof::Proved => u64::MAX,
-        Proof::Bounded { depth } => u64::from(*depth) + 1,
+        Proof::Partial { .. } => u64::MAX - 1,
+        Proof::Bounded { depth, .. } => u64::from(*depth) + 1,
         _ => 0,
     }
 }

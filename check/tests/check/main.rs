@@ -10,5 +10,7 @@ mod prove;
 mod spirv;
 mod stages;
 mod tpf;
+#[cfg(feature = "smt")]
+mod twins;
 #[cfg(feature = "gpu")]
 mod vulkan;

@@ -17,6 +17,7 @@ use hlslsmith_oracle::smt::{Proof, Settings, prove};
 use hlslsmith_oracle::{read_spirv, read_tpf};
 
 use crate::expectation::Expectation;
+use crate::twins::{CHANGES, twins};
 
 /// No test comes near this, so no verdict depends on the machine's speed.
 const NO_HURRY: Duration = Duration::from_secs(3600);
@@ -59,14 +60,13 @@ fn each_shader_gets_the_verdict_that_it_states() {
         for module in both_back_ends(&program(&format!("#define COMPILED\n{text}")), &options) {
             let proof = prove(&program(&text), &module, &settings);
             let verdict = match &proof {
-                Proof::Proved => "proved".into(),
                 Proof::Counterexample { inputs } => {
                     let shown = Case { inputs: vec![inputs.clone()], ..case(&text) };
                     assert!(!Expectation::new(shown, Options::default()).is_met_by(&module), "{path:?}");
                     "counterexample".into()
                 }
-                Proof::Bounded { depth } => format!("bounded {depth}"),
-                Proof::Unknown { .. } => "unknown".into(),
+                Proof::Bounded { depth, .. } => format!("bounded {depth}"),
+                other => other.name().into(),
             };
             wrong.extend((line("proof") != Some(&verdict)).then(|| format!("{path:?}: {proof:?}")));
         }
@@ -146,6 +146,15 @@ fn nothing_is_proved_that_differs_on_one_input() {
         }
     }
     assert!(differing >= 30, "{differing}");
+}
+
+#[test]
+fn no_wrong_twin_is_proved() {
+    for twin in twins(7).take(3 * CHANGES.len()) {
+        // Running out of time is no failure here.
+        let (proof, [source, wrong]) = (twin.prove(Duration::from_millis(500)), &twin.texts);
+        assert_ne!(proof, Proof::Proved, "{}:\n{source}\n{wrong}", twin.change.name);
+    }
 }
 
 #[test]

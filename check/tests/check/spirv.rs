@@ -191,7 +191,7 @@ fn attributes_become_controls() {
 
 /// Lane i applies `op` to rows `i % 8` and `i / 8` of the constants, or to one of them and a literal.
 fn operation_table(op: Op, literal: Option<u32>) -> Module {
-    let mut module = Module::new(ir::Stage::Compute { threads: [8, 8, 1] }, ir::Edges::Direct3d);
+    let mut module = Module::new(ir::Stage::Compute { threads: [8, 8, 1] });
     let [id, index, a, b, result] = [3, 1, 4, 4, 4].map(|width| module.add_register(width));
     for (slot, register) in [(ir::Slot::GroupThreadId, id), (ir::Slot::GroupIndex, index)] {
         module.inputs.push(ir::Varying { slot, semantic: String::new(), kind: ir::Kind::Uint, register });

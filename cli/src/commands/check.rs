@@ -30,13 +30,14 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     let checker = Checker::new(args.judge.settings()?);
     let oracles = args.judge.oracles_or(&[Oracle::Interp]);
     oracles.iter().try_for_each(|&oracle| checker.require(oracle))?;
-    for_each_pair(&args.files, &targets, |file, shader, target| {
+    for_each_pair(&checker, &args.files, &targets, |file, shader, target| {
         print(file, shader, target, &checker.check(shader, target, oracles)?, args.json)
     })
 }
 
 /// Visits each file with each target. A pair that cannot be checked is reported, and the rest are still visited.
 pub(super) fn for_each_pair(
+    checker: &Checker,
     files: &[PathBuf],
     targets: &[Target],
     mut visit: impl FnMut(&Path, &Shader, &Target) -> Result<Status>,
@@ -44,7 +45,7 @@ pub(super) fn for_each_pair(
     let mut status = Status::Clean;
     for (file, target) in files.iter().flat_map(|file| targets.iter().map(move |target| (file, target))) {
         status =
-            status.max(match Shader::read(file, target).and_then(|shader| visit(file, &shader, target)) {
+            status.max(match checker.read(file, target).and_then(|shader| visit(file, &shader, target)) {
                 Ok(status) => status,
                 Err(error) if error.is::<Stopped>() || is_closed_pipe(&error) => return Err(error),
                 Err(error) => {

@@ -90,11 +90,8 @@ fn exhaust(args: &Args, checker: &Checker, target: &Target) -> Result<Status> {
 }
 
 fn verdict(proving: &Proving) -> (&'static str, Status) {
-    match proving.proof {
-        Some(Proof::Proved) => ("proved", Status::Clean),
-        Some(Proof::Counterexample { .. }) => ("counterexample", Status::Fault),
-        Some(Proof::Bounded { .. }) => ("bounded", Status::Unjudged),
-        Some(Proof::Unknown { .. }) => ("unknown", Status::Unjudged),
+    match &proving.proof {
+        Some(proof) => (proof.name(), proof.into()),
         None => {
             (proving.judgement.verdict.name(), Status::from(proving.judgement.verdict).max(Status::Unjudged))
         }
@@ -109,7 +106,8 @@ fn tally(verdicts: &BTreeMap<&str, u64>) -> String {
 /// Prints a skeleton that is not proved, and keeps it if asked.
 fn list(args: &Args, target: &Target, skeleton: &Skeleton, proving: &Proving) -> Result<()> {
     let Skeleton { number, outline, text, .. } = skeleton;
-    let (verdict, message) = (verdict(proving).0, &proving.judgement.message);
+    let verdict = verdict(proving).0;
+    let message = proving.proof.as_ref().and_then(Proof::caveat).or(proving.judgement.message.clone());
     let inputs = proving.judgement.difference.as_ref().map(|difference| &difference.inputs);
     let file = args.out.as_ref().map(|dir| dir.join(format!("{}-{number}.hlsl", target.name)));
     if let Some(file) = &file {

@@ -42,31 +42,26 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     (settings.proof.unwind, settings.proof.timeout, settings.proof.dump) =
         (args.unwind, args.timeout, args.dump);
     let checker = Checker::new(settings);
-    check::for_each_pair(&args.files, &targets, |file, shader, target| {
+    check::for_each_pair(&checker, &args.files, &targets, |file, shader, target| {
         let Proving { proof, judgement, .. } = checker.prove(shader, target)?;
         let Some(proof) = proof else { return check::print(file, shader, target, &judgement, args.json) };
-        let (verdict, status) = match &proof {
-            Proof::Proved => ("proved".into(), Status::Clean),
-            Proof::Counterexample { .. } => ("counterexample".into(), Status::Fault),
-            Proof::Bounded { depth } => {
-                (format!("bounded at {}", count((*depth).into(), "trip")), Status::Unjudged)
-            }
-            Proof::Unknown { reason } => (format!("unknown: {reason}"), Status::Unjudged),
-        };
+        let status = Status::from(&proof);
         if args.json {
             let name = file.display().to_string();
             let mut object = json!({ "file": name, "target": target.name, "inputs": null, "depth": null });
             if status == Status::Fault {
                 object["blame"] = json!(judgement.blame);
+                object["message"] = json!(judgement.message);
             }
-            for (key, value) in serde_json::to_value(&proof)?.as_object().into_iter().flatten() {
+            let parts = [serde_json::to_value(&judgement.coverage)?, serde_json::to_value(&proof)?];
+            for (key, value) in parts.iter().filter_map(|part| part.as_object()).flatten() {
                 object[key] = value.clone();
             }
             say!("{object}")?;
         } else if status == Status::Fault {
-            check::print_text(file, shader, target, &verdict, &judgement)?;
+            check::print_text(file, shader, target, proof.name(), &judgement)?;
         } else {
-            say!("{}: {target}: {verdict}", file.display())?;
+            say!("{}: {target}: {}", file.display(), describe(&proof))?;
         }
         if let Some(dir) = args.out.as_ref().filter(|_| status == Status::Fault) {
             let name = format!("{}-{}", target.name, file.file_stem().unwrap_or_default().display());
@@ -80,4 +75,12 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         }
         Ok(status)
     })
+}
+
+fn describe(proof: &Proof) -> String {
+    let verdict = match proof {
+        Proof::Bounded { depth, .. } => format!("bounded at {}", count((*depth).into(), "trip")),
+        _ => proof.name().into(),
+    };
+    [verdict].into_iter().chain(proof.caveat()).collect::<Vec<_>>().join(": ")
 }

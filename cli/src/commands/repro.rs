@@ -107,9 +107,10 @@ impl Subject {
     }
 
     pub(super) fn shader(&self, target: &Target) -> Result<Shader> {
-        self.generated
-            .as_ref()
-            .map_or_else(|| Shader::read(&self.file, target), |text| Shader::from_text(text, target))
+        self.generated.as_ref().map_or_else(
+            || self.checker.read(&self.file, target),
+            |text| self.checker.read_text(text, target),
+        )
     }
 }
 

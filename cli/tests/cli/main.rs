@@ -13,3 +13,5 @@ mod shader_test;
 mod sources;
 mod stored;
 mod targets;
+#[cfg(all(feature = "gpu", feature = "smt"))]
+mod verdicts;

@@ -22,7 +22,7 @@ fn a_script_sees_the_candidate_under_the_name_of_the_file() {
     sandbox.script("test.sh", "grep -q continue loop.hlsl");
     sandbox.run("reduce loop.hlsl --test test.sh -o small.hlsl").exits(0);
     assert!(!sandbox.read("small.hlsl").contains("cbuffer"));
-    sandbox.run("check small.hlsl").exits(0);
+    sandbox.run("check small.hlsl").exits(3).says("the source writes nothing");
     sandbox.script("test.sh", "exit 1");
     sandbox.run("reduce loop.hlsl --test ./test.sh").exits(2).says("does not pass the test");
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use hlslsmith_compiler::{Options, emit_tpf};
 use hlslsmith_ir::{
-    Array, ArrayId, Buffer, Case, Dest, Discard, Edges, Kind, Label, Loop, Mask, Memory, Module, Op, Operand,
+    Array, ArrayId, Buffer, Case, Dest, Discard, Kind, Label, Loop, Mask, Memory, Module, Op, Operand,
     Register, Slot, Stage, Stmt, Swizzle, Varying, verify,
 };
 use hlslsmith_oracle::{interp, read_tpf};
@@ -58,7 +58,7 @@ pub(super) fn module(seed: u64) -> Module {
     let mut rng = Rng::with_seed(seed);
     let is_pixel = rng.bool();
     let stage = if is_pixel { Stage::Pixel } else { Stage::Compute { threads: [64, 1, 1] } };
-    let mut module = Module { constant_rows: 2, ..Module::new(stage, Edges::Direct3d) };
+    let mut module = Module { constant_rows: 2, ..Module::new(stage) };
     let [input, path, result, output] =
         [if is_pixel { 4 } else { 1 }, 1, 4, 4].map(|width| module.add_register(width));
     let varying = |slot, kind, register| Varying { slot, semantic: String::new(), kind, register };
