@@ -15,7 +15,8 @@ impl Checker<'_> {
         let typing = self.context.typing;
         let mut others = operands.iter().filter(|(_, operand)| operand.ty.scalar() != Some(Scalar::Half));
         if (typing.literals_adapt.is_none() && others.clone().next().is_some())
-            || (!typing.keeps_half && has(Scalar::Bool))
+            || (!typing.keeps_half
+                && (has(Scalar::Bool) || operands.iter().any(|(_, one)| one.ty.size() > 1)))
         {
             self.context.open_halves += 1;
         }
@@ -52,7 +53,8 @@ impl Checker<'_> {
             ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right) => both(left, right),
             ExprKind::Call(name, arguments) if !self.context.overloads.contains_key(name) => {
                 let greatest = |so_far: Scalar, next| Some(so_far.max(self.literal_type(next)?));
-                let common = arguments.iter().try_fold(Scalar::Int, greatest)?;
+                let values = arguments.get(usize::from(name == "select")..)?;
+                let common = values.iter().try_fold(Scalar::Int, greatest)?;
                 super::intrinsic::keeps_type(name, common).then_some(common)
             }
             _ => None,

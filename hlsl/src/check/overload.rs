@@ -97,11 +97,16 @@ impl Checker<'_> {
             self.refuse("a call that fits several overloads equally well", span);
         }
         let is_better_somewhere = |other| costs(other).iter().zip(costs(best)).any(|(a, b)| *a < b);
-        if total(&best.plain) != Cost::default() && !self.rules().ranks_overloads {
+        let is_exact = total(&best.plain) == Cost::default();
+        let is_half = |ty: &Type| ty.scalar() == Some(Scalar::Half);
+        if !is_exact && !self.rules().ranks_overloads {
             self.doubt("several overloads fit, and none exactly");
         } else if others.iter().any(is_better_somewhere) {
             self.doubt("one overload fits some arguments best, and another the rest");
-        } else if fitting.iter().any(|&id| self.depends_on_half(id, arguments, has_open_half)) {
+        } else if fitting.iter().any(|&id| {
+            (has_open_half && self.parameter_types(id).any(is_half))
+                || (!is_exact && self.is_ranked_oddly(id, arguments))
+        }) {
             self.doubt("the choice of an overload depends on how `half` is treated");
         }
         arguments.iter().for_each(|argument| self.use_type(argument));
@@ -129,18 +134,12 @@ impl Checker<'_> {
         Candidate { id, plain, microsoft }
     }
 
-    /// DXC also ranks conversions between `bool` and `half` unlike fxc, and unlike those between `bool` and `float`.
-    fn depends_on_half(&self, id: FunctionId, arguments: &[Expr], has_open_half: bool) -> bool {
-        let is_odd = !self.context.typing.keeps_half;
-        self.parameter_types(id).zip(arguments).any(|(ty, argument)| {
-            match (argument.ty.scalar(), ty.scalar()) {
-                (Some(Scalar::Bool), Some(Scalar::Half)) | (Some(Scalar::Half), Some(Scalar::Bool))
-                    if is_odd =>
-                {
-                    true
-                }
-                (_, parameter) => has_open_half && parameter == Some(Scalar::Half),
-            }
-        })
+    /// DXC ranks conversions between `bool` and `half` unlike fxc, and unlike those between `bool` and `float`.
+    fn is_ranked_oddly(&self, id: FunctionId, arguments: &[Expr]) -> bool {
+        use Scalar::{Bool, Half};
+        let mut pairs =
+            self.parameter_types(id).zip(arguments).map(|(ty, given)| (ty.scalar(), given.ty.scalar()));
+        !self.context.typing.keeps_half
+            && pairs.any(|pair| matches!(pair, (Some(Bool), Some(Half)) | (Some(Half), Some(Bool))))
     }
 }

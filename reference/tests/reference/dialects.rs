@@ -125,8 +125,8 @@ fn the_types_of_intrinsics() {
     assert_differs("return -firstbitlow(s.w) < 0;", &[(0, unsigned_search), (1, &[Glslang])]);
     let signed_reversal = &[Glslang, Slang, Dxc2018, Dxc2021];
     assert_differs("return reversebits(s.x) >> 31;", &[(1, &[Fxc, Vkd3d, Vkd3d1]), (-1, signed_reversal)]);
-    let integers = &[Fxc, Vkd3d, Vkd3d1, Glslang, Slang];
-    assert_differs("return max(u.x > 0, false) / 2 * 2;", &[(0, integers), (1, &[Dxc2018, Dxc2021])]);
+    let integers = &[Glslang, Slang];
+    assert_differs("return max(u.x > 0, false) / 2 * 2;", &[(0, integers), (1, &[Fxc, Dxc2018, Dxc2021])]);
     assert_differs("int4 a = 3; return dst(a, a).y / 2 * 2;", &[(8, Dialect::ALL)]);
     // The type is open, but the bits are not.
     assert_differs("uint n = firstbitlow(s.w); return n + (int)reversebits(s.w);", &[(32, Dialect::ALL)]);
