@@ -78,3 +78,14 @@ fn a_constant_loaded_in_a_loop_survives_the_discard_of_a_neighbour() {
     sandbox.write("kill.hlsl", shader);
     sandbox.run("check kill.hlsl --passes none --oracle interp,gpu").exits(0);
 }
+
+#[test]
+fn a_driver_s_fault_names_our_step_from_tpf() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "big.hlsl",
+        include_str!("../../../corpus/bugs/swiftshader-exponential-branches-in-loop.hlsl"),
+    );
+    let check = "check big.hlsl --target builtin-tpf --oracle gpu --adapter SwiftShader --memory-limit 20";
+    sandbox.run(check).exits(1).says("blame: driver").says("own translation of it to SPIR-V");
+}

@@ -3,6 +3,7 @@
 #[allow(dead_code, reason = "the other tests of the command use the rest")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;
+mod sources;
 mod types;
 
 use std::env;
