@@ -58,6 +58,7 @@ fn main() -> ExitCode {
             if error.use_stderr() { Status::Failed } else { Status::Clean }
         }
     };
+    hlslsmith_toolchain::release_wine();
     status.code(bisecting)
 }
 

@@ -32,6 +32,7 @@ pub use process::{Ended, Excess, Limits, run};
 pub use runner::{Job, Toolchain};
 pub use stop::{Stop, Stopped};
 pub use tool::{Files, Missing, Tool, split};
+pub use wine::release_wine;
 pub use worker::Pool;
 
 /// A panic in one case must not end the others.

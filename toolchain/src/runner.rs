@@ -1,7 +1,6 @@
 //! Runs a tool on one input, in a scratch folder, in the cheapest way that gives what its command would.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -13,9 +12,8 @@ use regex_lite::Regex;
 use crate::library::{self, Library};
 use crate::tool::Engine;
 use crate::warm::{Trust, Warm};
-use crate::wine::{Server, Wine};
 use crate::{
-    Ended, Failure, Files, Limits, Stop, Symptom, Tool, lock, message, panics, platform, process, tidy,
+    Ended, Failure, Files, Limits, Stop, Symptom, Tool, lock, message, panics, platform, process, tidy, wine,
 };
 
 const LARGEST_OUTPUT: u64 = 64 << 20;
@@ -30,8 +28,6 @@ pub struct Toolchain {
     stop: Stop,
     /// By program.
     setups: Mutex<HashMap<String, Arc<Setup>>>,
-    /// After `setups`, so that each server outlives its programs.
-    servers: Mutex<HashMap<Wine, Server>>,
     notes: Mutex<Vec<String>>,
 }
 
@@ -69,8 +65,8 @@ impl Toolchain {
     /// `worker` is a program whose command `library` calls [`host`](crate::host). Without one, no library is kept
     /// loaded, and the linked naga runs in this process.
     pub fn new(worker: Option<PathBuf>, scratch: PathBuf, stop: Stop) -> Self {
-        let (setups, servers, notes) = Default::default();
-        Self { worker, scratch, stop, setups, servers, notes }
+        let (setups, notes) = Default::default();
+        Self { worker, scratch, stop, setups, notes }
     }
 
     /// What a user should know, since the last call.
@@ -186,17 +182,10 @@ impl Toolchain {
         if let Some(setup) = setups.get(&tool.program) {
             return Ok(setup.clone());
         }
-        let library = Library::behind(tool);
-        let users = (tool.is_exe() || tool.name() == "wine").then_some(Wine::Users);
-        let hosts = library.as_ref().and_then(Library::wine);
-        let under_wine = users.is_some() || hosts.is_some();
-        for wine in users.into_iter().chain(hosts) {
-            if let Entry::Vacant(entry) = lock(&self.servers).entry(wine) {
-                let server = entry.key().start(&self.stop)?;
-                entry.insert(server);
-            }
-        }
-        let warm = library.zip(self.worker.clone()).map(|(library, worker)| Warm::new(library, worker));
+        let under_wine = wine::prepare(tool, &self.stop)?;
+        let warm = Library::behind(tool)
+            .zip(self.worker.clone())
+            .map(|(library, worker)| Warm::new(library, worker));
         Ok(setups.entry(tool.program.clone()).or_insert(Arc::new(Setup { warm, under_wine })).clone())
     }
 }

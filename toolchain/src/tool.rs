@@ -11,10 +11,9 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::library::Library;
-use crate::{Limits, Stop, process};
+use crate::{Limits, Stop, process, wine};
 
-/// Long enough for Wine to make its prefix.
-const LONGEST_VERSION: Duration = Duration::from_secs(60);
+const LONGEST_VERSION: Duration = Duration::from_secs(5);
 
 /// A command line, and what carries it out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -196,9 +195,8 @@ impl Tool {
     pub fn version(&self, flags: &[String]) -> Option<String> {
         let mut command = self.launcher();
         command.args(flags);
-        let is_windows =
-            self.is_exe() || Library::behind(self).is_some_and(|library| library.wine().is_some());
-        let limits = Limits::default().with_time(LONGEST_VERSION / if is_windows { 1 } else { 12 });
+        wine::prepare(self, &Stop::default()).ok()?;
+        let limits = Limits::default().with_time(LONGEST_VERSION);
         let output = process::run(command, limits, &Stop::default()).ok()?.output;
         let numbered = |line: &&str| {
             line.as_bytes()

@@ -1,23 +1,29 @@
 //! Keeps Wine's server up during a run. Its start can take seconds, which no compiler should pay or be blamed for.
 
+use std::collections::BTreeMap;
 use std::io::{self, PipeReader, PipeWriter};
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
+use crate::library::Library;
 use crate::meter::TICK;
 use crate::platform::Group;
 use crate::process::Output;
-use crate::{Stop, tidy};
+use crate::{Stop, Tool, lock, tidy};
 
 /// The first start makes the prefix.
-const LONGEST_START: Duration = Duration::from_secs(300);
+const LONGEST_START: Duration = Duration::from_secs(120);
 /// A server that others are using too stays up.
 const LONGEST_END: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// For the whole process, since a version is asked for before there is any toolchain.
+static SERVERS: Mutex<BTreeMap<Wine, Server>> = Mutex::new(BTreeMap::new());
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Wine {
     /// `wine`, with the user's own prefix.
     Users,
@@ -26,7 +32,7 @@ pub(crate) enum Wine {
 }
 
 /// An idle Windows program. The server ends when its last program does.
-pub(crate) struct Server {
+struct Server {
     idler: Option<(Group, PipeWriter)>,
     /// Held open, since the program goes on writing its prompt.
     prompt: Option<PipeReader>,
@@ -34,8 +40,27 @@ pub(crate) struct Server {
     errors: Option<PipeReader>,
 }
 
+/// Starts the servers that `tool` or its library needs, and says whether there are any.
+pub(crate) fn prepare(tool: &Tool, stop: &Stop) -> Result<bool> {
+    let users = (tool.is_exe() || tool.name() == "wine").then_some(Wine::Users);
+    let needed: Vec<Wine> =
+        users.into_iter().chain(Library::behind(tool).and_then(|library| library.wine())).collect();
+    let mut servers = lock(&SERVERS);
+    for wine in &needed {
+        if !servers.contains_key(wine) {
+            servers.insert(wine.clone(), wine.start(stop)?);
+        }
+    }
+    Ok(!needed.is_empty())
+}
+
+/// Waits for the servers to end. Without this, they end a moment after this process.
+pub fn release_wine() {
+    lock(&SERVERS).clear();
+}
+
 impl Wine {
-    pub(crate) fn start(&self, stop: &Stop) -> Result<Server> {
+    fn start(&self, stop: &Stop) -> Result<Server> {
         let (program, args) = match self {
             Self::Users => ("sh".into(), vec!["-c", "wineserver -p0; exec wine cmd"]),
             Self::Hosts(host) => (host.clone(), vec!["--hold"]),

@@ -27,7 +27,7 @@ fn fuzz(options: &str) -> Result<(Usage, f64)> {
 fn installed() -> impl Iterator<Item = Target> {
     let find =
         |name| Catalog::default().target(name).inspect_err(|_| println!("  {name}: not installed")).ok();
-    ["vkd3d", "glslang", "slang"].into_iter().filter_map(find)
+    ["vkd3d", "glslang", "slang", "dxc", "fxc"].into_iter().filter_map(find)
 }
 
 pub(crate) fn check() -> Result<()> {
@@ -58,6 +58,36 @@ pub(crate) fn own_share() -> Result<()> {
             usage.peak_megabytes
         );
     }
+    Ok(())
+}
+
+/// Wall time, since Wine's server is nobody's child. It is up for the bare compilations too.
+pub(crate) fn warm() -> Result<()> {
+    for target in installed().filter(|target| target.name != "vkd3d") {
+        let count = if target.name == "slang" { 200 } else { 1000 };
+        let (usage, judged) =
+            fuzz(&format!("--target {target} --jobs 1 --size medium --stage pixel --count {count}"))?;
+        let ours = judged / usage.wall;
+
+        let folder = tempfile::tempdir()?;
+        let options =
+            Options { stage: Some(Stage::Pixel), dialect: target.dialect_for(None), ..Options::default() };
+        // Every fifth of the same shaders.
+        for index in (0..count).step_by(5) {
+            let case = folder.path().join(index.to_string());
+            std::fs::create_dir(&case)?;
+            std::fs::write(case.join("shader.hlsl"), from_seed(1, index, &options).to_string())?;
+        }
+        let line = target.commands(hlslsmith_hlsl::typed::Stage::Pixel).concat();
+        let script = format!(r#"for case in "$0"/*; do cd "$case" && {line}; done; true"#);
+        let bare = measure(Command::new("sh").args(["-c", &script]).arg(folder.path()))?;
+        let theirs = (count / 5) as f64 / bare.wall;
+        println!(
+            "  {target}: {ours:.1} whole checks and {theirs:.1} bare compilations a second: {:.1} times",
+            ours / theirs
+        );
+    }
+    hlslsmith_toolchain::release_wine();
     Ok(())
 }
 

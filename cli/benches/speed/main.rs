@@ -1,7 +1,7 @@
 //! How fast hlslsmith is, mostly as ratios to something else in the same run.
 //!
 //! `cargo bench --bench speed [-- PART...]`. The part `sizes` runs only when it is named. Times are CPU times, except
-//! in `jobs`, which needs two idle cores. Compilers are taken from PATH.
+//! in `jobs` and `warm`, which need two idle cores. Compilers are taken from PATH.
 
 mod campaigns;
 mod heap;
@@ -17,12 +17,13 @@ use rustix::time::{ClockId, clock_gettime};
 
 type Part = (&'static str, fn() -> Result<()>);
 
-const PARTS: [Part; 7] = [
+const PARTS: [Part; 8] = [
     ("check", campaigns::check),
     ("gen", stages::generator),
     ("lanes", stages::lanes),
     ("stages", stages::shares),
     ("share", campaigns::own_share),
+    ("warm", campaigns::warm),
     ("jobs", campaigns::jobs),
     ("scaling", scaling::ten_times),
 ];

@@ -84,7 +84,7 @@ fn a_frequent_crash_is_one_finding_and_is_steered_around() {
     let sandbox = Sandbox::new();
     let body = r#"if grep -q switch "$1"; then echo "$1:$$: internal error: no switch"; else echo error: no; fi; exit 1"#;
     sandbox.script("cc", body);
-    let fuzz = format!("{FUZZ} --count 150 --jobs 1 --compile-cmd './cc {{in}} {{out}}'");
+    let fuzz = format!("{FUZZ} --count 150 --jobs 1 --reduce-share 99 --compile-cmd './cc {{in}} {{out}}'");
     let steered = sandbox.run(&fuzz).exits(1).says("skipping most cases with switch").json();
     let plain = sandbox.run(&format!("{fuzz} --no-steer --no-reduce --out plain")).exits(1).json();
     assert_eq!((dirs(&steered).len(), dirs(&plain).len(), &plain["skipped"]), (1, 1, &Value::from(0)));
