@@ -171,10 +171,15 @@ impl Toolchain {
     fn compare(&self, tool: &Tool, warm: &Warm, plain: &Ran, loaded: Option<Ran>) {
         let Some(loaded) = loaded else { return };
         let same = loaded.ended.succeeded() && loaded.written == plain.written;
-        warm.set_trust(tool, if same { Trust::Earned } else { Trust::Lost });
-        let note =
-            format!("{} starts anew for each case, since {} gives other output", tool.name(), warm.library);
-        lock(&self.notes).extend((!same).then_some(note));
+        let (name, library) = (tool.name(), &warm.library);
+        let (trust, note) = if same {
+            (Trust::Earned, format!("keeping {name} loaded, from {library}"))
+        } else {
+            (Trust::Lost, format!("{name} starts anew for each case, since {library} gives other output"))
+        };
+        if warm.set_trust(tool, trust) {
+            lock(&self.notes).push(note);
+        }
     }
 
     fn setup(&self, tool: &Tool) -> Result<Arc<Setup>> {

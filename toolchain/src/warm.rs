@@ -50,13 +50,16 @@ impl Warm {
         lock(&self.trust).get(&tool.args).copied().unwrap_or(Trust::Unused)
     }
 
-    pub(crate) fn set_trust(&self, tool: &Tool, trust: Trust) {
+    /// Says whether this is the first command of the program to get so far.
+    pub(crate) fn set_trust(&self, tool: &Tool, trust: Trust) -> bool {
         let mut all = lock(&self.trust);
+        let is_first = all.values().all(|&other| other != trust);
         let known = all.entry(tool.args.clone()).or_insert(trust);
         // Another thread may have settled it meanwhile.
         if *known == Trust::OnTrial || trust == Trust::Lost {
             *known = trust;
         }
+        is_first
     }
 
     /// How the job ended, and whether the child ended with it. `None` if the library cannot do this job.

@@ -8,9 +8,10 @@ use std::mem::swap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use hlslsmith_exchange::report;
 use hlslsmith_gen::Traits;
+use hlslsmith_hlsl::{Case, Sources};
 use hlslsmith_toolchain::Symptom;
 use serde::{Deserialize, Serialize};
 
@@ -146,6 +147,14 @@ impl Finding {
             Some(dir.join(store::FINDINGS)).filter(|folder| folder.is_dir()).unwrap_or_else(|| dir.into());
         let dirs = store::entries(&folder)?;
         dirs.iter().filter(|dir| dir.join(FINDING).is_file()).map(|dir| Self::read(dir)).collect()
+    }
+
+    /// Only its syntax is checked, since a later release may know better what its compiler refuses.
+    pub(crate) fn require_whole(&self) -> Result<()> {
+        let case = Case::parse(&mut Sources::new(SHADER, &self.shader));
+        let is_whole = case.is_ok_and(|case| !case.unit.items.is_empty());
+        ensure!(is_whole, "{} is damaged: it holds no whole shader", self.shader_path().display());
+        Ok(())
     }
 
     pub fn shader_path(&self) -> PathBuf {

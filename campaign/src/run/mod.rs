@@ -19,7 +19,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use hlslsmith_check::{Checker, Failure, Oracle, STACK_SIZE, Settings};
+use hlslsmith_check::{Checker, Failure, Oracle, STACK_SIZE, Settings, Shader};
 use hlslsmith_toolchain::{Stopped, lock, try_lock};
 
 use crate::Finding;
@@ -167,10 +167,12 @@ impl<'a> Campaign<'a> {
         if spare_oracles.iter().chain(&plan.oracles).any(|&oracle| oracle == Oracle::Gpu) {
             notes.push(format!("GPU: {}", checker.device()?));
         }
-        // A failure is left for a run that has its compiler and its device.
+        // A failure is left for a run that has its compiler and its device, and that takes its shader.
         ledger.set_aside(|finding| {
             let is_other = |device: &String| !checker.device().is_ok_and(|ours| ours == *device);
-            finding.target.find().is_err() || finding.judgement.device.as_ref().is_some_and(is_other)
+            Shader::from_text(&finding.shader, &finding.target).is_err()
+                || finding.target.find().is_err()
+                || finding.judgement.device.as_ref().is_some_and(is_other)
         });
         let shared = Mutex::new(Shared {
             leftovers: cursor

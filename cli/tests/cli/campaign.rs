@@ -1,34 +1,17 @@
 //! `fuzz` and `repro`: findings, resuming, shards, steering and interruptions.
 
 use std::fs;
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::Stdio;
 
 use serde_json::Value;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Running, Sandbox, wait_until};
 
 const FUZZ: &str = "fuzz --seed 1 --oracle interp --json";
 const FAULT: &str = "--inject do-while-continue";
 
 fn dirs(summary: &Value) -> Vec<&str> {
     summary["findings"].as_array().unwrap().iter().map(|finding| finding["dir"].as_str().unwrap()).collect()
-}
-
-fn wait_until(condition: impl Fn() -> bool) {
-    while !condition() {
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
-/// Kills the program if a test fails.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
 }
 
 #[test]
@@ -144,9 +127,7 @@ fn an_interrupt_ends_a_stuck_compiler_and_gives_a_summary() {
     let summary = fs::File::create(sandbox.path("summary")).unwrap();
     let mut running = Running(command.stdout(summary).stderr(Stdio::null()).spawn().unwrap());
     wait_until(|| sandbox.path("started").exists());
-    assert!(
-        Command::new("sh").args(["-c", &format!("kill -INT {}", running.0.id())]).status().unwrap().success()
-    );
+    running.interrupt();
     assert_eq!(running.0.wait().unwrap().code(), Some(3));
     assert!(sandbox.read("summary").contains(r#""findings":[]"#));
     assert_eq!(fs::read_dir(sandbox.path("tmp")).unwrap().count(), 0);

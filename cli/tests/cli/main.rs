@@ -4,6 +4,7 @@ mod artifacts;
 mod buffer;
 mod campaign;
 mod commands;
+mod endurance;
 mod library;
 #[cfg(all(feature = "gpu", feature = "smt"))]
 mod oracles;
@@ -15,3 +16,4 @@ mod stored;
 mod targets;
 #[cfg(all(feature = "gpu", feature = "smt"))]
 mod verdicts;
+mod warm;

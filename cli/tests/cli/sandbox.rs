@@ -3,7 +3,8 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
+use std::time::Duration;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -128,4 +129,40 @@ impl Ran {
 
 pub(crate) fn known_bug(name: &str) -> String {
     fs::read_to_string(format!("{}/../corpus/known-bugs/{name}.hlsl", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+pub(crate) fn wait_until(condition: impl Fn() -> bool) {
+    while !condition() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Kills the program if a test fails.
+pub(crate) struct Running(pub(crate) Child);
+
+impl Running {
+    pub(crate) fn interrupt(&self) {
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -INT {}", self.0.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// A process may take a moment to die, and stays a zombie until it is reaped.
+pub(crate) fn is_gone(process: &str) -> bool {
+    (0..1000).any(|_| {
+        std::thread::sleep(Duration::from_millis(20));
+        fs::read(format!("/proc/{process}/cmdline")).unwrap_or_default().is_empty()
+    })
 }

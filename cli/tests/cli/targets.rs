@@ -1,10 +1,8 @@
 //! Outside compilers: real ones, and stand-ins that misbehave.
 
-use std::fs;
-
 use serde_json::json;
 
-use crate::sandbox::{Ran, Sandbox, known_bug};
+use crate::sandbox::{Ran, Sandbox, is_gone, known_bug};
 
 const COMPILE: &str = r#""$HLSLSMITH" compile "$1" -o "$2" --emit"#;
 
@@ -65,12 +63,7 @@ fn a_compiler_that_eats_memory_is_stopped() {
 fn no_child_is_left_behind() {
     let sandbox = Sandbox::new();
     check_with(&sandbox, &format!("sleep 1000 & echo $! >pid; {COMPILE} spirv"), "").exits(0);
-    // It may stay a zombie until it is reaped, and may take a moment to die.
-    let is_gone = || {
-        std::thread::sleep(std::time::Duration::from_millis(20));
-        fs::read(format!("/proc/{}/cmdline", sandbox.read("pid").trim())).unwrap_or_default().is_empty()
-    };
-    assert!((0..1000).any(|_| is_gone()));
+    assert!(is_gone(sandbox.read("pid").trim()));
 }
 
 #[test]

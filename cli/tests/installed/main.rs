@@ -4,6 +4,7 @@
 #[path = "../cli/sandbox.rs"]
 mod sandbox;
 mod sources;
+mod targets;
 mod types;
 
 use std::env;
@@ -25,10 +26,4 @@ fn sandbox() -> Sandbox {
     let mut sandbox = Sandbox::new();
     sandbox.programs = Some(targets().join("bin"));
     sandbox
-}
-
-#[test]
-fn each_of_microsoft_s_compilers_knows_its_version() {
-    let doctor = sandbox().run("doctor").exits(0);
-    doctor.says("dxcompiler.dll: 1.9.2602").says("d3dcompiler_47.dll: 10.0.26100");
 }

@@ -36,6 +36,7 @@ mod module;
 mod operations;
 mod translate;
 mod types;
+mod unused;
 mod validate;
 
 use hlslsmith_ir as ir;
@@ -50,7 +51,8 @@ type Result<T = ()> = std::result::Result<T, ReadError>;
 /// one storage or texel buffer. It leaves capabilities, signedness and the order of sections to spirv-val.
 pub fn read_spirv(bytes: &[u8]) -> std::result::Result<ir::Module, ReadError> {
     let words = binary::words(bytes)?;
-    let binary = binary::Binary::decode(&words)?;
+    let mut binary = binary::Binary::decode(&words)?;
+    unused::drop_other_widths(&mut binary);
     let module = module::Module::new(&binary)?;
     let structures = validate::validate(&module)?;
     translate::translate(&module, &structures)

@@ -101,15 +101,18 @@ impl Library {
         if tool.engine == Engine::Linked {
             return Some(Self { path: NAGA.into(), windows_host: None });
         }
-        let program = tool.path()?;
-        let names =
-            LIBRARIES.iter().filter(|(_, programs, _)| programs.iter().any(|name| is_named(&program, name)));
-        let folders = [program.with_file_name(""), program.with_file_name("../lib")];
-        let files = || folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-        let mut found =
-            names.filter_map(|(name, ..)| Self::at(&files().filter(|path| is_named(path, name)).min()?));
-        let library = Self::at(&program).or_else(|| found.next())?;
+        let library = Self::at(Path::new(&tool.program)).or_else(|| Self::beside(&tool.path()?))?;
         (library.windows_host.is_none() || library.wine().is_some()).then_some(library)
+    }
+
+    fn beside(program: &Path) -> Option<Self> {
+        let names =
+            LIBRARIES.iter().filter(|(_, programs, _)| programs.iter().any(|name| is_named(program, name)));
+        let folders = [program.parent()?.to_owned(), program.parent()?.with_file_name("lib")];
+        let files = || folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+        names
+            .filter_map(|(name, ..)| files().filter(|path| is_named(path, name)).min())
+            .find_map(|path| Self::at(&path))
     }
 
     pub(crate) fn wine(&self) -> Option<Wine> {

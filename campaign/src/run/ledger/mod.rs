@@ -116,6 +116,10 @@ impl Ledger {
         let entries =
             known.chain(own(store::FINDINGS, Shelf::Findings)?).chain(own(store::QUEUE, Shelf::Queue)?);
         let mut ledger = Self { dir: dir.into(), entries: entries.collect() };
+        // A damaged shader is to be named now, and not when a report is next written from it.
+        for Entry { finding, .. } in ledger.entries.iter().filter(|entry| entry.shelf != Shelf::Known) {
+            finding.require_whole()?;
+        }
         ledger.finish_absorbing()?;
         ledger.reassign()?;
         Ok(ledger)
@@ -278,7 +282,7 @@ impl Ledger {
 
 #[cfg(test)]
 mod tests {
-    use hlslsmith_check::{Blame, Failure, Judgement, Settings, Target, Verdict};
+    use hlslsmith_check::{Blame, Failure, Judgement, Settings, Shader, Target, Verdict};
 
     use super::*;
 
@@ -287,7 +291,7 @@ mod tests {
             format!("int a; int4 main() : SV_Target {{ int i = 0; while (i < 3) i++; return {value}; }}");
         let judgement = Judgement::new(Verdict::Crash).blaming(Blame::Stage("tpf".into()));
         let target = Target::builtin(None);
-        let shader = hlslsmith_check::Shader::from_text(&text, &target).unwrap();
+        let shader = Shader::from_text(&text, &target).unwrap();
         Finding::new(Failure::new(&shader, &target, judgement), &Settings::default()).unwrap()
     }
 

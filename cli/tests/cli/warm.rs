@@ -1,0 +1,62 @@
+//! A compiler's library that is kept loaded, and that lies or crashes.
+
+use std::process::Command;
+
+use crate::sandbox::{Ran, Sandbox};
+
+const FUZZ: &str = "fuzz --seed 1 --count 40 --jobs 1 --oracle interp --no-steer --json";
+
+/// It holds a `dxc` that notes each of its runs, with its library beside it.
+fn with_dxc(flags: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/libdxcompiler.c");
+    let mut build = Command::new("cc");
+    build
+        .args(["-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", source, "-o"])
+        .arg(sandbox.path("libdxcompiler.so"));
+    assert!(build.status().unwrap().success());
+    let body = r#"while [ $# -gt 2 ]; do shift; done; [ $# = 2 ] || exit; echo >>runs
+        exec "$HLSLSMITH" compile "$2" -o "$1" --emit spirv"#;
+    sandbox.script("dxc", &format!("{body} {flags}"));
+    sandbox
+}
+
+fn fuzz(sandbox: &Sandbox, later: &str) -> Ran {
+    sandbox.finish(sandbox.command(&format!("{FUZZ} --target dxc=./dxc")).env("LATER", later))
+}
+
+fn runs(sandbox: &Sandbox) -> usize {
+    sandbox.read("runs").lines().count()
+}
+
+#[test]
+fn a_library_takes_over_once_it_has_given_the_program_s_bytes() {
+    let sandbox = with_dxc("");
+    assert_eq!(fuzz(&sandbox, "none").exits(0).says("keeping dxc loaded").json()["checked"], 40);
+    assert_eq!(runs(&sandbox), 2);
+}
+
+#[test]
+fn a_library_that_gives_other_bytes_is_not_used() {
+    let sandbox = with_dxc("--values variables --passes none");
+    fuzz(&sandbox, "none").exits(0).says("starts anew for each case");
+    assert_eq!(runs(&sandbox), 40);
+}
+
+#[test]
+fn what_only_the_library_does_wrong_is_noted_and_is_no_finding() {
+    for (later, verdict) in [("do-while-continue", "wrong-result"), ("abort", "crash")] {
+        let ran = fuzz(&with_dxc(""), later).exits(0).says(&format!("a loaded library gave {verdict}"));
+        assert_eq!(ran.json()["verdicts"]["agree"], 40);
+    }
+}
+
+#[test]
+fn a_library_is_a_target_without_its_program() {
+    let sandbox = with_dxc("");
+    sandbox.run("check loop.hlsl --target dxc=./libdxcompiler.so").exits(0);
+    sandbox.write("t.toml", "[target.dxc]\nprogram = './libdxcompiler.so'");
+    sandbox.run("doctor --config t.toml").says("libdxcompiler.so: 1.42");
+    sandbox.write("libdxcompiler.so", "no library");
+    sandbox.run("check loop.hlsl --target dxc=./libdxcompiler.so").exits(2).says("cannot load");
+}
