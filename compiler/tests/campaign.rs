@@ -1,6 +1,6 @@
 //! A short campaign on this compiler, judged as `hlslsmith fuzz --oracle interp` judges.
 //!
-//! It is the only test that `scripts/mutants` runs. It stands apart from the harness and from the other tests so
+//! It is the only test that `scripts/mutants` runs. It stands apart from `check` and from the other tests so
 //! that a mutant rebuilds little more than the compiler.
 
 use hlslsmith_compiler::{Options, emit_spirv, emit_tpf, optimize};

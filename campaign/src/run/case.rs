@@ -118,6 +118,10 @@ impl Campaign<'_> {
         let judged_by = |oracle| u64::from(verdict.is_judgement() && judgement.oracles.contains(&oracle));
         let interpreted = self.plan.oracles.is_empty() || self.plan.oracles.contains(&Oracle::Interp);
         *totals.by_target.entry(target.identity()).or_default() += u64::from(verdict.is_judgement());
+        if matches!(verdict, Verdict::Agree | Verdict::WrongResult | Verdict::Undefined) {
+            totals.words_compared += judgement.coverage.compared;
+            totals.words_skipped += judgement.coverage.skipped;
+        }
         totals.checked |= u64::from(verdict.is_judgement());
         totals.by_oracle.interp |= u64::from(interpreted && verdict.is_judgement());
         totals.by_oracle.gpu |= judged_by(Oracle::Gpu);

@@ -39,6 +39,9 @@ pub struct Totals {
     pub by_target: BTreeMap<String, u64>,
     /// One for each case and target.
     pub verdicts: BTreeMap<Verdict, u64>,
+    /// Of the words that the sources wrote, in the cases whose code was run.
+    pub words_compared: u64,
+    pub words_skipped: u64,
     /// Failures that were like a finding that the user handed in.
     pub known_hits: u64,
     /// What was not judged, or was not judged by every oracle, by message.
@@ -160,6 +163,8 @@ impl Totals {
         self.by_oracle.interp += other.by_oracle.interp;
         self.by_oracle.gpu += other.by_oracle.gpu;
         self.by_oracle.smt += other.by_oracle.smt;
+        self.words_compared += other.words_compared;
+        self.words_skipped += other.words_skipped;
         self.known_hits += other.known_hits;
         self.seconds += other.seconds;
         for (target, count) in &other.by_target {

@@ -159,6 +159,15 @@ fn print_summary(plan: &Plan, summary: &Summary) -> Result<()> {
     if !verdicts.is_empty() {
         say!("verdicts: {}", verdicts.join(", "))?;
     }
+    let words = totals.words_compared + totals.words_skipped;
+    // Rounded down, so that 100% means all.
+    if let Some(share) = (totals.words_compared * 1000).checked_div(words) {
+        say!(
+            "compared {}.{}% of the {words} words that the shaders with valid code wrote",
+            share / 10,
+            share % 10
+        )?;
+    }
     if totals.skipped > 0 {
         say!(
             "{} skipped to steer around frequent bugs (--no-steer runs them)",

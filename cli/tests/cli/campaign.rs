@@ -22,6 +22,20 @@ fn the_correct_compiler_gives_no_finding() {
 }
 
 #[test]
+fn the_summary_gives_the_share_of_words_that_were_compared() {
+    let (sandbox, fuzz) =
+        (Sandbox::new(), "fuzz --seed 1 --count 1 --oracle interp --compile-cmd './cc {in} {out}'");
+    sandbox.script("cc", r#"cp "$1" case.hlsl; exec "$HLSLSMITH" compile "$1" -o "$2" --emit tpf"#);
+    let summary = sandbox.run(&format!("{fuzz} --json")).exits(0).json();
+    let single = sandbox.run("check case.hlsl --json").exits(0).json();
+    assert_eq!(
+        (&summary["words_compared"], &summary["words_skipped"]),
+        (&single["compared"], &single["skipped"])
+    );
+    sandbox.run(&format!("{fuzz} --out text")).says("% of the");
+}
+
+#[test]
 fn a_planted_fault_becomes_one_small_finding_that_replays() {
     let sandbox = Sandbox::new();
     let summary = sandbox.run(&format!("{FUZZ} --count 200 --jobs 1 {FAULT}")).exits(1).json();

@@ -1,4 +1,4 @@
-//! What the compiler writes and what it refuses. That its code is right is tested in the harness, with the judges.
+//! What the compiler writes and what it refuses. That its code is right is tested in `check`, with the judges.
 
 mod limits;
 mod loops;

@@ -1,4 +1,4 @@
-//! The layers under the prover, each against plain arithmetic. Whole shaders are proved in the harness's tests.
+//! The layers under the prover, each against plain arithmetic. Whole shaders are proved in the tests of `check`.
 
 use std::array::from_fn;
 use std::time::Duration;
