@@ -31,7 +31,7 @@ use std::ops::ControlFlow;
 use std::thread;
 
 use hlslsmith_check::{Checker, Judgement, Oracle, Progress, STACK_SIZE, Settings, Shader, Target, Verdict};
-use hlslsmith_gen::{self as generator, Stage};
+use hlslsmith_gen as generator;
 
 /// Why a job could not be done, such as an invalid shader or a missing program. A compiler's fault is no error.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;
@@ -86,7 +86,7 @@ impl Compiler {
     }
 
     fn options(&self) -> generator::Options {
-        let stage = (!self.target.takes_any_stage()).then_some(Stage::Pixel);
+        let stage = self.target.only_stage();
         generator::Options { dialect: self.target.dialect_for(None), stage, ..Default::default() }
     }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use hlslsmith_compiler::Options;
-use hlslsmith_gen::{self as generator, Feature, Stage};
+use hlslsmith_gen::{self as generator, Feature};
 use hlslsmith_hlsl::{Case, Dialect};
 use serde::Serialize;
 
@@ -96,7 +96,7 @@ impl Plan {
         target.via.iter_mut().for_each(|step| step.vary(&mut rng));
         let mut options = generator::Options {
             dialect: *target.dialect.get_or_insert(dialect),
-            stage: self.generator.stage.or((!target.takes_any_stage()).then_some(Stage::Pixel)),
+            stage: self.generator.stage.or(target.only_stage()),
             size: target.size.unwrap_or(self.generator.size),
             ..self.generator.clone()
         };

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use hlslsmith_gen::Size;
+use hlslsmith_gen::{Size, Stage};
 use hlslsmith_hlsl::Dialect;
 use hlslsmith_toolchain::{Tool, split};
 use serde::Deserialize;
@@ -34,6 +34,7 @@ struct Entry {
     version_flag: Option<String>,
     dialect: Option<Dialect>,
     size: Option<Size>,
+    stage: Option<Stage>,
     /// It has no effect, and is accepted so that files that have it still load.
     untested: bool,
 }
@@ -105,6 +106,7 @@ impl Entry {
             version_flag: self.version_flag.or(base.version_flag),
             dialect: self.dialect.or(base.dialect),
             size: self.size.or(base.size),
+            stage: self.stage.or(base.stage),
             untested: self.untested,
         }
     }
@@ -122,7 +124,15 @@ impl Entry {
             back_end: self.back_end.clone().unwrap_or_else(|| "optimiser".into()),
             profiles: self.profiles.clone().unwrap_or_default(),
         });
-        Ok(Target { name: name.into(), version, dialect, size: self.size, compiler, via: Vec::new() })
+        Ok(Target {
+            name: name.into(),
+            version,
+            dialect,
+            size: self.size,
+            stage: self.stage,
+            compiler,
+            via: Vec::new(),
+        })
     }
 }
 

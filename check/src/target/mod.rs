@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 use hlslsmith_compiler::{Options, SpirvShape};
-use hlslsmith_gen::Size;
+use hlslsmith_gen::{self as generator, Size};
 use hlslsmith_hlsl::Dialect;
 use hlslsmith_hlsl::typed::Stage;
 use hlslsmith_toolchain::{Files, Tool};
@@ -30,6 +30,9 @@ pub struct Target {
     /// The size of its shaders in a campaign, in place of the plan's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub size: Option<Size>,
+    /// The only stage that it is given, unless the user names one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) stage: Option<generator::Stage>,
     #[serde(rename = "command")]
     pub(crate) compiler: Compiler,
     pub via: Vec<Step>,
@@ -124,7 +127,7 @@ impl Target {
         };
         let compiler = Compiler::Builtin(Builtin { back_end, options: Options::default() });
         let version = Some(concat!("hlslsmith ", env!("CARGO_PKG_VERSION")).into());
-        Self { name: name.into(), version, dialect: None, size: None, compiler, via: Vec::new() }
+        Self { name: name.into(), version, dialect: None, size: None, stage: None, compiler, via: Vec::new() }
     }
 
     /// Any compiler, from a command line with `{in}` and `{out}`, and optionally `{profile}`.
@@ -146,6 +149,7 @@ impl Target {
             version: None,
             dialect: None,
             size: None,
+            stage: None,
             compiler: Compiler::External(external),
             via: Vec::new(),
         }
@@ -217,12 +221,11 @@ impl Target {
         })
     }
 
-    /// Whether its command line can be told the stage. If not, a campaign takes it for a pixel shader compiler.
-    pub fn takes_any_stage(&self) -> bool {
-        match &self.compiler {
-            Compiler::External(external) => external.tool.mentions("{profile}"),
-            Compiler::Builtin(_) => true,
-        }
+    /// The stage to generate, if not both. A command line that cannot be told the stage is for pixel shaders.
+    pub fn only_stage(&self) -> Option<generator::Stage> {
+        let is_fixed =
+            matches!(&self.compiler, Compiler::External(external) if !external.tool.mentions("{profile}"));
+        self.stage.or(is_fixed.then_some(generator::Stage::Pixel))
     }
 
     /// Fails if one of its programs is missing.
