@@ -15,4 +15,4 @@ pub use exhaust::exhaust;
 pub use finding::Finding;
 pub use finding::store::write_atomically;
 pub use page::Page;
-pub use run::{ByOracle, Event, Plan, Shard, Summary, Task, Totals, Unjudged, adopt, fuzz};
+pub use run::{ByOracle, Event, Plan, Shard, Slow, Summary, Task, Totals, Unjudged, adopt, fuzz};

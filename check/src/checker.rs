@@ -54,7 +54,7 @@ pub struct Effort<'a> {
     /// Finding the stage that hangs takes as long again.
     pub blames_hangs: bool,
     /// Runs the commands that a report shows, and not their loaded libraries.
-    pub(crate) plain: bool,
+    pub plain: bool,
 }
 
 impl Checker {
@@ -103,7 +103,7 @@ impl Checker {
         effort: Effort<'_>,
         seen: Judgement,
     ) -> Result<Judgement> {
-        if !self.is_doubtful(target, &seen) {
+        if effort.plain || !self.is_doubtful(target, &seen) {
             return Ok(seen);
         }
         let mut plain = self.check_with(shader, target, Effort { plain: true, ..effort })?;

@@ -30,7 +30,7 @@ pub use explain::{show_lane, show_words};
 pub use shader::{Shader, read_sources};
 pub use shrink::{Failure, Reduction, Watch};
 pub use target::{Catalog, Format, Step, Target};
-pub use trial::{Emit, Proving, compile, disassemble};
+pub use trial::{Emit, LONGEST_BLAME, Proving, compile, disassemble};
 pub use verdict::{Difference, Evidence, Judgement, Note, Oracle, Verdict};
 pub use worker::serve;
 

@@ -40,7 +40,7 @@ impl Meter {
         let usage = Usage::of_group(self.group);
         let worked = usage.cpu.saturating_sub(self.cpu);
         // The cap keeps a suspended machine from being charged for its sleep.
-        self.charged += if worked.is_zero() && !usage.runnable { elapsed.min(2 * TICK) } else { worked };
+        self.charged += if usage.runnable { worked } else { worked.max(elapsed.min(2 * TICK)) };
         (self.sampled, self.cpu) = (Instant::now(), usage.cpu);
         if usage.resident > self.limits.memory {
             Some(Excess::Memory)

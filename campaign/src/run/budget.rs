@@ -15,11 +15,16 @@ const ORACLE_SHARE: f64 = 0.15;
 const FIRST_TRIES: u64 = 8;
 /// Failures that are probably known may use this much of what following up has earned.
 const SPARE: f64 = 0.5;
-/// A reduction gives way to a waiting one after a tenth of the run's time, within these bounds.
+/// A reduction gives way to a new finding after a tenth of the run's time, within these bounds.
 const TURNS: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(60)];
+
+/// After this much time in one run, a reduction is taken to be finished.
+pub(super) const LONGEST_REDUCTION: Duration = Duration::from_secs(15 * 60);
 
 pub(super) struct Budget {
     pub(super) started: Instant,
+    /// When the compilers and the device had been found, and the folder read.
+    ready: Instant,
     time: Option<Duration>,
     jobs: u32,
     /// The time for following up that a second of new cases earns.
@@ -42,15 +47,26 @@ struct Account {
 }
 
 impl Budget {
-    pub(super) fn new(plan: &Plan, started: Instant) -> Self {
+    pub(super) fn new(plan: &Plan) -> Self {
         let (on_cases, on_follow_up, on_slow_cases, gpu, smt) = Default::default();
         let (jobs, rate) = (plan.jobs.max(1) as u32, plan.reduce_share / (1.0 - plan.reduce_share));
-        Self { started, time: plan.time, jobs, rate, on_cases, on_follow_up, on_slow_cases, gpu, smt }
+        Self {
+            started: plan.started,
+            ready: Instant::now(),
+            time: plan.time,
+            jobs,
+            rate,
+            on_cases,
+            on_follow_up,
+            on_slow_cases,
+            gpu,
+            smt,
+        }
     }
 
-    /// No new case starts.
+    /// No new case starts. The first always does.
     pub(super) fn is_time_up(&self) -> bool {
-        self.time.is_some_and(|time| self.started.elapsed() >= time)
+        !self.on_cases.is_zero() && self.time.is_some_and(|time| self.started.elapsed() >= time)
     }
 
     /// Reductions go on for a twentieth longer, less a second in which to close.
@@ -64,11 +80,17 @@ impl Budget {
 
     /// Whatever still runs is killed.
     pub(super) fn must_stop(&self) -> bool {
-        self.end_of_grace().is_some_and(|end| self.started.elapsed() >= end + end / 40)
+        let has_begun = !self.on_cases.is_zero() || self.ready.elapsed() > Duration::from_secs(1);
+        has_begun && self.end_of_grace().is_some_and(|end| self.started.elapsed() >= end + end / 40)
     }
 
     pub(super) fn turn(&self) -> Duration {
         self.time.map_or(TURNS[1], |time| (time / 10).clamp(TURNS[0], TURNS[1]))
+    }
+
+    /// What one failure's reduction may take in this run.
+    pub(super) fn longest_reduction(&self) -> Duration {
+        self.time.map_or(LONGEST_REDUCTION, |time| (time / 5).clamp(TURNS[1], LONGEST_REDUCTION))
     }
 
     pub(super) fn is_in_debt(&self) -> bool {
@@ -108,37 +130,6 @@ impl Budget {
     }
 }
 
-/// How long a new case may take on one target before it is put off.
-#[derive(Default)]
-pub(super) struct Patience {
-    time: Duration,
-    finished: u32,
-    overruns: u32,
-}
-
-impl Patience {
-    const LEAST: Duration = Duration::from_secs(1);
-    const TIMES_THE_MEAN: u32 = 10;
-
-    /// Until a case has ended, each overrun doubles it, since the compiler may only be slow.
-    pub(super) fn limit(&self) -> Duration {
-        match self.time.checked_div(self.finished) {
-            Some(mean) => Self::LEAST.max(mean * Self::TIMES_THE_MEAN),
-            None => Self::LEAST * (2 << self.overruns.min(20)),
-        }
-    }
-
-    /// `None` is an overrun.
-    pub(super) fn record(&mut self, time: Option<Duration>) {
-        match time {
-            Some(time) if self.finished < u32::MAX => {
-                (self.time, self.finished) = (self.time + time, self.finished + 1)
-            }
-            _ => self.overruns = self.overruns.saturating_add(1),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -146,7 +137,7 @@ mod tests {
     fn budget(seconds: u64, jobs: usize) -> Budget {
         let plan =
             Plan { time: Some(Duration::from_secs(seconds)), jobs, ..Plan::new("".into(), Vec::new()) };
-        Budget::new(&plan, Instant::now())
+        Budget::new(&plan)
     }
 
     #[test]

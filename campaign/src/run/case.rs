@@ -2,14 +2,15 @@
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use hlslsmith_gen::Traits;
 
 use super::ledger::Hit;
 use super::plan::case_rng;
+use super::slow::{MOST_SLOW, Slow};
 use super::state::INTERNAL_ERROR;
 use super::steer::LET_THROUGH;
 use super::{Campaign, Totals, Unjudged};
@@ -26,48 +27,57 @@ const MOST_MESSAGES: usize = 200;
 pub(super) enum Pace {
     /// A case that takes far longer than the others is put off.
     Quick,
-    /// It runs to the real limit.
-    Patient,
+    /// It runs to this limit.
+    Patient(Duration),
 }
 
 /// What became of a case on one target.
-enum Outcome {
+pub(super) enum Outcome {
     Done,
-    Slow,
+    Slow(Slow),
     /// Our own code failed, with this message.
     Trouble(String),
 }
 
 impl Campaign<'_> {
-    /// Adds the case to the totals, or puts it off.
-    pub(super) fn run_case(&self, case: u64, pace: Pace) -> Result<()> {
-        let mut totals = Totals { generated: 1, ..Totals::default() };
-        let cursor = lock(&self.shared).cursor.id;
-        for (place, target) in self.plan.targets.iter().enumerate() {
-            let (sighting, mut text) = (Sighting { cursor, case, target: place }, String::new());
-            let outcome = panics::catch(|| self.run_on(sighting, pace, &mut text, &mut totals));
-            match outcome.unwrap_or_else(|panic| Ok(Outcome::Trouble(panic.message)))? {
-                Outcome::Done => {}
-                Outcome::Trouble(trouble) => {
-                    self.count_unjudged(&mut totals, target, INTERNAL_ERROR, &trouble, &text)?
-                }
-                Outcome::Slow => {
-                    let mut shared = lock(&self.shared);
-                    shared.cursor.slow.insert(case);
-                    shared.put_off.push(case);
-                    return Ok(());
-                }
+    /// Adds the case to the totals, apart from the targets for which it is put off.
+    pub(super) fn run_case(&self, case: u64) -> Result<()> {
+        let (mut totals, mut put_off) = (Totals { generated: 1, ..Totals::default() }, Vec::new());
+        for target in 0..self.plan.targets.len() {
+            if let Outcome::Slow(slow) = self.run_on(case, target, Pace::Quick, &mut totals)? {
+                put_off.push(slow);
             }
         }
         let mut shared = lock(&self.shared);
         shared.run.add(&totals);
         shared.cursor.open.remove(&case);
-        shared.cursor.slow.remove(&case);
+        shared
+            .cursor
+            .slow
+            .extend(put_off.into_iter().map(|slow| Slow { is_counted: totals.checked > 0, ..slow }));
         Ok(())
     }
 
+    /// A bug of ours in one case is counted, and ends nothing.
+    pub(super) fn run_on(
+        &self,
+        case: u64,
+        target: usize,
+        pace: Pace,
+        totals: &mut Totals,
+    ) -> Result<Outcome> {
+        let sighting = Sighting { cursor: lock(&self.shared).cursor.id, case, target };
+        let mut text = String::new();
+        let outcome = panics::catch(|| self.try_on(sighting, pace, &mut text, totals));
+        let outcome = outcome.unwrap_or_else(|panic| Ok(Outcome::Trouble(panic.message)))?;
+        if let Outcome::Trouble(trouble) = &outcome {
+            self.count_unjudged(totals, &self.plan.targets[target], INTERNAL_ERROR, trouble, &text)?;
+        }
+        Ok(outcome)
+    }
+
     /// Leaves the shader in `text`.
-    fn run_on(
+    fn try_on(
         &self,
         sighting: Sighting,
         pace: Pace,
@@ -91,9 +101,35 @@ impl Campaign<'_> {
             return Ok(Outcome::Done);
         }
 
-        let Some((judgement, hit)) = self.judge(sighting, pace, &shader, &target)? else {
-            self.steer(place, &target, traits, Some(("slow compilations".into(), traits)));
-            return Ok(Outcome::Slow);
+        let real = self.checker.settings.limits.time;
+        let limit = match pace {
+            Pace::Quick => lock(&self.shared).patience[place].limit().min(real),
+            Pace::Patient(limit) => limit,
+        };
+        let Some((judgement, hit)) = self.judge(sighting, pace, limit, &shader, &target)? else {
+            if steers {
+                self.steer(place, &target, traits, Some(("slow compilations".into(), traits)));
+            }
+            if pace == Pace::Quick && lock(&self.shared).cursor.slow.len() >= MOST_SLOW {
+                self.count_unjudged(
+                    totals,
+                    &target,
+                    "slow",
+                    "took long, and too many such cases wait",
+                    text,
+                )?;
+                return Ok(Outcome::Done);
+            }
+            let example = self.keep_example(&format!("slow-{}-{index}-{place}", self.seed), text)?;
+            let (is_counted, is_taken) = (false, false);
+            return Ok(Outcome::Slow(Slow {
+                case: index,
+                target: place,
+                lasted: limit,
+                example,
+                is_counted,
+                is_taken,
+            }));
         };
         self.tally(totals, &target, &judgement, text)?;
         totals.known_hits += u64::from(hit.as_ref().is_some_and(|hit| hit.known));
@@ -159,6 +195,7 @@ impl Campaign<'_> {
         &self,
         sighting: Sighting,
         pace: Pace,
+        limit: Duration,
         shader: &Shader,
         target: &Target,
     ) -> Result<Option<(Judgement, Option<Hit>)>> {
@@ -167,7 +204,7 @@ impl Campaign<'_> {
         let extra = match pace {
             Pace::Quick => spare.find(|&oracle| shared.budget.is_due(oracle)),
             // It may be the driver that was slow.
-            Pace::Patient => spare.find(|&oracle| oracle == Oracle::Gpu),
+            Pace::Patient(_) => spare.find(|&oracle| oracle == Oracle::Gpu),
         };
         let oracles = match &self.plan.oracles[..] {
             [] => [Oracle::Interp].into_iter().chain(extra).collect(),
@@ -175,11 +212,10 @@ impl Campaign<'_> {
         };
         let mut effort = self.checker.effort(&oracles);
         effort.validate = !target.is_in_process() || oracles.contains(&Oracle::Gpu);
+        // A loaded library's hang would have to be waited for a second time.
+        effort.plain = pace != Pace::Quick;
         let mut first = effort;
-        if pace == Pace::Quick {
-            first.limits.time = shared.patience[sighting.target].limit().min(effort.limits.time);
-            first.blames_hangs = first.limits.time == effort.limits.time;
-        }
+        (first.limits.time, first.blames_hangs) = (limit, limit == effort.limits.time);
         drop(shared);
 
         let started = Instant::now();
@@ -238,13 +274,20 @@ impl Campaign<'_> {
         }
         let mut hasher = DefaultHasher::new();
         (&entry.target, &entry.message).hash(&mut hasher);
-        entry.example = Path::new("unjudged").join(format!("{kind}-{:08x}.hlsl", hasher.finish() as u32));
-        let path = self.plan.dir.join(&entry.example);
-        if !path.exists() {
-            fs::create_dir_all(path.with_file_name(""))?;
-            write_atomically(&path, text.as_bytes())?;
-        }
+        entry.example = self.keep_example(&format!("{kind}-{:08x}", hasher.finish() as u32), text)?;
         totals.unjudged.push(entry);
         Ok(())
+    }
+
+    /// Writes a shader that was not judged, unless one has that name. Gives its place in the campaign's folder.
+    fn keep_example(&self, name: &str, text: &str) -> Result<PathBuf> {
+        let example = Path::new("unjudged").join(format!("{name}.hlsl"));
+        let path = self.plan.dir.join(&example);
+        if !path.exists() {
+            fs::create_dir_all(path.with_file_name(""))
+                .with_context(|| format!("cannot write {}", path.display()))?;
+            write_atomically(&path, text.as_bytes())?;
+        }
+        Ok(example)
     }
 }

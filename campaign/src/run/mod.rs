@@ -8,6 +8,7 @@ mod case;
 mod ledger;
 mod plan;
 mod schedule;
+mod slow;
 mod state;
 mod steer;
 mod triage;
@@ -24,10 +25,12 @@ use hlslsmith_toolchain::{Stopped, lock, try_lock};
 
 use crate::Finding;
 use crate::finding::store::STAGING;
-use budget::{Budget, Patience};
+use budget::Budget;
 use ledger::Ledger;
 pub use plan::{Plan, Shard};
 pub use schedule::Task;
+use slow::Patience;
+pub use slow::Slow;
 use state::Cursor;
 pub use state::{ByOracle, Totals, Unjudged};
 pub(crate) use state::{CAMPAIGN, Sample, State};
@@ -67,8 +70,8 @@ pub struct Summary {
     pub like_known: Vec<Finding>,
     /// Failures that are left in the queue. Each is counted for the finding that it looks like.
     pub waiting: usize,
-    /// Cases that were put off for being slow, or were cut off after running for long, and so may be hangs.
-    pub slow: Vec<u64>,
+    /// Cases that were put off, and that there was no time to run to the limit.
+    pub slow: Vec<Slow>,
 }
 
 struct Campaign<'a> {
@@ -85,8 +88,6 @@ struct Shared {
     cursor: Cursor,
     /// Cases that an earlier run did not finish, the first last.
     leftovers: Vec<u64>,
-    /// Slow cases that no thread has taken.
-    put_off: Vec<u64>,
     run: Totals,
     budget: Budget,
     /// One of each for each target.
@@ -111,7 +112,7 @@ pub fn adopt(checker: &Checker, failure: Failure, name: &str, dir: &Path) -> Res
     let plan = Plan { oracles: vec![Oracle::Interp], count: Some(0), ..Plan::new(dir.into(), Vec::new()) };
     let mut state = State::read_or_new(dir)?;
     state.write(dir)?;
-    let campaign = Campaign::new(&plan, checker, state.take_cursor(&plan), Instant::now())?;
+    let campaign = Campaign::new(&plan, checker, state.take_cursor(&plan))?;
     let finding = Finding::new(failure, &checker.settings)?;
     let recognised = lock(&campaign.ledger).recognise(&finding.cause(), None);
     let hit = match recognised {
@@ -126,14 +127,14 @@ pub fn adopt(checker: &Checker, failure: Failure, name: &str, dir: &Path) -> Res
 }
 
 /// Runs or resumes a campaign, until its count or time is reached or a stop is requested.
-pub fn fuzz(settings: Settings, plan: &Plan, observe: &mut dyn FnMut(Event<'_>)) -> Result<Summary> {
-    let (dir, started, mut settings) = (&plan.dir, Instant::now(), settings);
+pub fn fuzz(mut settings: Settings, plan: &Plan, observe: &mut dyn FnMut(Event<'_>)) -> Result<Summary> {
+    let dir = &plan.dir;
     settings.scratch = Some(path::absolute(dir)?.join(STAGING));
     let checker = Checker::new(settings);
     plan.oracles.iter().try_for_each(|&oracle| checker.require(oracle))?;
     let _claim = claim(dir)?;
     let mut state = State::read_or_new(dir)?;
-    let campaign = Campaign::new(plan, &checker, state.take_cursor(plan), started)?;
+    let campaign = Campaign::new(plan, &checker, state.take_cursor(plan))?;
     campaign.checkpoint(&mut state)?;
     let outcome = campaign.supervise(&mut state, observe).and_then(|()| campaign.wind_up());
     let overall = campaign.checkpoint(&mut state);
@@ -142,13 +143,13 @@ pub fn fuzz(settings: Settings, plan: &Plan, observe: &mut dyn FnMut(Event<'_>))
     ledger.flush()?;
     let is_new = |finding: &Finding| !plan.known.iter().any(|known| known.is_like(finding));
     let (findings, like_known) = ledger.findings().into_iter().cloned().partition(is_new);
-    let slow = lock(&campaign.shared).cursor.slow.iter().copied().collect();
+    let slow = lock(&campaign.shared).cursor.slow.clone();
     let (seed, waiting) = (campaign.seed, ledger.waiting());
     Ok(Summary { seed, totals: campaign.totals(), overall: overall?, findings, like_known, waiting, slow })
 }
 
 impl<'a> Campaign<'a> {
-    fn new(plan: &'a Plan, checker: &'a Checker, cursor: Cursor, started: Instant) -> Result<Self> {
+    fn new(plan: &'a Plan, checker: &'a Checker, cursor: Cursor) -> Result<Self> {
         let mut ledger = Ledger::open(&plan.dir, &plan.known)?;
         let (seed, next) = (cursor.seed, cursor.next);
         let resumed =
@@ -175,17 +176,10 @@ impl<'a> Campaign<'a> {
                 || finding.judgement.device.as_ref().is_some_and(is_other)
         });
         let shared = Mutex::new(Shared {
-            leftovers: cursor
-                .open
-                .iter()
-                .rev()
-                .copied()
-                .filter(|index| !cursor.slow.contains(index))
-                .collect(),
-            put_off: cursor.slow.iter().rev().copied().collect(),
+            leftovers: cursor.open.iter().rev().copied().collect(),
             cursor,
             run: Totals::default(),
-            budget: Budget::new(plan, started),
+            budget: Budget::new(plan),
             steering: plan.targets.iter().map(|_| Steering::default()).collect(),
             patience: plan.targets.iter().map(|_| Patience::default()).collect(),
             tasks: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use hlslsmith_compiler::Options;
 use hlslsmith_gen::{self as generator, Feature};
@@ -23,6 +23,8 @@ pub struct Plan {
     pub count: Option<u64>,
     /// For this run.
     pub time: Option<Duration>,
+    /// What `time` counts from.
+    pub started: Instant,
     pub shard: Shard,
     pub jobs: usize,
     /// Its dialect is replaced by each target's.
@@ -51,6 +53,7 @@ impl Plan {
             seed: None,
             count: None,
             time: None,
+            started: Instant::now(),
             shard: Shard::default(),
             jobs: 1,
             generator: generator::Options::default(),

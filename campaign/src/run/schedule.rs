@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use hlslsmith_toolchain::lock;
 
-use super::case::Pace;
 use super::ledger::Promise;
 use super::{Campaign, Plan, Shared};
 
@@ -33,7 +32,7 @@ impl fmt::Display for Task {
         let name = |dir: &PathBuf| dir.file_name().unwrap_or_default().display().to_string();
         match self {
             Self::Case(index) => write!(f, "case {index}"),
-            Self::SlowCase(index, limit) => write!(f, "case {index}, which hangs if it takes {limit:?}"),
+            Self::SlowCase(index, limit) => write!(f, "case {index} to end or to take {limit:?}"),
             Self::Reduce(dir) => write!(f, "the reduction of {}", name(dir)),
             Self::Confirm(dir, limit) => write!(f, "{} to hang for {limit:?}", name(dir)),
         }
@@ -113,26 +112,8 @@ impl Campaign<'_> {
     fn run_new_case(&self) -> Result<bool> {
         let Some(index) = lock(&self.shared).take_case(self.plan) else { return Ok(false) };
         let (_doing, started) = (self.doing(Task::Case(index)), Instant::now());
-        let outcome = self.run_case(index, Pace::Quick);
-        let mut shared = lock(&self.shared);
-        shared.budget.on_cases += started.elapsed();
-        // One that is cut off now would hold up the start of every later run too.
-        if outcome.is_err() && started.elapsed() > NOTICEABLE {
-            shared.cursor.slow.insert(index);
-        }
-        outcome.map(|()| true)
-    }
-
-    fn run_slow_case(&self) -> Result<bool> {
-        let limit = self.checker.settings.limits.time;
-        let Some(index) = lock(&self.shared).put_off.pop() else { return Ok(false) };
-        if !self.earn(limit)? {
-            return Ok(true);
-        }
-        let (_doing, started) = (self.doing(Task::SlowCase(index, limit)), Instant::now());
-        self.run_case(index, Pace::Patient)?;
-        self.spend(started.elapsed(), limit);
-        lock(&self.shared).budget.on_slow_cases += started.elapsed();
+        self.run_case(index)?;
+        lock(&self.shared).budget.on_cases += started.elapsed();
         Ok(true)
     }
 

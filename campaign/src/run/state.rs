@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Plan;
+use super::{Plan, Slow};
 use crate::finding::Sighting;
 use crate::finding::store::{self, FORMAT};
 use hlslsmith_check::Verdict;
@@ -62,7 +62,7 @@ pub struct ByOracle {
 #[non_exhaustive]
 pub struct Unjudged {
     pub target: String,
-    /// A verdict, `note`, or `internal-error` for a bug in hlslsmith itself.
+    /// A verdict, `note`, `slow`, or `internal-error` for a bug in hlslsmith itself.
     pub kind: String,
     /// Without places, names and numbers.
     pub message: String,
@@ -91,9 +91,9 @@ pub(crate) struct Cursor {
     pub(super) next: u64,
     /// Cases that were started and not finished.
     pub(super) open: BTreeSet<u64>,
-    /// Those of them that took long, and wait to be run to the real limit.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub(super) slow: BTreeSet<u64>,
+    /// What finished cases have put off.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) slow: Vec<Slow>,
 }
 
 fn new_id() -> u32 {
@@ -102,7 +102,12 @@ fn new_id() -> u32 {
 
 impl Cursor {
     pub(super) fn has_passed(&self, sighting: &Sighting) -> bool {
-        sighting.cursor == self.id && sighting.case < self.next && !self.open.contains(&sighting.case)
+        let is_put_off =
+            self.slow.iter().any(|slow| (slow.case, slow.target) == (sighting.case, sighting.target));
+        !is_put_off
+            && sighting.cursor == self.id
+            && sighting.case < self.next
+            && !self.open.contains(&sighting.case)
     }
 }
 
@@ -135,7 +140,7 @@ impl State {
                 plan: identity,
                 next: plan.shard.first,
                 open: BTreeSet::new(),
-                slow: BTreeSet::new(),
+                slow: Vec::new(),
             }
         })
     }

@@ -9,14 +9,12 @@ use hlslsmith_check::{Failure, Judgement, Progress, Reduction, Shader, Target, W
 use hlslsmith_gen::Traits;
 use hlslsmith_toolchain::{Stopped, lock};
 
+use super::budget::LONGEST_REDUCTION;
 use super::ledger::{Hit, Taken};
 use super::schedule::Doing;
 use super::{Campaign, Task};
 use crate::Finding;
 use crate::finding::{Cause, Sighting};
-
-/// After this much time in one run, a reduction is taken to be finished.
-const LONGEST_REDUCTION: Duration = Duration::from_secs(15 * 60);
 
 impl Campaign<'_> {
     /// Counts a failure for the bug that it is or is taken for, unless it needs to be saved.
@@ -53,14 +51,12 @@ impl Campaign<'_> {
         let _doing = self.doing(Task::Reduce(finding.dir.clone()));
         let mut turn = Turn::new(self, &finding.dir, effort);
         let outcome = self.checker.reduce(&finding.failure(), 1, &mut turn);
+        let gave_way = turn.gave_way;
         let effort = turn.end()?;
 
         let (dir, mut settled) = (finding.dir.clone(), finding);
-        // What was only put off is taken up again in this run.
-        let mut goes_on = false;
         match outcome {
             Ok(Reduction { failure, finished, confirmed: true, flaky, .. }) => {
-                goes_on = !finished && failure.text != settled.shader;
                 settled.set_example(failure, finished || effort > LONGEST_REDUCTION)?;
                 settled.flaky = flaky;
             }
@@ -70,7 +66,7 @@ impl Campaign<'_> {
             Err(error) => return Err(error),
         }
         let is_settled = settled.reduced || settled.flaky;
-        let (hit, is_new) = lock(&self.ledger).settle(settled, goes_on.then_some(effort))?;
+        let (hit, is_new) = lock(&self.ledger).settle(settled, gave_way.then_some(effort))?;
         if is_settled && (is_new || hit.dir == dir) {
             self.announce(&hit);
         }
@@ -94,6 +90,8 @@ struct Turn<'a> {
     booked: Instant,
     /// A wait that was paid for in advance.
     wait: Option<(Duration, Doing<'a>)>,
+    /// It ended for the sake of another, and is to go on later.
+    gave_way: bool,
     trouble: Option<anyhow::Error>,
 }
 
@@ -106,6 +104,7 @@ impl<'a> Turn<'a> {
             used: Duration::ZERO,
             booked: Instant::now(),
             wait: None,
+            gave_way: false,
             trouble: None,
         }
     }
@@ -132,16 +131,17 @@ impl<'a> Turn<'a> {
 
 impl Watch for Turn<'_> {
     fn progress(&mut self, _: &Progress) -> ControlFlow<()> {
-        let (campaign, used, effort) = (self.campaign, self.used, self.earlier + self.used);
-        self.pause(|| {
-            campaign.catch_up()?;
-            let shared = lock(&campaign.shared);
-            let (is_overdue, has_had_turn) = (shared.budget.is_overdue(), used > shared.budget.turn());
-            drop(shared);
-            Ok(!(is_overdue
-                || effort > LONGEST_REDUCTION
-                || has_had_turn && lock(&campaign.ledger).has_untried()))
-        })
+        let campaign = self.campaign;
+        self.pause(|| campaign.catch_up().map(|()| true))?;
+        let shared = lock(&campaign.shared);
+        if shared.budget.is_overdue() || self.earlier + self.used > shared.budget.longest_reduction() {
+            return ControlFlow::Break(());
+        }
+        // The search starts anew in each turn, so each is as long as all before it.
+        let has_had_turn = self.used > shared.budget.turn().max(self.earlier);
+        drop(shared);
+        self.gave_way |= has_had_turn && lock(&campaign.ledger).has_untried_finding();
+        if self.gave_way { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     fn before_waiting(&mut self, wait: Duration) -> ControlFlow<()> {

@@ -4,25 +4,27 @@ use std::time::Duration;
 
 use anyhow::Result;
 use hlslsmith_compiler::optimize;
-use hlslsmith_toolchain::Limits;
 
 use super::{Trial, builtin};
 use crate::target::{Builtin, Compiler, External};
 use crate::{Blame, Effort, Format, Judgement, Step, Verdict};
 
 /// After a hang, a stage that takes this long is taken to be the one that hangs.
-const LONGEST_STAGE: Duration = Duration::from_secs(3);
+pub const LONGEST_BLAME: Duration = Duration::from_secs(3);
 
 impl Trial<'_> {
     pub(super) fn needs_blame(&self, judgement: &Judgement) -> bool {
         judgement.verdict.is_failure() && (self.effort.blames_hangs || !judgement.timed_out())
     }
 
-    /// The same trial with less effort, since the verdict stands already.
+    /// The same trial with libraries, since the verdict stands already. A stage that is only slow is not wrong.
     pub(super) fn for_blame(&self, failure: &Judgement) -> Self {
-        let Limits { time, .. } = self.effort.limits;
-        let limits =
-            self.effort.limits.with_time(if failure.timed_out() { time.min(LONGEST_STAGE) } else { time });
+        let real = self.checker.settings.limits;
+        let limits = if failure.timed_out() {
+            real.with_time(self.effort.limits.time.min(LONGEST_BLAME))
+        } else {
+            real
+        };
         Self { effort: Effort { limits, plain: false, ..self.effort }, ..*self }
     }
 

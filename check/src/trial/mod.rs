@@ -20,6 +20,7 @@ use hlslsmith_toolchain::{Job, Tool};
 
 use crate::target::{Compiler, External};
 use crate::{Checker, Coverage, Effort, Format, Judgement, Note, Oracle, Shader, Step, Target, Verdict};
+pub use blame::LONGEST_BLAME;
 pub use builtin::{Emit, compile, disassemble};
 use judge::Judged;
 #[cfg(feature = "smt")]

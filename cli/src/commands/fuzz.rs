@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use hlslsmith_campaign::{Event, Finding, Plan, Shard, Summary, Totals};
+use hlslsmith_campaign::{Event, Finding, Plan, Shard, Slow, Summary, Totals};
 use serde_json::json;
 
 use crate::options::{GeneratorOptions, JudgeOptions, TargetOptions, all_cores, duration};
@@ -69,7 +69,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
-    let mut plan = Plan::new(args.out, args.target.targets()?);
+    // The time counts from here, and finding the targets may start Wine.
+    let mut plan = Plan::new(args.out, Vec::new());
+    plan.targets = args.target.targets()?;
     (plan.seed, plan.count, plan.time) = (args.seed, args.count, args.time);
     (plan.shard, plan.jobs) = (args.shard.unwrap_or_default(), args.jobs.get());
     (plan.steer, plan.reduce, plan.reduce_rejections) =
@@ -117,7 +119,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         let mut object = serde_json::to_value(&summary.totals)?;
         object["seed"] = json!(summary.seed);
         object["waiting"] = json!(summary.waiting);
-        object["slow"] = json!(summary.slow);
+        object["slow"] = summary.slow.iter().map(|slow| slow.case).collect();
         object["findings"] = summary.findings.iter().map(finding).collect();
         object["like_known"] = summary.like_known.iter().map(finding).collect();
         say!("{object}")?;
@@ -134,7 +136,10 @@ fn status(summary: &Summary) -> Status {
         Status::Fault
     } else if totals.internal_errors() > 0 {
         Status::Failed
-    } else if totals.checked == 0 || totals.by_target.values().any(|&judged| judged == 0) {
+    } else if totals.checked == 0
+        || totals.by_target.values().any(|&judged| judged == 0)
+        || summary.slow.iter().any(Slow::may_hang)
+    {
         Status::Unjudged
     } else {
         Status::Clean
@@ -184,9 +189,11 @@ fn print_summary(plan: &Plan, summary: &Summary) -> Result<()> {
     }
     if !summary.slow.is_empty() {
         say!(
-            "{} took long and may hang, with no time left to see; run again with more --time or a lower --time-limit",
-            count(summary.slow.len() as u64, "case")
+            "there was no time to see whether these hang; `check` them, or give more --time or a lower --time-limit:"
         )?;
+    }
+    for slow in &summary.slow {
+        say!("  {} (over {:.0?})", plan.dir.join(&slow.example).display(), slow.lasted)?;
     }
 
     for finding in &summary.like_known {

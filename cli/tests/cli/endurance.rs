@@ -73,6 +73,32 @@ fn the_time_ends_a_run_whose_compiler_is_stuck_and_the_case_is_named() {
 }
 
 #[test]
+fn a_slow_target_hides_no_other_target_s_fault() {
+    let sandbox = Sandbox::new();
+    sandbox.script("cc", "sleep 100000");
+    sandbox.script("crashes", "kill -SEGV $$");
+    let line = format!("{FUZZ} --count 1 --time 1h --no-reduce --time-limit 24h {CC}");
+    let summary = sandbox.run(&format!("{line} --compile-cmd './crashes {{in}} {{out}}'")).exits(1).json();
+    assert_eq!((hits(&summary), &summary["slow"][0]), (1, &0.into()));
+    // What may be a hang is no clean run, even though the case was judged.
+    sandbox.run(&format!("{line} --target builtin --out other")).exits(3);
+    assert!(sandbox.read("other/unjudged/slow-1-0-1.hlsl").contains("main"));
+}
+
+#[test]
+fn a_front_end_that_is_only_slow_is_not_blamed() {
+    let sandbox = Sandbox::new();
+    sandbox.script("cc", &format!(r#"[ "$3" = -O0 ] || kill -SEGV $$; sleep 3; {COMPILE}"#));
+    sandbox.write(
+        "t.toml",
+        "[target.cc]\nprogram = './cc'\nargs = '{in} {out}'\nfront-end-args = '{in} {out} -O0'",
+    );
+    let summary =
+        sandbox.run(&format!("{FUZZ} --count 1 --no-reduce --config t.toml --target cc")).exits(1).json();
+    assert_eq!(summary["findings"][0]["blame"], "optimiser");
+}
+
+#[test]
 fn a_killed_campaign_leaves_no_compiler_running() {
     let sandbox = Sandbox::new();
     sandbox.script("cc", "sleep 100000 & echo $! >new; mv new pid; wait");

@@ -42,9 +42,9 @@ fn each_way_to_misbehave_has_its_verdict() {
 }
 
 #[test]
-fn a_compiler_that_spins_sleeps_or_floods_hangs() {
+fn a_compiler_that_spins_sleeps_polls_or_floods_hangs() {
     let sandbox = Sandbox::new();
-    for body in ["while :; do :; done", "sleep 1000", "yes"] {
+    for body in ["while :; do :; done", "sleep 1000", "while :; do sleep 0.02; done", "yes"] {
         assert_eq!(
             check_with(&sandbox, body, "--time-limit 300ms").exits(1).json()["verdict"],
             "hang",

@@ -132,11 +132,10 @@ impl Ledger {
         best.take()
     }
 
-    /// A failure that may be a new bug has not had a turn.
-    pub(in crate::run) fn has_untried(&self) -> bool {
+    pub(in crate::run) fn has_untried_finding(&self) -> bool {
         self.entries
             .iter()
-            .any(|entry| entry.effort == Some(Duration::ZERO) && entry.promise <= Promise::Novel)
+            .any(|entry| entry.effort == Some(Duration::ZERO) && entry.promise == Promise::Finding)
     }
 
     /// Keeps failures from being reduced in this run.
