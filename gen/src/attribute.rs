@@ -4,7 +4,7 @@ use hlslsmith_hlsl::Dialect;
 use hlslsmith_hlsl::syntax::Attribute;
 
 use crate::Feature;
-use crate::generator::Generator;
+use crate::generator::{Exit, Generator};
 use crate::tree::attribute;
 
 /// What unrolling a loop would take.
@@ -29,7 +29,9 @@ impl Generator<'_> {
     /// One of `names`, or none. `obstacles` is [`Budget::unflattenable`](crate::generator::Budget) before the arms.
     pub(crate) fn branch_attribute(&mut self, obstacles: u32, names: &[&str]) -> Vec<Attribute> {
         let name = self.choices.pick(names);
-        let can_flatten = self.rules.allows_flattened_jump || obstacles == self.budget.unflattenable;
+        let may_use_buffer = self.frame.exit == Exit::Buffer && !self.has(Feature::FlattenedStores);
+        let can_flatten =
+            (self.rules.allows_flattened_jump && !may_use_buffer) || obstacles == self.budget.unflattenable;
         if !self.uses(Feature::BranchAttributes, 55) || (name == "flatten" && !can_flatten) {
             return Vec::new();
         }

@@ -152,10 +152,7 @@ impl Generator<'_> {
     /// `&`, `|` or `^` on `bool`s, also as an assignment. Unlike `&&` and `||`, they run both operands everywhere.
     pub(crate) fn bool_bitwise(&mut self, ty: Ty) -> Expr {
         let op = self.choices.pick(&[BitAnd, BitOr, BitXor]);
-        if self.uses(Feature::MixedCompounds, 50)
-            && self.rules.allows_bitwise_bool_update
-            && self.can_store(ty)
-        {
+        if self.mixes_compound(50) && self.rules.allows_bitwise_bool_update && self.can_store(ty) {
             let slot = self.writable_holder(ty);
             return self.store_within(slot, ty, |generator, place| {
                 tree::compound(op, place, generator.expression(ty))

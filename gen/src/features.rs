@@ -205,7 +205,7 @@ features! {
     Truncation "truncation" 15% refused_by[Slang] => Variation, "vectors that lose components without a cast";
     TruncatedArguments "truncated-arguments" 15% refused_by[Glslang, Slang] => Variation, "arguments that lose components";
     BoolArithmetic "bool-arithmetic" 15% => Variation, "a `bool` beside an integer in arithmetic, without a cast";
-    MixedCompounds "mixed-compounds" 70% trips_up[Glslang, Slang] => Variation, "compound assignments that must compute in another type than their target's";
+    MixedCompounds "mixed-compounds" 70% trips_up[Glslang] => Variation, "compound assignments that must compute in another type than their target's, where the dialect does";
     DerivedIntrinsic "derived-intrinsic" 25% => Variation, "`mad`, `step`, `lerp`, `round`, `fmod`, `cross`, `dst` and `faceforward` on floats";
     FoldedBitCasts "folded-bit-casts" 100% trips_up[Glslang] => Variation, "`asint` and `asuint` of constants";
     FoldedComparisons "folded-comparisons" 100% trips_up[Glslang] => Variation, "comparisons of constant vectors";
@@ -245,4 +245,5 @@ features! {
     DiscardedResults "discarded-results" 100% refused_by[Fxc] => Variation, "`discard` in functions that have a result";
     ReturningLoops "returning-loops" 100% refused_by[Fxc] => Variation, "loops that only `return` leaves, among the nested returns";
     HintedConstants "hinted-constants" 100% refused_by[Fxc] => Variation, "`[branch]` and `[flatten]` on constant conditions";
+    FlattenedStores "flattened-stores" 100% refused_by[Fxc] => Variation, "`[flatten]` around code that may use the buffer";
 }

@@ -101,8 +101,7 @@ impl Generator<'_> {
         let width = self.any_width();
         let integer = Ty::Numeric(self.integer_scalar(), width);
         let floats = integer.with_scalar(Scalar::Float);
-        let ty =
-            if self.uses(Feature::MixedCompounds, 35) { integer.with_scalar(Scalar::Int) } else { floats };
+        let ty = if self.mixes_compound(35) { integer.with_scalar(Scalar::Int) } else { floats };
         let (name, start) = (self.fresh_name('v'), self.full(1, |generator| generator.bounded(integer, 3)));
         let target = tree::name(name.clone());
         let update = self.full(2, |generator| match generator.choices.below(6) {

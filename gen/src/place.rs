@@ -164,11 +164,16 @@ impl Generator<'_> {
         self.store_within(slot, ty, |generator, place| tree::assign(place, generator.converted(ty)))
     }
 
+    /// Whether the next compound assignment computes in another type than its target's.
+    pub(crate) fn mixes_compound(&mut self, percent: u32) -> bool {
+        self.uses(Feature::MixedCompounds, percent) && self.rules.widens_compounds
+    }
+
     pub(crate) fn compound(&mut self, ty: Ty) -> Expr {
         use BinaryOp::{
             Add, BitAnd, BitOr, BitXor, Divide, Multiply, Remainder, ShiftLeft, ShiftRight, Subtract,
         };
-        let divisor = if self.uses(Feature::MixedCompounds, 30) { ty.other_sign() } else { ty };
+        let divisor = if self.mixes_compound(30) { ty.other_sign() } else { ty };
         let has_remainder = ty.scalar() == Scalar::Uint || divisor != ty || self.has_signed_remainder();
         let op = match self.choices.below(12) {
             11 if self.has(Feature::Division) && has_remainder => Remainder,

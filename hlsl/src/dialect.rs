@@ -53,6 +53,7 @@ pub struct Rules {
     /// Shifts use the low five bits of their count. Otherwise a count from 32 up is undefined.
     pub masks_shifts: bool,
     /// Integer division by zero, and `INT_MIN / -1`, give what TPF's `udiv` makes of the magnitudes.
+    /// `x / x` is still undefined for a zero, since fxc cancels it.
     pub total_division: bool,
     /// `clamp` is `min` of `max`, also when its lower bound is above its upper one.
     pub total_clamp: Holds,
@@ -62,6 +63,9 @@ pub struct Rules {
     pub signed_remainder: bool,
     /// A run-time index into a float vector is a dot product, so a NaN in any component may spoil the result.
     pub indexes_by_dot_product: bool,
+    /// `x op= y` computes in the type that both have in common. Otherwise it is undefined where `x`'s type gives
+    /// another result.
+    pub widens_compounds: bool,
     /// A static variable without an initialiser is zero. Otherwise it is unset.
     pub zeroes_statics: bool,
     /// The operands of a binary operator run left to right, and `x += y` reads `x` after `y` has run.
@@ -82,6 +86,8 @@ pub struct Rules {
     pub copies_back_in_order: bool,
     /// An integer literal with no suffix is a 32-bit `int`, however large.
     pub literals_are_int: bool,
+    /// A product or a negation of such literals that overflows an `int` keeps its low bits. Otherwise it is undefined.
+    pub wraps_literals: bool,
     /// `(S)x` gives every component of a struct or array the value of the scalar `x`.
     pub cast_fills_aggregate: bool,
     /// Among overloads that all need conversions, the choice is fxc's.
@@ -140,6 +146,7 @@ const PORTABLE: Rules = Rules {
     rounds_to_even: Holds::AtRunTime,
     signed_remainder: false,
     indexes_by_dot_product: true,
+    widens_compounds: false,
     zeroes_statics: false,
     orders_operands: false,
     orders_scaling: false,
@@ -150,6 +157,7 @@ const PORTABLE: Rules = Rules {
     copies_arguments: false,
     copies_back_in_order: false,
     literals_are_int: false,
+    wraps_literals: false,
     cast_fills_aggregate: false,
     ranks_overloads: false,
     direct3d_uniforms: false,
@@ -185,6 +193,7 @@ const FXC: Rules = Rules {
     total_division: true,
     total_clamp: Holds::AtRunTime,
     signed_remainder: true,
+    widens_compounds: true,
     zeroes_statics: true,
     orders_operands: true,
     orders_scaling: true,
@@ -208,6 +217,7 @@ const VKD3D: Rules = Rules {
     total_clamp: Holds::Always,
     value_runs_first: true,
     literals_are_int: true,
+    wraps_literals: true,
     allows_field_index_store: true,
     allows_flattened_jump: false,
     allows_branching_case_end: false,
@@ -221,8 +231,10 @@ const VKD3D: Rules = Rules {
 const LIKE_C: Rules = Rules {
     count_types_literal: Some(false),
     rounds_to_even: Holds::Always,
+    widens_compounds: true,
     orders_operands: true,
     orders_scaling: true,
+    wraps_literals: true,
     indexes_by_dot_product: false,
     allows_for_redeclaration: true,
     allows_fall_through: true,
@@ -256,11 +268,13 @@ const GLSLANG: Rules = Rules {
     ..LIKE_C
 };
 
+// Slang converts the right side of a compound assignment first, and warns that it does.
 const SLANG: Rules = Rules {
     short_circuits: Some(true),
     for_variable_leaks: Some(true),
     unroll_count_truncates: Some(false),
     signed_remainder: true,
+    widens_compounds: false,
     orders_parts: true,
     orders_arguments: true,
     direct3d_uniforms: true,

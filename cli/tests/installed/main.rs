@@ -7,6 +7,10 @@ mod sources;
 mod targets;
 mod types;
 
+mod batch;
+mod bugs;
+mod dialects;
+
 use std::env;
 use std::path::PathBuf;
 

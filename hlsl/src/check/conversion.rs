@@ -3,7 +3,7 @@
 use super::Checker;
 use super::constant::{convert_word, exact_binary};
 use crate::error::{Result, invalid};
-use crate::syntax::UnaryOp;
+use crate::syntax::{BinaryOp, UnaryOp};
 use crate::typed::{Expr, ExprKind};
 use crate::{Scalar, Span, Type};
 
@@ -96,7 +96,7 @@ impl Checker<'_> {
         self.convert(expr, to)
     }
 
-    /// Converting to an integer keeps the low 32 bits, on which all compilers agree.
+    /// Converting to an integer keeps the low 32 bits.
     pub(super) fn note_conversion(&mut self, expr: &Expr, to: Scalar) {
         if !matches!(to, Scalar::Int | Scalar::Uint) {
             self.doubt_if_wide(expr);
@@ -106,6 +106,17 @@ impl Checker<'_> {
         } else if let Some(index) = self.context.open_types.iter().rposition(|&span| span == expr.span) {
             self.context.open_types.remove(index);
         }
+    }
+
+    pub(super) fn doubt_overflow(&mut self, expr: Expr) -> Expr {
+        let overflows = |Bare { least, most, .. }| least < i32::MIN.into() || most > i32::MAX.into();
+        if matches!(expr.kind, ExprKind::Binary(BinaryOp::Multiply, ..) | ExprKind::Unary(UnaryOp::Negate, _))
+            && !self.rules().wraps_literals
+            && bare(&expr).is_some_and(overflows)
+        {
+            self.doubt("arithmetic on literals overflows an int");
+        }
+        expr
     }
 
     fn doubt_if_wide(&mut self, expr: &Expr) {

@@ -26,6 +26,15 @@ fn ignores_width(op: BinaryOp) -> bool {
     matches!(op, Add | Subtract | Multiply | BitAnd | BitOr | BitXor | ShiftLeft)
 }
 
+/// Whether `target op= value` can give another result if the value is first converted to the target's type.
+fn is_widened(op: BinaryOp, target: Scalar, value: Scalar) -> bool {
+    match (target, value) {
+        _ if value <= target || target.is_float() || op.is_shift() => false,
+        (Scalar::Int, Scalar::Uint) => !ignores_width(op),
+        _ => true,
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: &syntax::Expr, span: Span) -> Result<Expr> {
         let operand = self.expression(operand)?;
@@ -42,7 +51,7 @@ impl Checker<'_> {
             UnaryOp::Plus => return self.cast(operand, ty, span),
             _ => ExprKind::Unary(op, Box::new(self.convert(operand, &ty))),
         };
-        Ok(Expr { kind, ty, span })
+        Ok(self.doubt_overflow(Expr { kind, ty, span }))
     }
 
     pub(super) fn step(&mut self, step: Step, place: &syntax::Expr, span: Span) -> Result<Expr> {
@@ -92,7 +101,7 @@ impl Checker<'_> {
             ExprKind::Binary(op, left, right)
         };
         let ty = if op.is_comparison() { common.with_scalar(Scalar::Bool) } else { common };
-        Ok(Expr { kind, ty, span })
+        Ok(self.doubt_overflow(Expr { kind, ty, span }))
     }
 
     /// The left operand of a shift, which may take its type from the count if it has none of its own.
@@ -146,6 +155,9 @@ impl Checker<'_> {
     ) -> Result<Expr> {
         let (place, value) = (self.place(place)?, self.expression(value)?);
         let common = place.ty.with_scalar(operand_scalar(op, &place, &value, span)?);
+        if !self.rules().widens_compounds && is_widened(op, numeric(&place)?, numeric(&value)?) {
+            self.doubt("a compound assignment computes in another type than its target's");
+        }
         let value = if ignores_width(op) { value } else { self.promote_if_convertible(value, &common) };
         let value = self.implicit(value, &common)?;
         self.refuse_division_by_zero(op, &value, span);

@@ -12,6 +12,15 @@ pub(super) fn scalar_of(expression: &Expr) -> Scalar {
     expression.ty.component(0)
 }
 
+fn is_same_place(a: &Expr, b: &Expr) -> bool {
+    match (&a.kind, &b.kind) {
+        (ExprKind::Variable(a), ExprKind::Variable(b)) => a == b,
+        (ExprKind::Member(a, i), ExprKind::Member(b, j)) => i == j && is_same_place(a, b),
+        (ExprKind::Swizzle(a, i), ExprKind::Swizzle(b, j)) => i == j && is_same_place(a, b),
+        _ => false,
+    }
+}
+
 impl<D: Domain> Evaluator<'_, '_, '_, D> {
     /// Runs an expression for its side effects.
     pub(super) fn effect(&mut self, expression: &Expr, mask: D::Mask) {
@@ -63,6 +72,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             ExprKind::Binary(op, left, right) => {
                 self.push(left, mask);
                 let second = self.push(right, mask);
+                if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && is_same_place(left, right) {
+                    self.forbid_zeros(site, second, scalar_of(right));
+                }
                 self.combine(site, *op, scalar_of(left), (start, second), ty.size());
             }
             ExprKind::ShortCircuit(op, left, right) => self.short_circuit(*op, left, right, mask),
@@ -111,6 +123,14 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         }
         stack.truncate(start + size);
         self.context.stack = stack;
+    }
+
+    /// A compiler may cancel `x / x`, so the integers on the stack from `start` up must not be zero.
+    fn forbid_zeros(&mut self, site: Site<D>, start: usize, scalar: Scalar) {
+        for index in (start..self.context.stack.len()).filter(|_| !scalar.is_float()) {
+            let zero = self.domain.equals(&self.context.stack[index].bits, 0);
+            self.undefine(site, zero, "divides a zero by itself");
+        }
     }
 
     fn construct(&mut self, site: Site<D>, operands: &[Expr], ty: &Type) {

@@ -157,9 +157,18 @@ fn shifts_by_32_or_more() {
 fn division_by_zero_and_signed_remainder() {
     let direct3d = &[Fxc, Vkd3d, Vkd3d1][..];
     assert_differs("return u.x / (uint)s.z;", &[(-1, direct3d)]);
+    assert_differs("return s.z / s.z;", &[]);
+    assert_differs("return s.y / s.y;", &[(1, Dialect::ALL)]);
     assert_differs("return -5 / s.z;", &[(1, direct3d)]);
     assert_differs("return s.w / s.x;", &[(i32::MIN, direct3d)]);
     assert_differs("return s.y % 3;", &[(-1, &[Fxc, Vkd3d, Vkd3d1, Slang, Dxc2018, Dxc2021])]);
+}
+
+#[test]
+fn a_compound_assignment_of_another_type() {
+    assert_differs("int n = 2; n -= 1.5; return n;", &[(0, MICROSOFT), (0, &[Glslang])]);
+    assert_differs("int n = -2; n /= u.y; return n;", &[(i32::MAX, MICROSOFT), (i32::MAX, &[Glslang])]);
+    assert_differs("int n = -2; n *= u.y; return n;", &[(-4, Dialect::ALL)]);
 }
 
 #[test]
@@ -171,6 +180,7 @@ fn statics_without_an_initialiser() {
 fn literals_that_do_not_fit_an_int() {
     assert_differs("return 0xffffffff > 0;", &[(0, &[Vkd3d, Vkd3d1, Glslang])]);
     assert_differs("return (u.x ? 0x7fffffff : 1) + 1 > 0;", &[(0, &[Vkd3d, Vkd3d1, Glslang])]);
+    assert_differs("return 65536 * 65536;", &[(0, &[Vkd3d, Vkd3d1, Glslang, Slang, Dxc2018, Dxc2021])]);
     assert_differs("return u.x & 0xffffffff;", &[(1, Dialect::ALL)]);
 }
 

@@ -1,0 +1,38 @@
+//! fxc and DXC still get wrong what `docs/bugs.md` says they do, in the way that it says.
+
+use std::fs;
+use std::path::Path;
+
+use hlslsmith_hlsl::Dialect;
+
+use crate::batch::judge;
+
+fn assert_listed_verdicts(target: &str, dialect: Dialect) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let manual = fs::read_to_string(root.join("docs/bugs.md")).unwrap();
+    let (mut shaders, mut listed) = (Vec::new(), Vec::new());
+    for row in manual.lines().filter(|row| row.starts_with('|')) {
+        let Some((_, link)) = row.split_once(&format!("[file](../corpus/bugs/{target}-")) else { continue };
+        let name = format!("{target}-{}", link.split_once(')').unwrap().0);
+        shaders.push(fs::read_to_string(root.join("corpus/bugs").join(&name)).unwrap());
+        let verdict = match row.split(" | ").nth(2).unwrap() {
+            kind @ ("wrong result" | "invalid output" | "crash") => kind.replace(' ', "-"),
+            _ => "rejected".into(),
+        };
+        listed.push((name, verdict));
+    }
+    assert!(listed.len() >= 5);
+    for ((name, verdict), judgement) in listed.iter().zip(judge(&shaders, target, dialect)) {
+        assert_eq!(judgement["verdict"], **verdict, "{name}: {}", judgement["message"]);
+    }
+}
+
+#[test]
+fn fxc() {
+    assert_listed_verdicts("fxc", Dialect::Fxc);
+}
+
+#[test]
+fn dxc() {
+    assert_listed_verdicts("dxc", Dialect::Dxc2021);
+}
