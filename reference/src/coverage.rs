@@ -18,6 +18,7 @@ pub enum Skip {
     Unfinished,
     Rounding,
     RoundedPath,
+    Fragile,
     OtherTarget,
     DeviceChoice,
     NotRun,
@@ -30,6 +31,7 @@ impl fmt::Display for Skip {
             Self::Unfinished => "the source does not end soon enough",
             Self::Rounding => "compilers may round or treat the float differently",
             Self::RoundedPath => "a branch or an index depends on how floats are rounded",
+            Self::Fragile => "a conversion or a divisor is out of range by another rounding or order",
             Self::OtherTarget => "only render target 0 is compared",
             Self::DeviceChoice => {
                 "the code lets the device choose a result, as `Round` of a half or relaxed precision does"
@@ -96,7 +98,7 @@ impl Run {
                 Lane::Undefined if within(self.inexact) => coverage.skip(Skip::RoundedPath, all),
                 Lane::Undefined => coverage.skip(Skip::Undefined, all),
                 Lane::Unfinished => coverage.skip(Skip::Unfinished, all),
-                _ if within(astray) => coverage.skip(Skip::RoundedPath, all),
+                _ if within(astray) => coverage.skip(Skip::Fragile, all),
                 Lane::Discarded => exact = 1,
                 Lane::Value(words) => {
                     exact = written.clone().filter(|&k| words[k].is_some()).count() as u64;

@@ -171,7 +171,8 @@ pub struct Outcome<D: Domain> {
     pub unfinished: D::Mask,
     /// Lanes whose branches or addresses depended on an inexact float. Only in the source.
     pub inexact: D::Mask,
-    /// Lanes that convert or divide by an inexact value, which another rounding could make undefined. Only in the source.
+    /// Lanes that a correct compiler may make undefined: they convert or divide by an inexact value, or drop a float
+    /// from a conversion that it does not fit. Only in the source.
     pub fragile: D::Mask,
     /// Lanes in which the format lets a device choose another result. Only in compiled code.
     pub loose: D::Mask,

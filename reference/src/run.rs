@@ -54,7 +54,7 @@ pub struct Run {
     pub(crate) written: [u64; 4],
     /// The words that a pixel gives to the other render targets.
     pub(crate) other_words: u64,
-    /// Lanes that another rounding could make undefined.
+    /// Lanes that a correct compiler may make undefined.
     pub(crate) fragile: u64,
     /// Lanes in which the format lets a device choose another result.
     pub loose: u64,

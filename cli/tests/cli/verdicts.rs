@@ -190,7 +190,7 @@ fn a_nan_beside_an_indexed_component_is_no_fault_where_the_dialect_indexes_by_a_
 }
 
 #[test]
-fn rounding_that_makes_a_conversion_undefined_is_no_fault() {
+fn a_rounding_or_an_order_that_makes_a_conversion_undefined_is_no_fault() {
     let mock = Mock::new(
         "no-wrap",
         r#"sed 's/0.9999/1.0001/' "$1" >edited.hlsl; glslangValidator -D -V -S frag -e main edited.hlsl -o "$2""#,
@@ -198,7 +198,10 @@ fn rounding_that_makes_a_conversion_undefined_is_no_fault() {
     let shader =
         "// inputs: 1\nuint u; uint2 main() : SV_Target { return uint2((uint)(-sqrt(u) * 0.9999), 1); }";
     mock.0.write("case.hlsl", shader);
-    assert_covers(&mock.gives("check", "undefined", 3), 0, &[("rounded-path", 128)]);
+    assert_covers(&mock.gives("check", "undefined", 3), 0, &[("fragile", 128)]);
+    mock.0
+        .write("case.hlsl", "// inputs: 0 0xc0a00000\nfloat2 v; uint main() : SV_Target { return (uint)v; }");
+    assert_covers(&mock.gives("check", "undefined", 3), 0, &[("fragile", 64)]);
 }
 
 #[test]

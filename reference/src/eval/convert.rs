@@ -2,7 +2,7 @@
 
 use hlslsmith_hlsl::{Scalar, Type};
 
-use super::{Evaluator, Site, exact};
+use super::{Evaluator, FRAGILE, Site, exact};
 use crate::ops::{Compare, Unary};
 use crate::{Arithmetic, Domain, Value};
 
@@ -14,12 +14,26 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         if old_size < new_size {
             self.context.stack.resize(start + new_size, self.at(start));
         }
+        for k in new_size..old_size {
+            self.drop_component(site, from.component(k), to.scalar(), start + k);
+        }
         self.context.stack.truncate(start + new_size);
         for k in 0..new_size {
             let (from, to) = (from.component(k.min(old_size - 1)), to.component(k));
             if from != to {
                 self.context.stack[start + k] = self.convert(site, from, to, self.at(start + k));
             }
+        }
+    }
+
+    /// glslang converts a whole vector and then truncates it, so a float that is dropped must fit too.
+    fn drop_component(&mut self, site: Site<D>, from: Scalar, to: Option<Scalar>, index: usize) {
+        if let (true, Some(to @ (Scalar::Int | Scalar::Uint))) = (from.is_float(), to) {
+            let value = self.at(index);
+            let overflows = self.domain.conversion_overflows(to == Scalar::Int, &value.bits);
+            let doubtful = self.domain.or(value.unset, value.inexact);
+            let lanes = self.domain.or(overflows, doubtful);
+            self.flag(FRAGILE, site, lanes);
         }
     }
 
