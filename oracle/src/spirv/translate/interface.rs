@@ -36,7 +36,7 @@ pub(super) fn entry_point(module: &Module) -> Result<(ir::Module, Id)> {
             unsupported!("the execution mode {name:?}");
         }
     }
-    let linkage = ir::Linkage { entry: Some(string(&entry.operands[2..]).into()), ..Default::default() };
+    let linkage = ir::Linkage { entry: Some(string(&entry.operands[2..])), ..Default::default() };
     Ok((ir::Module { linkage, starts_as_poison: true, ..ir::Module::new(stage) }, function))
 }
 
