@@ -45,7 +45,9 @@ impl Key {
 
 /// As in `// Input: 2D` or `// Input: 0..1`.
 fn has_units(value: &str) -> bool {
-    let is_plain = |word: &str| word.starts_with("0x") || word.trim_end_matches(',').parse::<f64>().is_ok();
+    let is_plain = |word: &str| {
+        word.starts_with("0x") || word.starts_with("0X") || word.trim_end_matches(',').parse::<f64>().is_ok()
+    };
     value.starts_with(|first: char| first.is_ascii_digit()) && !value.split_whitespace().all(is_plain)
 }
 
@@ -72,14 +74,17 @@ fn setting(line: &str, follows_code: bool) -> Option<Setting<'_>> {
     let (name, rest) = words.split_at(words.find(|letter: char| !letter.is_alphabetic())?);
     let has_colon = rest.trim_start().starts_with(':');
     let value = rest.trim_start().trim_start_matches([':', '=', ';']).trim();
+    // A remark may follow.
+    let bare =
+        [" (", "//"].iter().fold(value, |bare, mark| bare.split(mark).next().unwrap_or(bare)).trim_end();
     let before = line[..range_of(words, line).start].trim_start_matches('\u{feff}');
     [Key::Inputs, Key::Dialect].into_iter().find_map(|key| {
         let is_spelt_right = has_colon && name.eq_ignore_ascii_case(key.name());
         let is_well_formed = is_spelt_right && before.trim() == "//";
         let is_exact = is_well_formed && name == key.name() && !follows_code;
         // Among code, `// input 0` is more likely to describe it.
-        let is_near_miss = || !follows_code && is_near(name, key.name()) && !has_units(value);
-        let is_meant = (is_spelt_right || is_near_miss()) && key.could_have(value);
+        let is_near_miss = || !follows_code && is_near(name, key.name()) && !has_units(bare);
+        let is_meant = (is_spelt_right || is_near_miss()) && key.could_have(bare);
         (is_exact || is_meant).then_some(Setting { key, value, words, line, is_well_formed, follows_code })
     })
 }

@@ -29,10 +29,19 @@ pub struct Program {
     pub entry: Entry,
     /// The used size of constant buffer 0, in words.
     pub constant_words: usize,
-    /// A resource has no `register` and others of its class exist, so compilers differ on which it gets.
-    pub leaves_registers_open: bool,
+    pub registers: Registers,
     /// What this dialect's compiler refuses although the meaning is plain, such as fall-through in fxc.
     pub refusals: Vec<Refusal>,
+}
+
+/// How far the source says which register each resource has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Registers {
+    Stated,
+    /// One has no `register`, but is alone in its class.
+    Implied,
+    /// One has no `register` and others of its class exist, so compilers differ on which it gets.
+    Open,
 }
 
 #[derive(Clone, Debug)]

@@ -56,6 +56,10 @@ pub struct Linkage {
     pub constants_descriptor: Option<(u32, u32)>,
     /// The same for the buffer.
     pub buffer_descriptor: Option<(u32, u32)>,
+    /// The words in an element of the buffer, if the code declares it as structured.
+    pub stride: Option<u8>,
+    /// Depth and stencil are tested before the shader runs.
+    pub tests_early: bool,
     /// The render targets that get a second source for blending. Those are not among the outputs.
     pub second_sources: Vec<u32>,
 }

@@ -12,7 +12,7 @@ pub mod smt;
 mod spirv;
 mod tpf;
 
-pub use interface::{interface_mismatch, moved_binding};
+pub use interface::{interface_mismatch, moved_binding, wrong_binding};
 pub use spirv::read_spirv;
 pub use tpf::read_tpf;
 

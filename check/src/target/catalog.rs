@@ -31,6 +31,7 @@ struct Entry {
     flags: String,
     back_end: Option<String>,
     profiles: Option<Profiles>,
+    buffer_shift: Option<u32>,
     version_flag: Option<String>,
     dialect: Option<Dialect>,
     size: Option<Size>,
@@ -97,8 +98,11 @@ impl Entry {
         Self {
             preset: None,
             program: self.program.or(base.program),
-            // A preset's front end says nothing about another command line.
+            // A preset's front end and bindings say nothing about another command line.
             front_end_args: self.front_end_args.or(base.front_end_args.filter(|_| self.args.is_none())),
+            buffer_shift: self
+                .buffer_shift
+                .or(base.buffer_shift.filter(|_| self.args.is_none() && self.flags.is_empty())),
             args: self.args.or(base.args),
             flags: self.flags,
             back_end: self.back_end.or(base.back_end),
@@ -123,6 +127,7 @@ impl Entry {
             front_end_args: self.front_end_args.as_deref().map(args).transpose()?,
             back_end: self.back_end.clone().unwrap_or_else(|| "optimiser".into()),
             profiles: self.profiles.clone().unwrap_or_default(),
+            buffer_shift: self.buffer_shift,
         });
         Ok(Target {
             name: name.into(),

@@ -61,6 +61,9 @@ pub(crate) struct External {
     /// What is blamed when the front end alone is right. Empty for a bare command.
     pub(crate) back_end: String,
     pub(crate) profiles: Profiles,
+    /// What its flags add to a `u` register to give the binding. `None` leaves bindings unchecked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) buffer_shift: Option<u32>,
 }
 
 /// What stands for `{profile}`.
@@ -142,8 +145,13 @@ impl Target {
 
     fn bare(tool: Tool) -> Self {
         let name = tool.name().into();
-        let external =
-            External { tool, front_end_args: None, back_end: String::new(), profiles: Profiles::default() };
+        let external = External {
+            tool,
+            front_end_args: None,
+            back_end: String::new(),
+            profiles: Profiles::default(),
+            buffer_shift: None,
+        };
         Self {
             name,
             version: None,

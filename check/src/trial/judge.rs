@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use hlslsmith_ir::Module;
-use hlslsmith_oracle::{ReadError, interface_mismatch, interp, read_spirv, read_tpf};
+use hlslsmith_oracle::{ReadError, interface_mismatch, interp, read_spirv, read_tpf, wrong_binding};
 use hlslsmith_reference::{Interrupt, Lane, Run};
 
 use super::validator::Validity;
 use super::{Output, Trial};
+use crate::target::Compiler;
 use crate::{Difference, Evidence, Format, Judgement, Oracle, Shader, Verdict, patience};
 
 pub(super) struct Judged {
@@ -94,7 +95,11 @@ impl Trial<'_> {
         }
         let draws =
             shader.runs.iter().any(|(_, run)| run.lanes.iter().any(|lane| matches!(lane, Lane::Value(_))));
-        if let Some(mismatch) = interface_mismatch(&shader.program, module, draws) {
+        let misbound = || match &self.target.compiler {
+            Compiler::External(external) => wrong_binding(&shader.program, module, external.buffer_shift?),
+            Compiler::Builtin(_) => None,
+        };
+        if let Some(mismatch) = interface_mismatch(&shader.program, module, draws).or_else(misbound) {
             return Ok(Judgement::because(Verdict::InvalidOutput, mismatch));
         }
         let mut judgement = Judgement { oracles: vec![Oracle::Interp], ..Judgement::new(Verdict::Agree) };

@@ -127,6 +127,72 @@ fn the_interface_is_part_of_the_result() {
     }
 }
 
+/// A compiler that makes `M(a,b)` in `body` pick `b`, and then runs `compile` on `edited.hlsl`.
+fn twin(body: &str, compile: &str) -> Mock {
+    let mock = Mock::new("no-wrap", &format!(r#"sed '{PICK_B}' "$1" >edited.hlsl; {compile} -o "$2""#));
+    mock.0.write(
+        "case.hlsl",
+        format!("#define M(a,b) a\ncbuffer C : register(b0) {{ uint u, v; float f; }};\n{body}"),
+    );
+    mock
+}
+
+const TO_TPF: &str = r#""$HLSLSMITH" compile edited.hlsl --emit tpf"#;
+const TO_SPIRV: &str = r#""$HLSLSMITH" compile edited.hlsl --emit spirv"#;
+
+#[test]
+fn an_exact_result_that_the_code_only_approximates_is_not_proved() {
+    for value in ["M(a / b, (uint)((float)a / b))", "M(1u << b, (uint)exp2(b))"] {
+        let body = format!("uint main() : SV_Target {{ uint a = u & 7, b = (v & 3) + 1; return {value}; }}");
+        twin(&body, TO_TPF).gives("prove", "partial", 3);
+    }
+}
+
+#[test]
+fn a_maximum_that_may_give_its_nan_is_not_proved() {
+    let body =
+        "float main() : SV_Target { float a = u & 7; return M(a, max(a, asfloat(0x7fc00000 | v & 1))); }";
+    twin(body, TO_SPIRV).gives("prove", "proved", 0);
+    twin(body, "glslangValidator -D -V -Od -S frag -e main edited.hlsl").gives("prove", "partial", 3);
+}
+
+#[test]
+fn the_sign_of_a_zero_hides_no_counterexample() {
+    twin("float main() : SV_Target { return M(f, u == 12345 ? 0 : f); }", TO_TPF).gives(
+        "prove",
+        "counterexample",
+        1,
+    );
+}
+
+#[test]
+fn a_buffer_s_elements_access_and_binding_are_part_of_the_interface() {
+    let body = "RWStructuredBuffer<M(uint4, uint2)> o : register(u0); [numthreads(1, 1, 1)] void main() { o[0].x = u; }";
+    for compile in [TO_TPF, TO_SPIRV] {
+        twin(body, compile).run("check").exits(1).says("elements have 8 bytes, not 16");
+    }
+    let read_only = r"s/OpMemberDecorate (\S+) 0 Offset 0/&\nOpMemberDecorate \1 0 NonWritable/";
+    Mock::after("buffer-register", read_only).run("check").exits(1).says("NonWritable");
+    let early = r"s/OpExecutionMode (\S+) OriginUpperLeft/&\nOpExecutionMode \1 EarlyFragmentTests/";
+    Mock::after("no-wrap", early).run("check").exits(1).says("early depth tests");
+
+    let edit = format!(
+        r#"for last; do :; done; [ ! -f "$last" ] || sed -i '{PICK_B}' "$last"; exec glslangValidator "$@""#
+    );
+    let Mock(sandbox) = Mock::new("buffer-register", &edit);
+    sandbox.run("check case.hlsl --target glslang").exits(0);
+    sandbox.run("check case.hlsl --target glslang=./mock").exits(1).says("binding 6 of set 0, not binding 1");
+}
+
+#[test]
+fn a_header_line_with_a_remark_is_not_ignored() {
+    for line in ["// Inputs: 5 // magic", "// imputs: 0X51", "// Input: 0x51 (magic)"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("case.hlsl", format!("{line}\nuint u; uint main() : SV_Target {{ return u; }}"));
+        sandbox.run("check case.hlsl").exits(2).says("case.hlsl:1");
+    }
+}
+
 #[test]
 fn a_step_may_not_move_a_binding() {
     let mock = Mock::new(

@@ -9,7 +9,7 @@ use super::resource::register_number;
 use super::{Checker, Facts};
 use crate::error::{Result, invalid, unsupported};
 use crate::syntax::{self, Declarator};
-use crate::typed::{Storage, VariableId};
+use crate::typed::{Registers, Storage, VariableId};
 use crate::{Span, Type, limits};
 
 const REGISTER: usize = 4;
@@ -74,11 +74,16 @@ impl Checker<'_> {
         Ok(())
     }
 
-    pub(super) fn leaves_registers_open(&self) -> bool {
+    pub(super) fn registers(&self) -> Registers {
         let buffers =
             self.constant_buffers.iter().filter(|buffer| buffer.is_declared || !buffer.members.is_empty());
         let numbered: Vec<bool> = buffers.map(|buffer| buffer.slot.is_some()).collect();
-        [&numbered, &self.numbered_buffers].iter().any(|class| class.len() > 1 && class.contains(&false))
+        let open = [&numbered, &self.numbered_buffers].into_iter().filter(|class| class.contains(&false));
+        match open.map(Vec::len).max() {
+            None => Registers::Stated,
+            Some(1) => Registers::Implied,
+            Some(_) => Registers::Open,
+        }
     }
 
     /// Lays out buffer 0 and gives its size. The members of other buffers, never read, become plain variables.

@@ -167,7 +167,7 @@ impl<'a> Checker<'a> {
         let entry = self.entry(stage)?;
         let order = graph::callees_first(&self.functions)?;
         let used = self.reachable(&entry)?;
-        let leaves_registers_open = self.leaves_registers_open();
+        let registers = self.registers();
         let (constant_words, doubts) = self.bind_constants(&used)?;
         self.bind_buffer(&used, entry.stage)?;
         self.refuse_propagated_zeros(entry.function);
@@ -175,16 +175,8 @@ impl<'a> Checker<'a> {
             variable.is_run_time = facts.is_run_time && !facts.is_stored_to;
         }
         let Self { dialect, variables, functions, statics, refusals, .. } = self;
-        let mut program = Program {
-            dialect,
-            variables,
-            functions,
-            statics,
-            entry,
-            constant_words,
-            leaves_registers_open,
-            refusals,
-        };
+        let mut program =
+            Program { dialect, variables, functions, statics, entry, constant_words, registers, refusals };
         effects::open_doubtful(&mut program, &order, &doubts);
         Ok(program)
     }

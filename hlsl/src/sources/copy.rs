@@ -33,7 +33,8 @@ impl Sources {
             done = line.end;
             if let Some(included) = inclusion.file {
                 self.flatten(&self.files[included], text);
-                text.push('\n');
+                // A backslash at the end of a file joins nothing to it.
+                *text += if text.ends_with('\\') { "\n\n" } else { "\n" };
             }
         }
         *text += &file.text[done..];

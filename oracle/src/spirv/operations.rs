@@ -88,6 +88,8 @@ macro_rules! table {
 
 const DIFFERENCE: Formula = formula!((FAdd A (FNeg B)));
 const LESS_OR_GREATER: Formula = formula!((Or (FLt A B) (FLt B A)));
+const HAS_NAN: Formula = formula!((Or (FNe A A) (FNe B B)));
+const CLAMPED: Formula = formula!((where Poison (FLt C B) (FMin (FMax A B) C)));
 const LENGTH: Formula = formula!((Sqrt (fold FAdd (FMul A A))));
 const DOT: Formula = formula!((fold FAdd (FMul A B)));
 const EXP: Formula = formula!((Exp2 (FMul A [LOG2_E])));
@@ -220,9 +222,13 @@ impl Operation {
             Fract(FLOAT) -> FLOAT = (Frac A);
             Modf(FLOAT, OUT) -> FLOAT = (FAdd A (FNeg (Trunc A))), (Trunc A);
             ModfStruct(FLOAT) -> FLOAT = (FAdd A (FNeg (Trunc A))), (Trunc A);
-            FMin | NMin(FLOAT, FLOAT) -> FLOAT = (FMin A B);
-            FMax | NMax(FLOAT, FLOAT) -> FLOAT = (FMax A B);
-            FClamp | NClamp(FLOAT, FLOAT, FLOAT) -> FLOAT = (where Poison (FLt C B) (FMin (FMax A B) C));
+            NMin(FLOAT, FLOAT) -> FLOAT = (FMin A B);
+            NMax(FLOAT, FLOAT) -> FLOAT = (FMax A B);
+            NClamp(FLOAT, FLOAT, FLOAT) -> FLOAT = CLAMPED;
+            // With a NaN, these may give either operand.
+            FMin(FLOAT, FLOAT) -> FLOAT = (where Loose HAS_NAN (FMin A B));
+            FMax(FLOAT, FLOAT) -> FLOAT = (where Loose HAS_NAN (FMax A B));
+            FClamp(FLOAT, FLOAT, FLOAT) -> FLOAT = (where Loose (Or HAS_NAN (FNe C C)) CLAMPED);
             Fma(FLOAT, FLOAT, FLOAT) -> FLOAT = (FAdd (FMul A B) C);
             // In the form of HLSL's `lerp`, so that it never rounds where the source does not.
             FMix(FLOAT, FLOAT, FLOAT) -> FLOAT = (FAdd A (FMul C (FAdd B (FNeg A))));

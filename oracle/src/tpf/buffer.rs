@@ -55,6 +55,7 @@ impl Reader<'_> {
         }
         self.code.module.buffer = Some(Buffer { slot: binding.slot, width });
         self.code.module.linkage.buffer = Some(binding.register());
+        self.code.module.linkage.stride = (layout == Layout::Structured).then_some(width);
         Ok(())
     }
 

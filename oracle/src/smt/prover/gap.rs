@@ -12,6 +12,8 @@ pub(super) enum Gap {
     Rounded { slot: Option<Slot>, index: usize },
     /// Whole lanes.
     Lanes(Skip),
+    /// The code approximates what the source does not, and the proof has followed only one rounding of that.
+    Approximated,
 }
 
 /// Names the `gaps` that are not shown to be empty. Each comes with the lanes it applies to, and where it happens.
@@ -28,13 +30,16 @@ pub(super) fn left_out(search: &mut Search<'_>, gaps: &[(Gap, Mask, Mask)]) -> V
 fn describe(gaps: &[Gap]) -> String {
     let output = match gaps[0] {
         Gap::Lanes(reason) => return format!("the lanes where {reason}"),
+        Gap::Approximated => {
+            return "how a device rounds a division or a function that only the code has".into();
+        }
         Gap::Rounded { slot: Some(Slot::Target(target)), .. } => format!("render target {target}"),
         Gap::Rounded { slot: Some(_), .. } => "an output".into(),
         Gap::Rounded { slot: None, .. } => "the buffer".into(),
     };
     let components = gaps.iter().filter_map(|gap| match gap {
         Gap::Rounded { index, .. } => "xyzw".chars().nth(*index),
-        Gap::Lanes(_) => None,
+        Gap::Lanes(_) | Gap::Approximated => None,
     });
     format!(".{} of {output}, where {}", components.collect::<String>(), Skip::Rounding)
 }

@@ -3,6 +3,7 @@
 use hlslsmith_hlsl::typed::{Program, Slot, Stage};
 use hlslsmith_ir::{self as ir, Discard, Module};
 
+use hlslsmith_reference::ops::{Binary, SIGN};
 use hlslsmith_reference::{self as reference, Outcome, Skip};
 
 use super::cut::Cutter;
@@ -68,6 +69,7 @@ struct Ending {
     inexact: Mask,
     loose: Mask,
     strayed: Mask,
+    approximations: u8,
 }
 
 struct Component {
@@ -124,13 +126,14 @@ impl Pair<'_> {
         let shown = terms.masks.and(judged, !source.discarded);
         let discards = terms.masks.xor(source.discarded, compiled.discarded);
         let need = method.merges.then_some(Need::Guess);
+        let is_float = self.program.output_type().is_float();
         let mut faults =
             [compiled.undefined, compiled.unfinished, discards].map(|fault| (judged, fault)).to_vec();
         faults.extend(
             source
                 .components
                 .iter()
-                .flat_map(|expected| differences(search, need, expected, &compiled, shown)),
+                .flat_map(|expected| differences(search, need, expected, is_float, &compiled, shown)),
         );
         let terms = &mut search.terms;
         let mut gaps: Vec<_> =
@@ -138,6 +141,9 @@ impl Pair<'_> {
         // What a lane does after a rounded branch, even if that is undefined, is only one of its paths.
         gaps.push((Gap::Lanes(Skip::RoundedPath), source.threads, source.inexact));
         gaps.push((Gap::Lanes(Skip::DeviceChoice), judged, compiled.loose));
+        if compiled.approximations & !source.approximations != 0 {
+            gaps.push((Gap::Approximated, judged, Mask::ALL));
+        }
         let exact = source.components.iter().fold(source.discarded, |lanes, it| {
             let open = terms.masks.or(it.unset, it.inexact);
             terms.masks.or(lanes, !open)
@@ -183,7 +189,17 @@ fn run<'a, 'd>(
             inexact: value.inexact,
         }));
     }
-    Ending { components, threads, discarded, undefined, unfinished, inexact, loose, strayed: domain.strayed }
+    Ending {
+        components,
+        threads,
+        discarded,
+        undefined,
+        unfinished,
+        inexact,
+        loose,
+        strayed: domain.strayed,
+        approximations: domain.approximations,
+    }
 }
 
 impl Ending {
@@ -209,6 +225,7 @@ fn differences(
     search: &mut Search<'_>,
     need: Option<Need>,
     expected: &Component,
+    is_float: bool,
     compiled: &Ending,
     shown: Mask,
 ) -> Vec<(Mask, Mask)> {
@@ -218,5 +235,14 @@ fn differences(
     let Some(actual) = compiled.counterpart(expected) else { return vec![(compared, Mask::ALL)] };
     let [a, b] = [expected, actual].map(|component| terms.read(component.bits, compared));
     let agree = need.is_some_and(|need| search.agree(a, b, compared, need));
-    vec![(compared, if agree { Mask::NONE } else { search.terms.differ(a, b) }), (compared, actual.unset)]
+    let terms = &mut search.terms;
+    let mut differ = if agree { Mask::NONE } else { terms.differ(a, b) };
+    // The sign of a zero is no difference, and a search that ended at one would miss the real ones.
+    if is_float && differ != Mask::NONE && matches!(expected.slot, None | Some(Slot::Target(0))) {
+        let (either, unsigned) = (terms.binary(Binary::Or, a, b), terms.constant(!SIGN));
+        let magnitude = terms.binary(Binary::And, either, unsigned);
+        let nonzero = terms.is_set(magnitude);
+        differ = terms.masks.and(differ, nonzero);
+    }
+    vec![(compared, differ), (compared, actual.unset)]
 }

@@ -46,6 +46,8 @@ pub(super) struct Symbolic<'a, 'd> {
     pub(super) element: Vec<Value<Self>>,
     /// The lanes that touched any other part of the buffer.
     pub(super) strayed: Mask,
+    /// One bit for each kind of operation that has run and that devices only approximate.
+    pub(super) approximations: u8,
 }
 
 impl<'a, 'd> Symbolic<'a, 'd> {
@@ -54,7 +56,16 @@ impl<'a, 'd> Symbolic<'a, 'd> {
         let has_thread = terms.table(std::array::from_fn(|lane| (lanes.awake() >> lane & 1) as u32));
         let (followed, zero) = (terms.is_set(has_thread), Word::Term(terms.constant(0)));
         let element = vec![Value::new(zero); ELEMENT];
-        Self { search, setup, lanes, followed, focus: followed, element, strayed: Mask::NONE }
+        Self {
+            search,
+            setup,
+            lanes,
+            followed,
+            focus: followed,
+            element,
+            strayed: Mask::NONE,
+            approximations: 0,
+        }
     }
 
     pub(super) fn terms(&mut self) -> &mut Terms {
@@ -150,12 +161,15 @@ impl Domain for Symbolic<'_, '_> {
     }
 
     fn unary(&mut self, op: Unary, a: &Word) -> Word {
+        let approximated = [Unary::Sqrt, Unary::Exp2, Unary::Log2, Unary::Sin, Unary::Cos];
+        self.approximations |= approximated.iter().position(|&kind| kind == op).map_or(0, |place| 2 << place);
         let a = self.read(a);
         let term = self.terms().unary(op, a);
         self.result(term)
     }
 
     fn binary(&mut self, op: Binary, a: &Word, b: &Word) -> Word {
+        self.approximations |= u8::from(op == Binary::FDiv);
         let (a, b) = (self.read(a), self.read(b));
         let term = self.terms().binary(op, a, b);
         self.result(term)

@@ -36,7 +36,10 @@ pub(super) fn entry_point(module: &Module) -> Result<(ir::Module, Id)> {
             unsupported!("the execution mode {name:?}");
         }
     }
-    let linkage = ir::Linkage { entry: Some(string(&entry.operands[2..])), ..Default::default() };
+    let early = [function, ExecutionMode::EarlyFragmentTests as u32];
+    let tests_early = module.execution_modes.iter().any(|mode| mode.operands == early);
+    let linkage =
+        ir::Linkage { entry: Some(string(&entry.operands[2..])), tests_early, ..Default::default() };
     Ok((ir::Module { linkage, starts_as_poison: true, ..ir::Module::new(stage) }, function))
 }
 
@@ -106,6 +109,10 @@ impl Translator<'_> {
         };
         let [binding, set] = [Decoration::Binding, Decoration::DescriptorSet]
             .map(|it| self.module.decoration(variable.result, None, it));
+        let is_read_only =
+            |target, member| self.module.decoration(target, member, Decoration::NonWritable).is_some();
+        self.is_buffer_read_only |= matches!(base, Base::Word(Memory::Buffer, _))
+            && (is_read_only(variable.result, None) || is_read_only(pointee, Some(0)));
         let linkage = &mut self.builder.module.linkage;
         match base {
             Base::Word(Memory::Constants, _) => linkage.constants_descriptor = binding.zip(set),

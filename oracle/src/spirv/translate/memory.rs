@@ -283,6 +283,9 @@ impl Translator<'_> {
     fn store_vector(&mut self, pointer: &Pointer, first: u32, mut values: &[Scalar]) -> Result {
         let (memory, word) = match pointer.base {
             Base::Word(Memory::Constants, _) => invalid!("a uniform is stored to"),
+            Base::Word(Memory::Buffer, _) if self.is_buffer_read_only => {
+                invalid!("a NonWritable buffer is stored to")
+            }
             Base::Word(memory, word) => (memory, word),
             Base::Leaf(leaf) => match self.leaves[leaf] {
                 Leaf::Array(array) => (Memory::Array(array), 0),

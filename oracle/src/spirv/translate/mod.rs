@@ -43,6 +43,7 @@ struct Translator<'a> {
     values: Values,
     /// Those of all variables. Each variable's are together.
     leaves: Vec<Leaf>,
+    is_buffer_read_only: bool,
     /// The words in all arrays.
     array_words: usize,
     /// The constructs and calls that are open.
@@ -59,6 +60,7 @@ pub(super) fn translate(module: &Module, structures: &[Structure]) -> Result<ir:
         builder: Builder::new(empty),
         values: Values::default(),
         leaves: Vec::new(),
+        is_buffer_read_only: false,
         array_words: 0,
         depth: 0,
         work: 0,
