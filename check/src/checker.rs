@@ -115,7 +115,8 @@ impl Checker {
         Ok(plain)
     }
 
-    pub(crate) fn is_doubtful(&self, target: &Target, seen: &Judgement) -> bool {
+    /// Whether a loaded library may have had a part in a failure.
+    pub fn is_doubtful(&self, target: &Target, seen: &Judgement) -> bool {
         let validator = self.validator.as_ref().filter(|_| seen.verdict == Verdict::InvalidOutput);
         seen.verdict.is_failure() && target.tools().chain(validator).any(|tool| self.toolchain.is_warm(tool))
     }

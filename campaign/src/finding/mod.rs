@@ -57,6 +57,9 @@ pub struct Finding {
     /// It did not fail every time that it was run.
     #[serde(default)]
     pub flaky: bool,
+    /// It waits in the queue, and only a loaded library has failed on it so far.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unconfirmed: bool,
     /// What the shader contains. Once it is reduced, that is what the bug needs.
     pub traits: Traits,
     /// The traits of the findings under `variants`, which were taken for this bug although they look different.
@@ -113,6 +116,7 @@ impl Finding {
             absorbed: None,
             reduced: false,
             flaky: false,
+            unconfirmed: false,
             variants: Vec::new(),
             traits: Traits::of(&Shader::from_text(&text, &target)?.program),
             found_at: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs()),
@@ -168,7 +172,7 @@ impl Finding {
     pub(crate) fn set_example(&mut self, failure: Failure, reduced: bool) -> Result<()> {
         self.traits = Traits::of(&Shader::from_text(&failure.text, &failure.target)?.program);
         (self.shader, self.target, self.judgement) = (failure.text, failure.target, failure.judgement);
-        self.reduced = reduced;
+        (self.reduced, self.unconfirmed) = (reduced, false);
         Ok(())
     }
 

@@ -14,8 +14,8 @@ use super::slow::{MOST_SLOW, Slow};
 use super::state::INTERNAL_ERROR;
 use super::steer::LET_THROUGH;
 use super::{Campaign, Totals, Unjudged};
-use crate::finding::Sighting;
 use crate::finding::store::write_atomically;
+use crate::finding::{Cause, Sighting};
 use hlslsmith_check::{Effort, Failure, Judgement, Note, Oracle, Shader, Target, Verdict};
 use hlslsmith_toolchain::{lock, panics};
 use hlslsmith_toolchain::{normalise, tidy};
@@ -231,7 +231,7 @@ impl Campaign<'_> {
         if is_slow { Ok(None) } else { self.triage(sighting, shader, target, effort, judgement).map(Some) }
     }
 
-    /// Counts or saves a failure. What is saved has also failed with the plain commands.
+    /// Counts or saves a failure. What becomes a finding has also failed with the plain commands.
     fn triage(
         &self,
         sighting: Sighting,
@@ -247,12 +247,18 @@ impl Campaign<'_> {
         if !is_wanted(&seen) {
             return Ok((seen, None));
         }
-        if let Some(hit) = self.count(sighting, shader, target, &seen) {
+        let cause = Cause::new(target, &seen, Traits::of(&shader.program), false);
+        let mut ledger = lock(&self.ledger);
+        if let Some(hit) = ledger.count(&cause, sighting, self.plan.reduce) {
             return Ok((seen, Some(hit)));
         }
-        let judgement = self.checker.confirm(shader, target, effort, seen)?;
+        // A process costs several cases, and the reduction of what is queued ends with one anyway.
+        let unconfirmed = ledger.would_queue(&cause) && self.checker.is_doubtful(target, &seen);
+        drop(ledger);
+        let judgement =
+            if unconfirmed { seen } else { self.checker.confirm(shader, target, effort, seen)? };
         let failure = is_wanted(&judgement).then(|| Failure::new(shader, target, judgement.clone()));
-        Ok((judgement, failure.map(|failure| self.keep(sighting, failure)).transpose()?))
+        Ok((judgement, failure.map(|failure| self.keep(sighting, failure, unconfirmed)).transpose()?))
     }
 
     fn count_unjudged(

@@ -5,8 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use hlslsmith_check::{Failure, Judgement, Progress, Reduction, Shader, Target, Watch};
-use hlslsmith_gen::Traits;
+use hlslsmith_check::{Failure, Progress, Reduction, Watch};
 use hlslsmith_toolchain::{Stopped, lock};
 
 use super::budget::LONGEST_REDUCTION;
@@ -14,24 +13,13 @@ use super::ledger::{Hit, Taken};
 use super::schedule::Doing;
 use super::{Campaign, Task};
 use crate::Finding;
-use crate::finding::{Cause, Sighting};
+use crate::finding::Sighting;
 
 impl Campaign<'_> {
-    /// Counts a failure for the bug that it is or is taken for, unless it needs to be saved.
-    pub(super) fn count(
-        &self,
-        sighting: Sighting,
-        shader: &Shader,
-        target: &Target,
-        judgement: &Judgement,
-    ) -> Option<Hit> {
-        let cause = Cause::new(target, judgement, Traits::of(&shader.program), false);
-        lock(&self.ledger).count(&cause, sighting, self.plan.reduce)
-    }
-
-    pub(super) fn keep(&self, sighting: Sighting, failure: Failure) -> Result<Hit> {
+    pub(super) fn keep(&self, sighting: Sighting, failure: Failure, unconfirmed: bool) -> Result<Hit> {
         let name = format!("{}-{}-{}", failure.target.name, self.seed, sighting.case);
         let mut finding = Finding::new(failure, &self.checker.settings)?;
+        finding.unconfirmed = unconfirmed;
         finding.counted.insert(sighting);
         let mut ledger = lock(&self.ledger);
         // Another thread may have met the same bug meanwhile.
@@ -62,6 +50,13 @@ impl Campaign<'_> {
             }
             Ok(_) => {}
             Err(error) if error.is::<Stopped>() => {}
+            Err(error) if error.is::<hlslsmith_reduce::Error>() && settled.unconfirmed => {
+                self.note(format!(
+                    "dropped {}: a loaded library failed on it, and the command does not",
+                    dir.display()
+                ));
+                return lock(&self.ledger).dismiss(settled);
+            }
             Err(error) if error.is::<hlslsmith_reduce::Error>() => settled.flaky = true,
             Err(error) => return Err(error),
         }

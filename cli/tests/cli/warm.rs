@@ -52,6 +52,22 @@ fn what_only_the_library_does_wrong_is_noted_and_is_no_finding() {
 }
 
 #[test]
+fn a_lie_that_looks_like_a_real_bug_is_dropped_from_the_queue() {
+    let sandbox = Sandbox::new();
+    let real = sandbox.run(&format!("{FUZZ} --inject lost-copy-out --no-reduce")).exits(1).json();
+    let dir = real["findings"][0]["dir"].as_str().unwrap();
+    let mut finding: serde_json::Value =
+        serde_json::from_str(&sandbox.read(format!("{dir}/finding.json"))).unwrap();
+    finding["unconfirmed"] = true.into();
+    std::fs::create_dir(sandbox.path("hlslsmith-out/queue/lie")).unwrap();
+    sandbox.write("hlslsmith-out/queue/lie/finding.json", finding.to_string());
+    sandbox.write("hlslsmith-out/queue/lie/shader.hlsl", "int main() : SV_Target { return 1; }");
+    let ran = sandbox.run("fuzz --count 0 --oracle interp --json").exits(1).says("the command does not");
+    let findings = ran.json()["findings"].clone();
+    assert_eq!((&findings[0]["hits"], findings.get(1)), (&real["findings"][0]["hits"], None));
+}
+
+#[test]
 fn a_library_is_a_target_without_its_program() {
     let sandbox = with_dxc("");
     sandbox.run("check loop.hlsl --target dxc=./libdxcompiler.so").exits(0);

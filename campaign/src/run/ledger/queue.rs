@@ -145,6 +145,18 @@ impl Ledger {
         unfit.for_each(|entry| entry.effort = None);
     }
 
+    pub(in crate::run) fn would_queue(&self, cause: &Cause) -> bool {
+        self.owner(cause).is_some()
+    }
+
+    /// Removes a failure that was taken and has turned out to be none.
+    pub(in crate::run) fn dismiss(&mut self, taken: Finding) -> Result<Hit> {
+        self.entries.retain(|entry| entry.shelf == Shelf::Known || entry.finding.dir != taken.dir);
+        taken.remove()?;
+        self.reassign()?;
+        Ok(Entry::new(taken, Shelf::Queue).hit())
+    }
+
     /// Saves a failure: in the queue if it looks like a finding, and else as one.
     pub(in crate::run) fn keep(&mut self, finding: Finding, name: &str) -> Result<Hit> {
         let Some((owner, promise)) = self.owner(&finding.cause()) else {
