@@ -3,6 +3,7 @@
 use std::env;
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use hlslsmith_oracle::smt;
@@ -51,6 +52,8 @@ pub struct Effort<'a> {
     pub limits: Limits,
     /// Runs spirv-val, which costs several times a whole check of `builtin`.
     pub validate: bool,
+    /// For each stage that is run apart to find the blame.
+    pub(crate) stage_time: Duration,
     /// Finding the stage that hangs takes as long again.
     pub blames_hangs: bool,
     /// Runs the commands that a report shows, and not their loaded libraries.
@@ -87,7 +90,14 @@ impl Checker {
     }
 
     pub fn effort<'a>(&self, oracles: &'a [Oracle]) -> Effort<'a> {
-        Effort { oracles, limits: self.settings.limits, validate: true, blames_hangs: true, plain: false }
+        Effort {
+            oracles,
+            limits: self.settings.limits,
+            stage_time: self.settings.limits.time,
+            validate: true,
+            blames_hangs: true,
+            plain: false,
+        }
     }
 
     /// State can leak from case to case in a loaded library, so [`confirm`](Self::confirm) what is to be reported.

@@ -12,8 +12,8 @@ use hlslsmith_toolchain::{Stopped, Symptom, lock};
 use crate::target::Compiler;
 use crate::{Checker, Effort, Evidence, Judgement, Shader, Target};
 
-/// Each candidate that hangs costs the whole limit, so the search has a short one. It is this at least, and
-/// `SLOWER` times what the target needs for a shader that does nothing.
+/// Each candidate that hangs costs the whole limit, so a search has a short one. It is this at least, and `SLOWER`
+/// times what the target needs for the failing shader or, if that hangs, for one that does nothing.
 const SHORTEST_LIMIT: Duration = Duration::from_millis(500);
 const SLOWER: u32 = 5;
 const IDLE: &str = "float4 main() : SV_Target { return 0; }";
@@ -127,7 +127,14 @@ impl Checker {
 
 impl Shrinking<'_> {
     fn reduce(&self, effort: Effort<'_>, watch: &mut dyn Watch) -> Result<Reduction> {
-        let (mut steps, finished) = self.search(effort, watch)?;
+        let mut quick = effort;
+        if self.failure.judgement.device.is_some() || !self.failure.target.is_in_process() {
+            // A library may have to be loaded again for any candidate.
+            let short =
+                self.short_limit(&self.shader, effort)?.max(2 * SHORTEST_LIMIT).min(effort.limits.time);
+            (quick.limits.time, quick.stage_time, quick.blames_hangs) = (short, short, false);
+        }
+        let (mut steps, finished) = self.search(quick, watch)?;
         let mut failure = steps.pop().unwrap_or_else(|| self.failure.clone());
         let mut confirmed = effort.plain || !self.checker.is_doubtful(&failure.target, &failure.judgement);
         if !confirmed
@@ -154,10 +161,12 @@ impl Shrinking<'_> {
     /// bisection finds it, that runs past the real one.
     fn reduce_hang(&self, effort: Effort<'_>, watch: &mut dyn Watch) -> Result<Reduction> {
         let (target, real) = (&self.failure.target, effort.limits.time);
-        let started = Instant::now();
         let probe = Effort { limits: effort.limits.with_time(real / SLOWER), ..effort };
-        self.checker.check_with(&Shader::from_text(IDLE, target)?, target, probe)?;
-        let short = (started.elapsed() * SLOWER).min(real / SLOWER).max(SHORTEST_LIMIT).min(real);
+        let short = self
+            .short_limit(&Shader::from_text(IDLE, target)?, probe)?
+            .min(real / SLOWER)
+            .max(SHORTEST_LIMIT)
+            .min(real);
         let (steps, finished) =
             self.search(Effort { limits: effort.limits.with_time(short), ..effort }, watch)?;
 
@@ -178,6 +187,12 @@ impl Shrinking<'_> {
         }
         best.finished &= !self.checker.settings.stop.requested();
         Ok(best)
+    }
+
+    fn short_limit(&self, shader: &Shader, effort: Effort<'_>) -> Result<Duration> {
+        let started = Instant::now();
+        self.checker.check_with(shader, &self.failure.target, effort)?;
+        Ok(started.elapsed() * SLOWER)
     }
 
     /// Ever smaller failures, and whether the search ran to its end.

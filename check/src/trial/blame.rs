@@ -19,12 +19,9 @@ impl Trial<'_> {
 
     /// The same trial with libraries, since the verdict stands already. A stage that is only slow is not wrong.
     pub(super) fn for_blame(&self, failure: &Judgement) -> Self {
-        let real = self.checker.settings.limits;
-        let limits = if failure.timed_out() {
-            real.with_time(self.effort.limits.time.min(LONGEST_BLAME))
-        } else {
-            real
-        };
+        let Effort { limits, stage_time, .. } = self.effort;
+        let limits =
+            limits.with_time(if failure.timed_out() { limits.time.min(LONGEST_BLAME) } else { stage_time });
         Self { effort: Effort { limits, plain: false, ..self.effort }, ..*self }
     }
 

@@ -61,13 +61,13 @@ pub(crate) fn own_share() -> Result<()> {
     Ok(())
 }
 
-/// Wall time, since Wine's server is nobody's child. It is up for the bare compilations too.
+/// Wine's server is up for the bare compilations too. Its own time, of which they need more, is left out.
 pub(crate) fn warm() -> Result<()> {
-    for target in installed().filter(|target| target.name != "vkd3d") {
-        let count = if target.name == "slang" { 200 } else { 1000 };
+    for target in installed().filter(|target| ["glslang", "slang", "dxc"].contains(&&*target.name)) {
+        let count = if target.name == "slang" { 100 } else { 500 };
         let (usage, judged) =
             fuzz(&format!("--target {target} --jobs 1 --size medium --stage pixel --count {count}"))?;
-        let ours = judged / usage.wall;
+        let ours = judged / (usage.own + usage.children);
 
         let folder = tempfile::tempdir()?;
         let options =
@@ -81,7 +81,7 @@ pub(crate) fn warm() -> Result<()> {
         let line = target.commands(hlslsmith_hlsl::typed::Stage::Pixel).concat();
         let script = format!(r#"for case in "$0"/*; do cd "$case" && {line}; done; true"#);
         let bare = measure(Command::new("sh").args(["-c", &script]).arg(folder.path()))?;
-        let theirs = (count / 5) as f64 / bare.wall;
+        let theirs = (count / 5) as f64 / bare.children;
         println!(
             "  {target}: {ours:.1} whole checks and {theirs:.1} bare compilations a second: {:.1} times",
             ours / theirs

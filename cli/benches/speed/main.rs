@@ -1,7 +1,7 @@
 //! How fast hlslsmith is, mostly as ratios to something else in the same run.
 //!
 //! `cargo bench --bench speed [-- PART...]`. The part `sizes` runs only when it is named. Times are CPU times, except
-//! in `jobs` and `warm`, which need two idle cores. Compilers are taken from PATH.
+//! in `jobs`, which needs two idle cores. Compilers are taken from PATH.
 
 mod campaigns;
 mod heap;

@@ -54,6 +54,14 @@ fn a_hang_is_reduced_against_a_short_limit_and_reported_with_the_real_one() {
 }
 
 #[test]
+fn a_candidate_that_hangs_does_not_hold_up_the_reduction_of_a_crash() {
+    let sandbox = Sandbox::new();
+    sandbox.script("cc", r#"grep -q 7 "$1" || sleep 100000; kill -SEGV $$"#);
+    sandbox.write("c.hlsl", "int main() : SV_Target { int a = 1; return a + 7; }");
+    sandbox.run(&format!("reduce c.hlsl {CC} --time-limit 24h")).exits(0).says("7");
+}
+
+#[test]
 fn a_slow_case_waits_for_the_others_and_then_runs_to_the_limit() {
     let sandbox = Sandbox::new();
     sandbox.script("cc", &format!(r#"[ -e first ] || cp "$1" first; cmp -s first "$1" && {{ echo slow >>log; sleep 1000; }}; echo other >>log; {COMPILE}"#));
