@@ -1,7 +1,7 @@
 //! Features can be forced on and off by name.
 
-use hlslsmith_gen::{Feature, Options};
-use hlslsmith_hlsl::Dialect;
+use hlslsmith_gen::{Feature, Options, Traits};
+use hlslsmith_hlsl::{Case, Dialect, check};
 use hlslsmith_reference::Settings;
 
 use crate::{accepted, assert_sound, batch, is_defined};
@@ -58,6 +58,42 @@ fn forcing_adds_and_removes_a_construct() {
         };
         assert_eq!(count(false), 0, "{feature}");
         assert!(count(true) >= 5, "{feature}");
+    }
+}
+
+#[test]
+fn a_variable_goes_to_two_parameters_wherever_they_are_copies() {
+    for &dialect in Dialect::ALL {
+        let options = Options { dialect, ..forcing([(Feature::AliasedArguments, true)]) };
+        let has_twins =
+            |case| Traits::of(&accepted(&case)).names().any(|name| name == "variable in two inout arguments");
+        let count = batch(7, 60, &options).map(has_twins).filter(|&has| has).count();
+        assert!(if dialect.rules().copies_arguments { count >= 3 } else { count == 0 }, "{dialect}: {count}");
+    }
+}
+
+/// With the feature, more shaders lose their meaning in `portable`, which leaves the question open.
+#[test]
+fn what_only_the_dialect_defines_is_written() {
+    let others = [
+        Feature::WideShifts,
+        Feature::NegativeRemainders,
+        Feature::SkippableEffects,
+        Feature::AliasedArguments,
+    ];
+    let tested = [Feature::OrderedEffects, Feature::ShortUnrolls];
+    for feature in tested {
+        let open = |on| {
+            let off = others.into_iter().chain(tested).map(|other| (other, false));
+            let options = Options { dialect: Dialect::Dxc2021, ..forcing(off.chain([(feature, on)])) };
+            let is_open = |case: &Case| {
+                check(&case.unit, Dialect::Portable)
+                    .is_ok_and(|program| !is_defined(&program, &case.inputs[0], Settings::default()))
+            };
+            batch(8, 200, &options).filter(is_open).count()
+        };
+        let (with, without) = (open(true), open(false));
+        assert!(with >= without + 3, "{feature}: {with} with it, {without} without");
     }
 }
 
