@@ -2,7 +2,7 @@
 // Command:  fxc /T ps_5_0 /Fc a.txt fxc-abs-modifier-on-integer.hlsl
 // Expected: valid code, as with /Od. Actual: "X8000: Invalid Bytecode: Abs modifier not allowed".
 // check: --target fxc
-// inputs: 0
+// inputs: 1
 // dialect: fxc
 int a;
 int main() : SV_Target

@@ -1,6 +1,6 @@
 //! Operators, conversions, places and integer intrinsics.
 
-use hlslsmith_hlsl::Dialect::{Fxc, Portable};
+use hlslsmith_hlsl::Dialect::{Fxc, Glslang, Portable};
 use hlslsmith_reference::{Lane, Settings, default_inputs, run};
 
 use crate::{assert_gives, assert_pixels, checked, value};
@@ -22,7 +22,7 @@ fn int_meets_uint_as_uint_except_in_a_shift() {
 fn a_bool_is_zero_or_one() {
     assert_gives(Portable, "bool b = u.y; return int4(b, b + b, !u.y, b == (bool)s.y);", [1, 2, 0, 1]);
     assert_gives(
-        Portable,
+        Glslang,
         "bool b = true; b += 1; bool c = b; c -= 1; return int4(b, c, 0, 0);",
         [1, 0, 0, 0],
     );
@@ -55,7 +55,7 @@ fn assignments_and_steps_are_values() {
 #[test]
 fn a_compound_assignment_works_in_the_common_type() {
     let text = "int a = 5, b = -8, c = -8; uint d = 9; a *= 0.5; b /= 2u; c >>= 1u; d %= 4; return int4(a, b, c, d);";
-    assert_gives(Portable, text, [2, i32::MAX - 3, -4, 1]);
+    assert_gives(Glslang, text, [2, i32::MAX - 3, -4, 1]);
 }
 
 #[test]
