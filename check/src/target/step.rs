@@ -81,6 +81,11 @@ impl Step {
         self.tool.with_args(passes.chain(&self.tool.args).cloned().collect())
     }
 
+    /// spirv-opt with only the start of its standard list, which leaves one function.
+    pub(crate) fn inlining(&self) -> Tool {
+        self.with_passes(5)
+    }
+
     pub(crate) fn whole(&self) -> Tool {
         self.with_passes(usize::MAX)
     }

@@ -59,7 +59,19 @@ impl Trial<'_> {
             return Ok(if self.target.version.is_some() { Blame::FrontEnd } else { Blame::Compiler });
         };
         let front_end = external.tool.with_args(args.clone());
-        let alone = self.judge(self.compile(external, &front_end)?)?;
+        let mut alone = self.judge(self.compile(external, &front_end)?)?;
+        let optimiser = || self.checker.optimiser.get_or_init(|| Step::parse("spirv-opt").ok()).as_ref();
+        // DXC's front end passes pointers that only inlining makes legal.
+        let illegal =
+            alone.judgement.code.as_deref().filter(|_| alone.judgement.verdict == Verdict::InvalidOutput);
+        if let Some(code) = illegal.filter(|code| Format::of(code) == Some(Format::Spirv))
+            && let Some(step) = optimiser()
+        {
+            let inlined = self.judge(self.translate(step, &step.inlining(), code)?)?;
+            if inlined.judgement.verdict == Verdict::Agree && failure.verdict != Verdict::InvalidOutput {
+                alone = inlined;
+            }
+        }
         if alone.judgement.verdict.is_failure() {
             return Ok(Blame::FrontEnd);
         }
@@ -69,7 +81,7 @@ impl Trial<'_> {
         // SPIR-V compilers link spirv-opt as a library. The program's standard list often fails in the same way.
         let spirv = alone.code.filter(|code| Format::of(code) == Some(Format::Spirv));
         if let Some(code) = spirv
-            && let Some(step) = self.checker.optimiser.get_or_init(|| Step::parse("spirv-opt").ok())
+            && let Some(step) = optimiser()
             && self.judge(self.translate(step, &step.whole(), &code)?)?.judgement.verdict == failure.verdict
         {
             return self.blame_step(step, &code, &alone.judgement);

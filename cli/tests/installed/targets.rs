@@ -98,6 +98,14 @@ mod conda {
     }
 
     #[test]
+    fn a_pointer_that_dxc_has_yet_to_legalise_is_no_fault_of_its_front_end() {
+        let sandbox = sandbox();
+        let main = "int main() : SV_Target { [unroll] while (a++ < 1); f(a); return a; }";
+        sandbox.write("u.hlsl", format!("static int a; void f(inout int b) {{}} {main}"));
+        sandbox.run("check u.hlsl --target dxc").exits(1).says("blame: optimiser");
+    }
+
+    #[test]
     fn clang_is_judged() {
         let sandbox = sandbox();
         let shader = "// inputs: 3\ncbuffer Inputs : register(b0) { uint4 u; };\n\
