@@ -49,7 +49,8 @@ static INTERNAL_ERROR: LazyLock<Regex> = LazyLock::new(|| {
 
 /// DXC and clang add this to an error that is their own fault. The cause is on another line.
 static PLEA: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)please (file|submit) a bug report"));
-static SELF_CHECK: LazyLock<Regex> = LazyLock::new(|| regex("generated SPIR-V is invalid"));
+static SELF_CHECK: LazyLock<Regex> =
+    LazyLock::new(|| regex("generated SPIR-V is invalid|X8000: Validation Error"));
 static ERROR: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)\berror\b|\bE\d{4}\b"));
 
 impl Failure {
@@ -124,6 +125,7 @@ mod tests {
                 Some(SelfCheck),
             ),
             (5, "fatal error: failed to legalize SPIR-V: no", Some(InternalError)),
+            (1, "error X8000: Validation Error: no", Some(SelfCheck)),
             (5, "dxc failed : error code 0x80004005", Some(InternalError)),
             (1, "Compilation failed - unknown error.", Some(InternalError)),
             (1, "compilation failed; no code produced", Some(Refusal)),

@@ -29,7 +29,12 @@ impl Trial<'_> {
         match (&failure.blame, &self.target.compiler) {
             (Some(known), _) => Ok(known.clone()),
             (None, Compiler::Builtin(builtin)) => Ok(self.blame_builtin(builtin, failure)),
-            (None, Compiler::External(external)) => self.blame_external(external, failure),
+            (None, Compiler::External(external)) => {
+                // On another input set, another bug may show in another stage.
+                let pinned = failure.difference.as_ref().map(|wrong| self.shader.with_inputs(&wrong.inputs));
+                Trial { shader: pinned.as_ref().unwrap_or(self.shader), ..*self }
+                    .blame_external(external, failure)
+            }
         }
     }
 

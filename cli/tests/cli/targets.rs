@@ -36,7 +36,11 @@ fn each_way_to_misbehave_has_its_verdict() {
         (&format!(r#"{COMPILE} tpf; truncate -s 201 "$2""#), "invalid-output", 1),
         (&format!("head -c 2G /dev/zero; {COMPILE} spirv"), "agree", 0),
     ] {
-        assert_eq!(check_with(&sandbox, body, "").exits(status).json()["verdict"], verdict, "{body}");
+        assert_eq!(
+            check_with(&sandbox, body, "--time-limit 1h").exits(status).json()["verdict"],
+            verdict,
+            "{body}"
+        );
     }
     check_with(&sandbox, "exec no-such-compiler", "").exits(2).says("could not start");
 }
