@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use hlslsmith_campaign::Finding;
 use hlslsmith_campaign::fuzzing::{Fuzzer, Input};
-use hlslsmith_check::{Checker, Failure, Judgement, Oracle, Shader, Target};
+use hlslsmith_check::{Checker, Failure, Judgement, Oracle, Shader, Target, Verdict};
 
 use super::check;
 use crate::options::{JudgeOptions, TargetOptions};
@@ -140,7 +140,14 @@ pub(crate) fn run(args: Args) -> Result<Status> {
             let recorded = &finding.judgement;
             let same = (recorded.verdict, &recorded.blame) == (judgement.verdict, &judgement.blame);
             // A rejection that was kept as a finding is reproduced like any other.
-            result = if same { Status::Fault } else { result };
+            // A reduced shader may write nothing, and then valid code that ends is all that a fix can give.
+            let is_cured = judgement.verdict == Verdict::Undefined
+                && (recorded.difference.is_none() || judgement.coverage.skipped == 0);
+            result = match (same, is_cured) {
+                (true, _) => Status::Fault,
+                (_, true) => Status::Clean,
+                _ => result,
+            };
             match result {
                 Status::Fault if same => note!("it still fails"),
                 Status::Fault => note!("it fails, but it was recorded as {}", finding.title()),

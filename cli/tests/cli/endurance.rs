@@ -139,7 +139,8 @@ fn a_flaky_finding_says_so_and_is_tried_until_it_fails() {
     );
     sandbox.run(&format!("{FUZZ} --count 1 {CC}")).exits(1);
     assert!(sandbox.read("hlslsmith-out/findings/cc-1-0/report.md").contains("flaky"));
-    sandbox.run("repro hlslsmith-out/findings/cc-1-0").exits(1).says("failed in 1 of 6 tries");
+    sandbox.write("calls", "\n");
+    sandbox.run("repro hlslsmith-out/findings/cc-1-0").exits(1).says("failed in 1 of 7 tries");
 }
 
 #[test]
