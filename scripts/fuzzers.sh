@@ -3,12 +3,12 @@
 : "${root:?}"
 
 # shellcheck disable=SC2034 # for the scripts that source this
-hosted_fuzzers=(interp naga hlsl tpf spirv)
+hosted_fuzzers=(interp naga hlsl tpf spirv dxil)
 
 # The folder of the seeds of target $1.
 seeds_of() {
   case $1 in
-    hlsl | tpf | spirv) echo "$root/corpus/seeds/$1" ;;
+    hlsl | tpf | spirv | dxil) echo "$root/corpus/seeds/$1" ;;
     *) echo "$root/corpus/seeds/generated" ;;
   esac
 }
@@ -18,7 +18,7 @@ options_of() {
   echo timeout=25
   case $1 in
     hlsl) printf '%s\n' max_len=4096 dict=hlsl.dict ;;
-    tpf | spirv) echo max_len=8192 ;;
+    tpf | spirv | dxil) echo max_len=8192 ;;
     # A shader has so many features that the entropic schedule's bookkeeping takes longer than the checks.
     *) printf '%s\n' max_len=49152 entropic=0 ;;
   esac

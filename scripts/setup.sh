@@ -80,7 +80,7 @@ find_conda() { type -P micromamba || type -P mamba || type -P conda; }
 
 # build_host OUTPUT [FLAG...]: the Windows program that calls DXC's and fxc's libraries.
 build_host() {
-  x86_64-w64-mingw32-gcc -O2 -s -municode -Wl,--stack,8388608 "$root"/toolchain/host/*.c -lversion -o "$@"
+  x86_64-w64-mingw32-gcc -O2 -s -municode -Wl,--stack,8388608 "$root"/toolchain/host/*.c -lversion -luuid -o "$@"
 }
 
 need_cargo() {

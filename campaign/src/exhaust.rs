@@ -7,7 +7,7 @@ use std::thread;
 use anyhow::Result;
 
 use crate::Shard;
-use hlslsmith_check::{Checker, Proving, STACK_SIZE, Shader, Target};
+use hlslsmith_check::{Checker, Proof, Proving, STACK_SIZE, Shader, Target};
 use hlslsmith_gen::{Skeleton, Skeletons};
 
 /// Proves each skeleton of `shard` on `jobs` threads, and hands it to `report` when it is done.
@@ -27,8 +27,14 @@ pub fn exhaust(
             .stop
             .check()
             .map_err(Into::into)
-            .and_then(|()| Shader::from_text(&skeleton.text, target));
-        Some(shader.and_then(|shader| checker.prove(&shader, target)).map(|proving| (skeleton, proving)))
+            .and_then(|()| Shader::from_text(&target.with_entry(&skeleton.text), target));
+        let judge = |shader| {
+            let mut proving = checker.prove(&shader, target)?;
+            // No proof covers a wave, so the test of the skeleton's own inputs stands.
+            proving.proof.take_if(|proof| skeletons.have_ballots() && matches!(proof, Proof::Unknown { .. }));
+            Ok(proving)
+        };
+        Some(shader.and_then(judge).map(|proving| (skeleton, proving)))
     };
     thread::scope(|scope| {
         // After an error the receiver is dropped, which ends the workers.

@@ -12,6 +12,8 @@ pub enum Blame {
     /// A compiler whose stages are not known.
     Compiler,
     FrontEnd,
+    /// The compiler's own validator refused code in which no fault shows.
+    Validator,
     /// A stage of the in-house compiler, or what a target calls all that follows its front end.
     Stage(String),
     /// A program that was given right code. The code is right before `pass` and wrong after it.
@@ -31,6 +33,8 @@ pub enum Blame {
 pub enum Role {
     Optimiser,
     Translator,
+    /// Of the text that a translator wrote.
+    Compiler,
     Other,
 }
 
@@ -39,6 +43,7 @@ impl Role {
         match self {
             Self::Optimiser => "optimiser",
             Self::Translator => "translator",
+            Self::Compiler => "compiler",
             Self::Other => "step",
         }
     }
@@ -70,6 +75,7 @@ impl fmt::Display for Blame {
         match self {
             Self::Compiler => f.write_str("compiler"),
             Self::FrontEnd => f.write_str("front end"),
+            Self::Validator => f.write_str("validator"),
             Self::Stage(stage) => f.write_str(stage),
             Self::Step { role, name, pass: None } => write!(f, "{}: {name}", role.name()),
             Self::Step { role, name, pass: Some(pass) } => write!(f, "{}: {name} {pass}", role.name()),
@@ -97,10 +103,10 @@ impl From<String> for Blame {
             Some(Self::Step { role, name: name.into(), pass })
         };
         let single = |text: &str| {
-            let plain = [Self::Compiler, Self::FrontEnd, Self::Driver]
+            let plain = [Self::Compiler, Self::FrontEnd, Self::Validator, Self::Driver]
                 .into_iter()
                 .find(|own| own.to_string() == text);
-            let roles = [Role::Optimiser, Role::Translator, Role::Other];
+            let roles = [Role::Optimiser, Role::Translator, Role::Compiler, Role::Other];
             plain
                 .or_else(|| roles.into_iter().find_map(|role| step(text, role)))
                 .unwrap_or_else(|| Self::Stage(text.into()))
@@ -124,8 +130,11 @@ mod tests {
         for blame in [
             Blame::Compiler,
             Blame::FrontEnd,
+            Blame::Validator,
             Blame::Stage("optimiser".into()),
             step(Role::Optimiser, "spirv-opt", Some("--loop-fission=4")),
+            step(Role::Compiler, "fxc", None),
+            step(Role::Translator, "spirv-cross-glsl or glslang", None),
             step(Role::Other, "my step", None),
             Blame::CompilerOr(step(Role::Translator, "vkd3d", None).into()),
             Blame::CompilerOr(Blame::Driver.into()),

@@ -38,6 +38,8 @@ pub struct Checker {
     pub(crate) drivers: Workers,
     pub(crate) solvers: Workers,
     pub(crate) device: OnceLock<Result<String, String>>,
+    /// By the size of a group.
+    pub(crate) seatings: std::sync::Mutex<std::collections::HashMap<[u32; 3], crate::trial::Seating>>,
     pub(crate) validator: Option<Tool>,
     /// spirv-opt, for blame.
     pub(crate) optimiser: OnceLock<Option<Step>>,
@@ -68,6 +70,7 @@ impl Checker {
             drivers: Workers::new(settings.worker.clone(), settings.driver.clone()),
             solvers: Workers::new(settings.worker.clone(), None),
             device: OnceLock::new(),
+            seatings: Default::default(),
             validator: validator().ok(),
             optimiser: OnceLock::new(),
             settings,

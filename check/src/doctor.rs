@@ -1,6 +1,7 @@
 //! Finds out which compilers, tools, drivers and solver can be used here.
 
 use anyhow::{Result, bail};
+use hlslsmith_hlsl::StageKind;
 use hlslsmith_oracle::smt::Proof;
 use hlslsmith_toolchain::Missing;
 use serde::Serialize;
@@ -11,6 +12,8 @@ use crate::{Catalog, Checker, Oracle, Shader, Step, Target, Verdict};
 const INSTALL_TARGETS: &str = "scripts/install-targets DIR installs it in DIR/bin";
 const INSTALL_SYSTEM: &str = "scripts/run installs it on Debian";
 const PROBE: &str = "float4 main(float4 p : SV_Position) : SV_Target { return (uint)p.x + 1u; }";
+const COMPUTE_PROBE: &str = "RWStructuredBuffer<uint4> results : register(u0);
+    [numthreads(1, 1, 1)] void main(uint3 id : SV_DispatchThreadID) { results[0] = id.xyzz + 1u; }";
 
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -43,12 +46,14 @@ impl Checker {
             let state = catalog.target(name).and_then(|target| self.try_target(&target, &[Oracle::Interp]));
             all.push(diagnosis("target", name, state, INSTALL_TARGETS));
         }
-        for (name, remedy) in [
-            ("vkd3d", INSTALL_TARGETS),
-            ("spirv-opt", INSTALL_TARGETS),
-            ("naga", "build with the feature `naga`"),
-        ] {
-            let state = Step::parse(name).map(|step| step.version.unwrap_or_default());
+        for name in Step::preset_names() {
+            let versions = |steps: Vec<Step>| {
+                let version = |step: Step| step.version.unwrap_or(step.name);
+                steps.into_iter().map(version).collect::<Vec<_>>().join(", then ")
+            };
+            let state = Step::chain(&[name.into()], catalog).map(versions);
+            let lacks_naga = name.starts_with("naga") && Step::parse(name).is_err();
+            let remedy = if lacks_naga { "build with the feature `naga`" } else { INSTALL_TARGETS };
             all.push(diagnosis("tool", &format!("--via {name}"), state, remedy));
         }
         let validator = validator().map(|tool| tool.version(&["--version".into()]).unwrap_or_default());
@@ -70,7 +75,9 @@ impl Checker {
     }
 
     fn try_target(&self, target: &Target, oracles: &[Oracle]) -> Result<String> {
-        let judgement = self.check(&Shader::from_text(PROBE, target)?, target, oracles)?;
+        let probe = if target.only_stage() == Some(StageKind::Compute) { COMPUTE_PROBE } else { PROBE };
+        let judgement =
+            self.check(&Shader::from_text(&target.with_entry(probe), target)?, target, oracles)?;
         if judgement.verdict != Verdict::Agree {
             bail!("a trivial shader gave {}: {}", judgement.verdict, judgement.message.unwrap_or_default());
         }

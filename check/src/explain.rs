@@ -1,24 +1,39 @@
 //! Says what the reference did: the path of one lane, and why lanes are undefined.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use hlslsmith_hlsl::typed::Stmt;
-use hlslsmith_hlsl::{Scalar, Span};
-use hlslsmith_reference::{Lane, Lanes, Observer, SIDE, float_words, run_observed};
+use hlslsmith_hlsl::{Inputs, Span};
+use hlslsmith_machine::{Environment, Kind, LANES, Lane, Lanes, Place, SIDE};
+use hlslsmith_reference::Observer;
 
-use crate::{Coverage, Judgement, Note, Shader};
+use crate::{Coverage, Difference, Judgement, Note, Run, Shader};
 
 /// A path shows this many lines from its start, and as many from its end.
 const SHOWN_STEPS: usize = 30;
 
 #[derive(Default)]
 struct Recorder {
+    invocation: Option<u32>,
+    /// That invocation among those that run now, and all of those.
     lanes: u64,
+    threads: u64,
     statements: Vec<Span>,
     undefined: Option<(Span, &'static str)>,
 }
 
 impl Observer<Lanes> for Recorder {
+    fn restart(&mut self) {
+        self.statements.clear();
+    }
+
+    fn start(&mut self, first: u32, threads: u64) {
+        let lane = self.invocation.and_then(|invocation| invocation.checked_sub(first));
+        (self.lanes, self.threads) =
+            (lane.filter(|&lane| lane < LANES as u32).map_or(0, |lane| 1 << lane), threads);
+    }
+
     fn statement(&mut self, statement: &Stmt, lanes: u64) {
         // An intrinsic that is defined in HLSL has no place in the file.
         if lanes & self.lanes != 0 && statement.span != Span::default() {
@@ -27,16 +42,16 @@ impl Observer<Lanes> for Recorder {
     }
 
     fn undefined(&mut self, span: Span, reason: &'static str, lanes: u64) {
-        if lanes != 0 {
+        if lanes & self.threads != 0 {
             self.undefined.get_or_insert((span, reason));
         }
     }
 }
 
 impl Shader {
-    fn record(&self, inputs: &[u32], lanes: u64) -> Recorder {
-        let mut recorder = Recorder { lanes, ..Recorder::default() };
-        run_observed(&self.program, inputs, self.settings, &mut recorder);
+    fn record(&self, environment: &Arc<Environment>, invocation: Option<u32>) -> Recorder {
+        let mut recorder = Recorder { invocation, ..Recorder::default() };
+        self.source().watch(environment, &mut recorder);
         recorder
     }
 
@@ -54,28 +69,44 @@ impl Shader {
             details
                 .extend(skipped_because.iter().map(|(reason, words)| format!("skipped {words}: {reason}")));
         }
-        if let Some(difference) = &judgement.difference {
-            let (lane, others) = (difference.lane, difference.lanes.len() - 1);
-            let plural = if others == 1 { "" } else { "s" };
-            details.extend([
-                format!(
-                    "lane:     {lane} (x {}, y {}), and {others} other{plural}",
-                    lane % SIDE,
-                    lane / SIDE
-                ),
-                format!("inputs:   {}", self.show_inputs(&difference.inputs)),
-                format!("expected: {}", show_lane(&difference.expected[lane], self.output_type())),
-                format!("actual:   {}", show_lane(&difference.actual[lane], self.output_type())),
-                format!("path of the reference:\n{}", self.path(&difference.inputs, lane).trim_end()),
-            ]);
+        if let Some(difference) = &judgement.difference
+            && let Some(scene) = self.scene(Some(difference))
+        {
+            let (site, lane, others) =
+                (scene.site(), difference.lane, difference.lanes.len().saturating_sub(1));
+            let others = format!("and {others} other{}", if others == 1 { "" } else { "s" });
+            let is_grid =
+                matches!(site.surface.place, Place::Output(_)) || scene.interface.result_buffer().is_some();
+            let is_plain = scene.has_one_result() && is_grid;
+            if is_plain {
+                details.push(format!("lane:     {lane} (x {}, y {}), {others}", lane % SIDE, lane / SIDE));
+            } else {
+                details.push(format!("output:   {} ({})", site.name(), site.type_name(lane)));
+                details.push(format!("at:       {}, {others}", site.row_name(lane).to_lowercase()));
+            }
+            details.push(format!("inputs:   {}", self.show_inputs(&difference.inputs)));
+            details.extend(difference.inputs.details().map(|line| format!("{line:.200}")));
+            let show = |rows: &[Lane]| match is_plain {
+                true => show_lane(&rows[lane], site.kinds(lane)),
+                false => site.show(lane, &rows[lane]),
+            };
+            details.push(format!("expected: {}", show(&difference.expected)));
+            details.push(format!("actual:   {}", show(&difference.actual)));
+            details.extend(
+                self.path(difference).map(|path| format!("path of the reference:\n{}", path.trim_end())),
+            );
         }
         details
     }
 
     /// An input set, with the floats that are not numbers pointed out.
-    fn show_inputs(&self, inputs: &[u32]) -> String {
-        let floats =
-            inputs.iter().zip(float_words(&self.program)).enumerate().filter(|(_, (_, is_float))| *is_float);
+    fn show_inputs(&self, inputs: &Inputs) -> String {
+        let inputs = &inputs.constants;
+        let floats = inputs
+            .iter()
+            .zip(self.program.interface.constants())
+            .enumerate()
+            .filter(|(_, (_, kind))| **kind == Kind::Float);
         let floats = floats.map(|(word, (&bits, _))| (word, f32::from_bits(bits)));
         let odd: Vec<_> =
             floats.filter(|(_, x)| !x.is_finite()).map(|(word, x)| format!("word {word} is {x}")).collect();
@@ -86,9 +117,12 @@ impl Shader {
         }
     }
 
-    /// The source lines that one lane runs, in order, each with its number.
-    pub fn path(&self, inputs: &[u32], lane: usize) -> String {
-        let mut spans = self.record(inputs, 1 << lane).statements;
+    /// The source lines that the invocation behind a difference runs, in order, each with its number. There is none
+    /// where the source writes nothing.
+    pub fn path(&self, difference: &Difference) -> Option<String> {
+        let scene = self.scene(Some(difference))?;
+        let writer = scene.site().surface.rows[difference.lane].writers().next()?;
+        let mut spans = self.record(&scene.environment, Some(writer)).statements;
         // Statements that share a line are one step, unless a loop comes round to them again.
         spans.dedup_by(|next, first| {
             next.start > first.start && self.sources.line(*next) == self.sources.line(*first)
@@ -103,37 +137,40 @@ impl Shader {
                 (true, false) => Ok(()),
             };
         }
-        text
+        Some(text)
     }
 
     /// The first reason that some lane cannot be compared.
     pub fn why_undefined(&self) -> Option<String> {
-        let reason = |(inputs, run): &(Vec<u32>, hlslsmith_reference::Run)| {
-            if run.lanes.contains(&Lane::Unfinished) {
+        let reason = |Run { environment, expected, .. }: &Run| {
+            if expected.any(|fates| fates.unfinished & !fates.undefined) {
                 Some(format!(
                     "the source does not end within {} loop trips and the time limit",
                     self.settings.fuel
                 ))
-            } else if let Some((span, reason)) = self.record(inputs, 0).undefined {
+            } else if let Some((span, reason)) = self.record(environment, None).undefined {
                 Some(format!("line {}: {reason}", self.sources.line(span).0))
+            } else if expected.has_raced {
+                Some("one invocation writes a word that another reads or writes".into())
             } else {
-                (run.inexact != 0).then(|| "a branch depends on how floats are rounded".into())
+                let cause = if expected.shows_order {
+                    "the order of atomic operations"
+                } else {
+                    "how floats are rounded"
+                };
+                expected.any(|fates| fates.inexact).then(|| format!("a branch depends on {cause}"))
             }
         };
-        self.obstacle().or_else(|| self.runs.iter().find_map(reason))
+        self.runs.iter().find_map(reason)
     }
 }
 
 /// A lane as text. A component that is not set or not compared is `?`.
-pub fn show_lane(lane: &Lane, scalar: Scalar) -> String {
-    let word = |word: Option<u32>| match (word, scalar) {
-        (None, _) => "?".into(),
-        (Some(bits), Scalar::Half | Scalar::Float) => format!("{:?}", f32::from_bits(bits)),
-        (Some(bits), Scalar::Int) => bits.cast_signed().to_string(),
-        (Some(bits), _) => bits.to_string(),
-    };
+pub fn show_lane(lane: &Lane, kinds: [Kind; 4]) -> String {
     match lane {
-        Lane::Value(words) => words.map(word).join(" "),
+        Lane::Value(words) => {
+            [0, 1, 2, 3].map(|k| words[k].map_or("?".into(), |word| kinds[k].show(word))).join(" ")
+        }
         Lane::Discarded => "discarded".into(),
         Lane::Undefined => "undefined".into(),
         Lane::Unfinished => "never ends".into(),

@@ -13,24 +13,28 @@ mod patience;
 mod script;
 mod shader;
 mod shrink;
+mod site;
 mod target;
 mod trial;
 mod verdict;
 mod worker;
 
-pub use hlslsmith_hlsl::{Dialect, Scalar};
+pub use hlslsmith_hlsl::{
+    CompileOptions, Define, Dialect, Flag, Inputs, Profile, Scalar, StageKind, is_flag, is_name,
+};
+pub use hlslsmith_machine::{Coverage, Lane, Skip};
 pub use hlslsmith_oracle::smt::Proof;
 pub use hlslsmith_reduce::Progress;
-pub use hlslsmith_reference::{Coverage, Lane, Skip};
 
 pub use blame::{Blame, Role};
 pub use checker::{Checker, Effort, Settings};
 pub use doctor::Diagnosis;
 pub use explain::{show_lane, show_words};
-pub use shader::{Shader, read_sources};
+pub use shader::{Run, Shader, read_sources};
 pub use shrink::{Failure, Reduction, Watch};
-pub use target::{Catalog, Format, Step, Target};
-pub use trial::{Emit, LONGEST_BLAME, Proving, compile, disassemble};
+pub use site::{Scene, Site};
+pub use target::{Catalog, Format, Step, Target, Text};
+pub use trial::{Code, Emit, LONGEST_BLAME, Proving, Unbuilt, compile, disassemble};
 pub use verdict::{Difference, Evidence, Judgement, Note, Oracle, Verdict};
 pub use worker::serve;
 

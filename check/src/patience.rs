@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use hlslsmith_reference::Interrupt;
+use hlslsmith_machine::Interrupt;
 use hlslsmith_toolchain::{Stop, thread_time};
 
 /// Fires on a stop, or once this thread has used `time` more of the processor.

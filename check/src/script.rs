@@ -7,21 +7,21 @@ use std::process::Command;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use hlslsmith_hlsl::{Case, Dialect, check};
+use hlslsmith_hlsl::Dialect;
 use hlslsmith_reduce::{self as reduce, Progress, Reduced};
 use hlslsmith_toolchain::{self as toolchain, lock};
 
-use crate::Checker;
 use crate::shader::read_sources;
+use crate::{Checker, Target};
 
 impl Checker {
     /// `script` runs in a scratch folder that holds the candidate under the name of `file`, and accepts it by
-    /// exiting with 0. A file that is no valid shader in `dialect`, or else its own, is reduced as plain text.
+    /// exiting with 0. A file that is no valid shader to `reader` is reduced as plain text.
     pub fn reduce_with_script(
         &self,
         file: &Path,
         script: &Path,
-        dialect: Option<Dialect>,
+        reader: &Target,
         jobs: usize,
         progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Reduced> {
@@ -45,13 +45,10 @@ impl Checker {
             if lock(&trouble).is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
 
-        let case = Case::parse_as(&mut sources, |own| dialect.or(own).unwrap_or(Dialect::Fxc)).ok().and_then(
-            |case| {
-                let choices =
-                    dialect.or(case.dialect).map_or(vec![Dialect::Fxc, Dialect::Glslang], |one| vec![one]);
-                Some((choices.into_iter().find(|&dialect| check(&case.unit, dialect).is_ok())?, case))
-            },
-        );
+        let case = reader.parse(&mut sources).ok().and_then(|(case, dialect)| {
+            let other = reader.dialect.or(case.dialect).is_none().then_some(Dialect::Glslang);
+            Some(([dialect].into_iter().chain(other).find(|&dialect| case.check(dialect).is_ok())?, case))
+        });
         let by_tree = case.map(|(dialect, case)| {
             reduce::reduce(&case, &reduce::Settings { dialect, zero_init: false, jobs }, &test, &mut watch)
         });

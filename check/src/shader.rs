@@ -2,12 +2,15 @@
 
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use hlslsmith_hlsl::typed::{Program, Slot, Stage};
-use hlslsmith_hlsl::{Case, Dialect, Scalar, Sources, check};
-use hlslsmith_reference::{self as reference, Coverage, Interrupt, LANES, Lane, Run, default_inputs};
+use hlslsmith_hlsl::typed::Program;
+use hlslsmith_hlsl::{Case, Dialect, Inputs, Sources};
+use hlslsmith_machine::{Contents, Coverage, Environment, Interrupt, Observation};
+use hlslsmith_reference::{self as reference, Source};
 
+use crate::target::{Call, External, Needs};
 use crate::{Checker, Target, patience};
 
 #[derive(Clone, Debug)]
@@ -17,8 +20,17 @@ pub struct Shader {
     pub case: Case,
     pub program: Program,
     pub settings: reference::Settings,
-    /// Each input set with the reference's run. Empty if there is an [`obstacle`](Self::obstacle).
-    pub runs: Vec<(Vec<u32>, Run)>,
+    /// One for each input set.
+    pub runs: Vec<Run>,
+}
+
+/// What the reference does with one input set.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Run {
+    pub inputs: Inputs,
+    pub environment: Arc<Environment>,
+    pub expected: Observation,
 }
 
 pub fn read_sources(path: &Path) -> Result<Sources> {
@@ -71,79 +83,66 @@ impl Shader {
     }
 
     fn new(mut sources: Sources, target: &Target, fuel: u64, interrupt: &Interrupt) -> Result<Self> {
-        let case = Case::parse_as(&mut sources, |own| target.dialect_for(own))
-            .map_err(|error| located(&sources, &error))?;
-        let program =
-            check(&case.unit, target.dialect_for(case.dialect)).map_err(|error| located(&sources, &error))?;
+        let (case, program) = target.read(&mut sources)?;
         let settings = reference::Settings { zero_init: target.zero_init(), fuel };
-        let inputs = if case.inputs.is_empty() { default_inputs(&program) } else { case.inputs.clone() };
-        Ok(Self { sources, case, program, settings, runs: Vec::new() }.on(inputs, interrupt))
+        let sets = case.input_sets(&program);
+        Self { sources, case, program, settings, runs: Vec::new() }.on(sets, interrupt)
     }
 
-    fn on(mut self, inputs: Vec<Vec<u32>>, interrupt: &Interrupt) -> Self {
-        let run = |set: Vec<u32>| {
-            let run = reference::run_until(&self.program, &set, self.settings, interrupt);
-            (set, run)
-        };
-        self.runs =
-            if self.obstacle().is_some() { Vec::new() } else { inputs.into_iter().map(run).collect() };
-        self
+    /// A translation of `original`, with no runs yet.
+    pub(crate) fn translation(original: &Self, sources: Sources, case: Case, program: Program) -> Self {
+        let settings = reference::Settings { zero_init: false, ..original.settings };
+        Self { sources, case, program, settings, runs: Vec::new() }
+    }
+
+    fn on(mut self, sets: Vec<Inputs>, interrupt: &Interrupt) -> Result<Self> {
+        self.runs = sets.into_iter().map(|inputs| self.run(inputs, interrupt)).collect::<Result<_>>()?;
+        Ok(self)
+    }
+
+    pub(crate) fn run(&self, inputs: Inputs, interrupt: &Interrupt) -> Result<Run> {
+        let environment =
+            self.program.environment(&inputs).map_err(|error| located(&self.sources, &error))?;
+        Ok(Run { inputs, expected: self.source().run(&environment, Some(interrupt)), environment })
     }
 
     /// The same shader with one input set in place of its own.
-    pub fn with_inputs(&self, inputs: &[u32]) -> Self {
+    pub fn with_inputs(&self, inputs: &Inputs) -> Result<Self> {
         let mut shader = self.clone();
-        shader.case.inputs = vec![inputs.to_vec()];
-        shader.on(vec![inputs.to_vec()], &never())
+        shader.case.pin(vec![inputs.clone()]);
+        shader.on(vec![inputs.clone()], &never())
+    }
+
+    pub fn source(&self) -> Source<'_> {
+        Source { program: &self.program, settings: self.settings }
+    }
+
+    /// How `compiler` is run on it.
+    pub(crate) fn call(&self, compiler: &External) -> Result<Call> {
+        compiler.call(&self.case.options, self.needs())
+    }
+
+    pub(crate) fn needs(&self) -> Needs {
+        let Program { interface, least_model, discards, .. } = &self.program;
+        let (teamwork, has_levels) =
+            (interface.teamwork, |run: &Run| run.environment.views.iter().any(Contents::depends_on_level));
+        let samples_by_quad =
+            interface.takes_derivatives && (self.runs.is_empty() || self.runs.iter().any(has_levels));
+        Needs {
+            model: *least_model,
+            // Derivatives alone are older.
+            has_waves: teamwork.has_waves || teamwork.has_quads && least_model.major >= 6,
+            has_helpers: *discards && (teamwork.has_quads || samples_by_quad),
+            ..Needs::plain(interface.stage.into(), self.dialect())
+        }
     }
 
     pub fn dialect(&self) -> Dialect {
         self.program.dialect
     }
 
-    /// What the reference computes for each input set, with floats rounded as IEEE 754 has it and denormals flushed.
-    ///
-    /// A lane is a whole value, discarded or undefined. Components that the output lacks are zero.
-    pub fn results(&self) -> impl Iterator<Item = (&[u32], Vec<Lane>)> {
-        let lane = |run: &Run, index: usize| match run.lanes[index] {
-            Lane::Discarded => Lane::Discarded,
-            Lane::Undefined if run.inexact >> index & 1 == 0 => Lane::Undefined,
-            _ if run.unset >> index & 1 != 0 => Lane::Undefined,
-            Lane::Unfinished => Lane::Undefined,
-            _ => Lane::Value(run.words[index].map(Some)),
-        };
-        self.runs
-            .iter()
-            .map(move |(inputs, run)| (&inputs[..], (0..LANES).map(|index| lane(run, index)).collect()))
-    }
-
-    /// Why the shader cannot be run as a case, although it can be compiled.
-    pub fn obstacle(&self) -> Option<String> {
-        let entry = &self.program.entry;
-        match entry.stage {
-            Stage::Vertex => Some("a case is a pixel or a compute shader".into()),
-            Stage::Pixel => {
-                let other = entry.inputs.iter().find(|input| input.slot != Slot::Position);
-                other.map(|input| format!("a case has no input {}, only SV_Position", input.semantic))
-            }
-            Stage::Compute { threads } if threads.iter().product::<u32>() as usize > LANES => {
-                Some(format!("a case has at most {LANES} threads"))
-            }
-            Stage::Compute { .. } => self
-                .program
-                .buffer()
-                .is_some_and(|(_, width)| width != 4)
-                .then(|| "a case writes to a RWStructuredBuffer of four components".into()),
-        }
-    }
-
-    /// The type of the words in a lane.
-    pub fn output_type(&self) -> Scalar {
-        self.program.output_type()
-    }
-
     /// What a device's results on every input set would cover.
     pub(crate) fn coverage(&self) -> Coverage {
-        self.runs.iter().map(|(_, run)| run.coverage(None)).sum()
+        self.runs.iter().map(|run| run.expected.coverage(None)).sum()
     }
 }

@@ -16,28 +16,27 @@ use crate::{Checker, Effort, Evidence, Judgement, Shader, Target};
 /// times what the target needs for the failing shader or, if that hangs, for one that does nothing.
 const SHORTEST_LIMIT: Duration = Duration::from_millis(500);
 const SLOWER: u32 = 5;
-const IDLE: &str = "float4 main() : SV_Target { return 0; }";
 /// The result is run this many times more, to see whether it is flaky.
 const REPEATS: usize = 4;
 
 /// A shader on which a target does something wrong.
 #[derive(Clone, Debug)]
 pub struct Failure {
-    /// The whole case as it was written, with its inputs, its dialect and its includes.
+    /// The whole case as it was written, with its inputs, dialect, options and includes.
     pub text: String,
     pub target: Target,
     pub judgement: Judgement,
 }
 
 impl Failure {
-    /// Pins down the input set, the dialect and the back end with which `shader` got `judgement`.
+    /// Pins down the input set, the dialect, the options and the back end with which `shader` got `judgement`.
     pub fn new(shader: &Shader, target: &Target, judgement: Judgement) -> Self {
         let mut case = shader.case.clone();
         case.dialect = Some(shader.dialect());
         if let Some(difference) = &judgement.difference {
-            case.inputs = vec![difference.inputs.clone()];
+            case.pin(vec![difference.inputs.clone()]);
         }
-        let mut target = Target { dialect: case.dialect, ..target.clone() };
+        let mut target = Target { dialect: case.dialect, overrides: Default::default(), ..target.clone() };
         if let Compiler::Builtin(builtin) = &mut target.compiler {
             builtin.back_end = builtin.back_end.or(judgement.emitted);
         }
@@ -163,7 +162,7 @@ impl Shrinking<'_> {
         let (target, real) = (&self.failure.target, effort.limits.time);
         let probe = Effort { limits: effort.limits.with_time(real / SLOWER), ..effort };
         let short = self
-            .short_limit(&Shader::from_text(IDLE, target)?, probe)?
+            .short_limit(&Shader::from_text(&self.shader.case.idle(), target)?, probe)?
             .min(real / SLOWER)
             .max(SHORTEST_LIMIT)
             .min(real);
@@ -257,7 +256,10 @@ impl Shrinking<'_> {
         let has_output = |shader: &Shader| !shader.program.entry.outputs.is_empty();
         let needs_output = self.failure.judgement.difference.is_some() && has_output(&self.shader);
         let is_whole = |shader: &Shader| {
-            (!needs_output || has_output(shader)) && shader.case.dialect == self.shader.case.dialect
+            (!needs_output || has_output(shader))
+                && shader.case.dialect == self.shader.case.dialect
+                && shader.case.options.without_preprocessing()
+                    == self.shader.case.options.without_preprocessing()
         };
         let shader = Shader::from_text(text, target).ok().filter(is_whole);
         match shader.map(|shader| self.checker.check_with(&shader, target, effort)).transpose() {

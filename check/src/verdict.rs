@@ -3,11 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hlslsmith_reference::{Coverage, Lane};
+use hlslsmith_machine::{Coverage, Lane};
 use hlslsmith_toolchain::{Failure, Symptom, normalise};
 use serde::{Deserialize, Serialize};
 
-use crate::{Blame, Format};
+use crate::{Blame, Format, Inputs, Text};
 
 /// Faults come first, the gravest at the top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -102,10 +102,14 @@ impl FromStr for Oracle {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Difference {
-    pub inputs: Vec<u32>,
+    #[serde(flatten)]
+    pub inputs: Inputs,
+    /// The output or resource that differs, unless it is the shader's first. Its rows are the lanes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
     /// The first lane that differs.
     pub lane: usize,
-    /// All 64 lanes. A component that is `None` is not compared.
+    /// All lanes. A component that is `None` is not compared.
     pub expected: Vec<Lane>,
     /// Only the lanes that the source defines mean anything. A component that is `None` was never set.
     pub actual: Vec<Lane>,
@@ -188,6 +192,9 @@ pub struct Judgement {
     /// What the compiler emitted, which a later step may have changed into [`code`](Self::code).
     #[serde(skip)]
     pub(crate) emitted: Option<Format>,
+    /// What steps passed to each other on the way to a failure.
+    #[serde(skip)]
+    pub texts: Vec<Text>,
     /// What a failing program printed.
     #[serde(skip)]
     pub log: String,
@@ -207,6 +214,7 @@ impl Judgement {
             notes: Vec::new(),
             code: None,
             emitted: None,
+            texts: Vec::new(),
             log: String::new(),
         }
     }

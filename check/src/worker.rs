@@ -4,25 +4,39 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::{Result, bail};
-use hlslsmith_hlsl::Dialect;
-use hlslsmith_oracle::gpu::{GpuError, Job, swiftshader_manifest};
+use hlslsmith_hlsl::{CompileOptions, Dialect, Inputs};
+use hlslsmith_oracle::gpu::{GpuError, Job, Readback, swiftshader_manifest};
 use hlslsmith_oracle::smt::{self, Proof};
-use hlslsmith_reference::Lane;
 use hlslsmith_toolchain::{self as toolchain, Ended, Limits, Pool, Stop, lock, panics};
 use serde::{Deserialize, Serialize};
+
+use crate::trial::Aliases;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
     Adapters,
-    Open { adapter: Option<String> },
-    Draw { adapter: Option<String>, code: Vec<u8>, job: Job },
-    Prove { text: String, dialect: Dialect, code: Vec<u8>, settings: smt::Settings },
+    Open {
+        adapter: Option<String>,
+    },
+    Draw {
+        adapter: Option<String>,
+        job: Job,
+    },
+    Prove {
+        text: String,
+        options: Box<CompileOptions>,
+        dialect: Dialect,
+        sets: Vec<Inputs>,
+        code: Vec<u8>,
+        aliases: Option<Aliases>,
+        settings: smt::Settings,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Reply {
     Names(Vec<String>),
-    Lanes(Vec<Vec<Lane>>),
+    Written(Vec<Readback>),
     Gpu(GpuError),
     Proof(Proof),
     /// Our own code panicked.
@@ -74,8 +88,8 @@ pub(crate) struct Server {
 impl Server {
     fn answer(&mut self, request: Request) -> Reply {
         match request {
-            Request::Prove { text, dialect, code, settings } => Reply::Proof(
-                prove(&text, dialect, &code, &settings)
+            Request::Prove { text, options, dialect, sets, code, aliases, settings } => Reply::Proof(
+                prove(&text, *options, dialect, &sets, &code, aliases.as_ref(), &settings)
                     .unwrap_or_else(|error| Proof::Unknown { reason: error.to_string() }),
             ),
             request => self.use_gpu(request).unwrap_or_else(Reply::Gpu),
@@ -90,7 +104,7 @@ impl Server {
         };
         let mut gpu = self.gpu.take().map_or_else(|| Gpu::open(adapter.as_deref()), Ok)?;
         let reply = match &request {
-            Request::Draw { code, job, .. } => Reply::Lanes(gpu.run(code, job)?),
+            Request::Draw { job, .. } => Reply::Written(gpu.run(job)?),
             _ => Reply::Names(vec![gpu.name()]),
         };
         // After an error the device may be lost, so it is opened again.
@@ -105,14 +119,32 @@ impl Server {
 }
 
 #[cfg(feature = "smt")]
-fn prove(text: &str, dialect: Dialect, code: &[u8], settings: &smt::Settings) -> Result<Proof> {
-    use hlslsmith_hlsl::{Sources, check, parse_as};
-    let program = check(&parse_as(&mut Sources::new("shader.hlsl", text), dialect)?, dialect)?;
-    Ok(smt::prove(&program, &crate::trial::read_code(code)?, settings))
+fn prove(
+    text: &str,
+    options: CompileOptions,
+    dialect: Dialect,
+    sets: &[Inputs],
+    code: &[u8],
+    aliases: Option<&Aliases>,
+    settings: &smt::Settings,
+) -> Result<Proof> {
+    use hlslsmith_hlsl::{Case, Sources};
+    let case =
+        Case { options, ..Case::default() }.with_unit(&mut Sources::new("shader.hlsl", text), dialect)?;
+    let program = case.check(dialect)?;
+    Ok(smt::prove_with(&program, &crate::trial::read_code(code, aliases)?, sets, settings))
 }
 
 #[cfg(not(feature = "smt"))]
-fn prove(_: &str, _: Dialect, _: &[u8], _: &smt::Settings) -> Result<Proof> {
+fn prove(
+    _: &str,
+    _: CompileOptions,
+    _: Dialect,
+    _: &[Inputs],
+    _: &[u8],
+    _: Option<&Aliases>,
+    _: &smt::Settings,
+) -> Result<Proof> {
     anyhow::bail!("this build lacks the feature `smt`")
 }
 

@@ -40,6 +40,7 @@ pub type Error = Box<dyn std::error::Error + Send + Sync>;
 pub struct Compiler {
     target: Target,
     checker: Checker,
+    takes_any_interface: bool,
 }
 
 /// What a check concluded. `Display` describes it for people.
@@ -50,7 +51,8 @@ pub struct Outcome {
 }
 
 impl Compiler {
-    /// A compiler in this process. It is given a shader whose entry point is `main`, and `ps_5_0` or `cs_5_0`.
+    /// A compiler in this process. It is given a shader and a profile, such as `ps_5_0` or `cs_5_0`. The entry point is
+    /// `main`, unless a shader of yours names another in its header.
     ///
     /// It returns TPF or SPIR-V, or why it refuses the shader. A panic is a `crash`. It is called on another
     /// thread, and no time limit applies.
@@ -66,7 +68,14 @@ impl Compiler {
     }
 
     fn new(target: Target) -> Self {
-        Self { target, checker: Checker::new(Settings::default()) }
+        Self { target, checker: Checker::new(Settings::default()), takes_any_interface: false }
+    }
+
+    /// Also generates vertex shaders, varyings, buffers and textures of every kind, and profiles such as `ps_5_1`.
+    /// Without this, a shader has one constant buffer in, and one render target or one buffer out.
+    pub fn with_any_interface(mut self) -> Self {
+        self.takes_any_interface = true;
+        self
     }
 
     /// Generates and judges in a dialect that `--dialect` takes, and not only in what all compilers agree on.
@@ -77,17 +86,23 @@ impl Compiler {
 
     /// A well-defined shader of about 60 lines, with its inputs. Another release may give another one.
     pub fn generate(&self, seed: u64) -> String {
-        generator::from_seed(seed, 0, &self.options()).to_string()
+        self.target.with_entry(&generator::from_seed(seed, 0, &self.options()).to_string())
     }
 
     /// The same from any bytes, such as a coverage-guided fuzzer's. A whole shader takes about 8,000 of them.
     pub fn generate_from(&self, bytes: &[u8]) -> String {
-        generator::generate(&mut arbitrary::Unstructured::new(bytes), &self.options()).to_string()
+        let case = generator::generate(&mut arbitrary::Unstructured::new(bytes), &self.options());
+        self.target.with_entry(&case.to_string())
     }
 
     fn options(&self) -> generator::Options {
         let stage = self.target.only_stage();
-        generator::Options { dialect: self.target.dialect_for(None), stage, ..Default::default() }
+        let mut options =
+            generator::Options { dialect: self.target.dialect_for(None), stage, ..Default::default() };
+        if !self.takes_any_interface {
+            options.features.force(generator::Feature::Interfaces, false);
+        }
+        options
     }
 
     /// Compiles a shader, and compares what the code computes with what the source means.

@@ -5,6 +5,7 @@ mod output;
 
 mod commands;
 mod options;
+mod shader_options;
 mod status;
 
 use std::process::ExitCode;

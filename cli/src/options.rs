@@ -6,31 +6,38 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
+use hlslsmith_check::StageKind;
 use hlslsmith_check::{Catalog, Dialect, Oracle, Settings, Step, Target};
 use hlslsmith_compiler::{self as compiler, DiscardForm, LoopForm, ValueForm, Workarounds};
-use hlslsmith_gen::{self as generator, Feature, Size, Stage};
+use hlslsmith_gen::{self as generator, Feature, Size};
 use hlslsmith_toolchain::{Limits, own_program};
+
+use crate::shader_options::ShaderOptions;
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "What to test")]
 pub(crate) struct TargetOptions {
-    /// builtin (the default), builtin-tpf, builtin-spirv, vkd3d, vkd3d-spirv, glslang, slang, dxc, fxc, clang, or one
+    /// builtin (the default), builtin-tpf, builtin-spirv, vkd3d, vkd3d-spirv, glslang, slang, dxc, dxc-dxil, fxc, clang, or one
     /// from --config. Repeatable
     #[arg(long = "target", value_name = "NAME[=EXECUTABLE]")]
     targets: Vec<String>,
-    /// Any other compiler, as 'CMD {in} {out}'. {profile} becomes ps_5_0 or cs_5_0. No shell is used. Repeatable
+    /// Any other compiler, as 'CMD {in} {out}'. {profile} becomes such as ps_5_0, {entry} the entry point, and {flags}
+    /// those of --flags. No shell is used. Repeatable
     #[arg(long, value_name = "COMMAND")]
     compile_cmd: Vec<String>,
-    /// Send the output through vkd3d (TPF to SPIR-V), spirv-opt or naga, each with an optional =EXECUTABLE, or
-    /// through 'CMD {in} {out}'. Repeatable
+    /// Send the output through vkd3d (TPF or DXIL to SPIR-V), spirv-opt, naga, naga-hlsl, naga-wgsl, spirv-cross-glsl
+    /// or spirv-cross-hlsl, each with an optional =EXECUTABLE, or through 'CMD {in} {out}'. After HLSL, a target's name
+    /// chooses the compiler in place of dxc. Repeatable
     #[arg(long, value_name = "STEP")]
     via: Vec<String>,
     /// A TOML file with more targets
     #[arg(long, value_name = "FILE", env = "HLSLSMITH_CONFIG")]
     config: Option<PathBuf>,
-    /// fxc, vkd3d, vkd3d1, glslang, slang, dxc2018, dxc2021 or portable [default: the target's, or the file's]
+    /// fxc, vkd3d, vkd3d1, glslang, slang, dxc2018, dxc2021, dxil2018, dxil2021 or portable [default: the target's, or the file's]
     #[arg(long, value_name = "NAME")]
     pub(crate) dialect: Option<Dialect>,
+    #[command(flatten)]
+    pub(crate) shader: ShaderOptions,
     #[command(flatten)]
     pub(crate) builtin: BuiltinOptions,
 }
@@ -51,10 +58,11 @@ impl TargetOptions {
         if targets.is_empty() {
             targets.push(fallback);
         }
-        let via = self.via.iter().map(|spec| Step::parse(spec)).collect::<Result<Vec<_>>>()?;
+        let via = Step::chain(&self.via, &catalog)?;
         let mut has_builtin = false;
         for target in &mut targets {
             target.dialect = self.dialect.or(target.dialect);
+            target.set_overrides(self.shader.options()?)?;
             if !via.is_empty() {
                 target.set_via(via.clone())?;
             }
@@ -202,12 +210,12 @@ pub(crate) fn settings() -> Result<Settings> {
 #[derive(Args, Debug)]
 #[command(next_help_heading = "What to generate")]
 pub(crate) struct GeneratorOptions {
-    /// small, medium or large: about 20, 60 and 250 lines [default: medium; in fuzz, the target's]
+    /// small, medium or large: about 25, 60 and 250 lines [default: medium; in fuzz, the target's]
     #[arg(long)]
     pub(crate) size: Option<Size>,
-    /// pixel or compute [default: pixel in gen, both in fuzz]
+    /// pixel, vertex or compute [default: pixel in gen, all in fuzz]
     #[arg(long)]
-    stage: Option<Stage>,
+    stage: Option<StageKind>,
     /// Use these features in every case; `gen --features` lists them
     #[arg(long, value_name = "FEATURES", value_delimiter = ',')]
     enable: Vec<Feature>,

@@ -3,7 +3,6 @@
 use hlslsmith_ir::Op;
 
 pub(crate) const TRUE: u32 = u32::MAX;
-pub(crate) const FLOAT_ONE: u32 = 1f32.to_bits();
 pub(crate) const SIGN: u32 = 1 << 31;
 
 /// Operands beyond the operation's arity are ignored.
@@ -79,5 +78,6 @@ pub(crate) fn evaluate(op: Op, [a, b, c]: [u32; 3]) -> u32 {
         Op::Log2 => x.log2().to_bits(),
         Op::Sin => x.sin().to_bits(),
         Op::Cos => x.cos().to_bits(),
+        Op::UResize | Op::SResize | Op::FResize | Op::Join | Op::High => unreachable!("it is not of 32 bits"),
     }
 }

@@ -4,7 +4,7 @@ use hlslsmith_hlsl::{self as hlsl, ErrorKind, Span};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
-    /// The dialect refuses the shader, or it is past a limit.
+    /// The dialect refuses the shader, it is past a limit, or a back end lacks what it needs.
     #[error("{}", .0.message)]
     Rejected(hlsl::Error),
     /// A stage made a module that breaks the IR's rules, which is a bug in this compiler.
@@ -15,6 +15,14 @@ pub enum Error {
 impl Error {
     pub(crate) fn refusal(message: &str, span: Span) -> Self {
         Self::Rejected(hlsl::Error::new(ErrorKind::Invalid, message, span))
+    }
+
+    pub(crate) fn unsupported(feature: &str) -> Self {
+        Self::Rejected(hlsl::Error::new(
+            ErrorKind::Unsupported,
+            format!("unsupported feature: {feature}"),
+            Span::default(),
+        ))
     }
 
     pub(crate) fn limit(maximum: usize, unit: &str, span: Span) -> Self {

@@ -11,6 +11,7 @@ mod component;
 mod error;
 mod faults;
 mod limits;
+mod longs;
 mod lower;
 mod options;
 mod passes;

@@ -2,5 +2,6 @@
 //!
 //! A private part of hlslsmith, which any release may change. The interface for users is the crate `hlslsmith`.
 
+mod offload;
 pub mod report;
 pub mod shader_test;

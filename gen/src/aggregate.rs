@@ -1,8 +1,7 @@
 //! Structs and arrays taken as flat rows of components: casts, and initialisers that ignore their shape.
 //!
-//! Only those without floats take part, since any other component converts exactly.
+//! Only those of whole integers take part, since those convert exactly.
 
-use hlslsmith_hlsl::Scalar;
 use hlslsmith_hlsl::syntax::{Expr, ExprKind};
 
 use crate::generator::Generator;
@@ -10,18 +9,14 @@ use crate::tree;
 use crate::types::Ty;
 
 impl Generator<'_> {
-    pub(crate) fn is_integral(&self, ty: Ty) -> bool {
-        self.types.parts(ty) & Ty::Numeric(Scalar::Float, 1).bit() == 0
-    }
-
     /// The types of the structs and arrays that can be read here and have an acceptable size.
     fn rows(&self, fits: impl Fn(u32) -> bool) -> Vec<Ty> {
-        let usable = |&ty: &Ty| self.is_integral(ty) && fits(self.types.size(ty)) && self.can_read(ty);
-        self.types.aggregates().filter(usable).collect()
+        let usable = |&ty: &Ty| self.types.is_integral(ty) && fits(self.types.size(ty)) && self.can_read(ty);
+        self.types.aggregates().filter(|&ty| self.types.matrix(ty).is_none()).filter(usable).collect()
     }
 
     pub(crate) fn can_reshape(&self, ty: Ty) -> bool {
-        self.is_integral(ty) && !self.rows(|size| size >= self.types.size(ty)).is_empty()
+        self.types.is_integral(ty) && !self.rows(|size| size >= self.types.size(ty)).is_empty()
     }
 
     /// A cast to or from a struct or an array.

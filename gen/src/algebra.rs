@@ -19,9 +19,12 @@ impl Generator<'_> {
         let x = typed(self.pure(|generator| generator.expression(ty)));
         let op = self.choices.pick(&[Add, Subtract, Multiply, BitAnd, BitOr, BitXor]);
         match self.choices.below(8) {
-            0 => binary(op, x.clone(), x),
-            1 => binary(op, x.clone(), self.link(x, ty)),
-            2 => binary(op, self.link(x.clone(), ty), self.link(x, ty)),
+            0 => self.with_itself(op, x, ty),
+            form @ (1 | 2) => {
+                let left = if form == 1 { x.clone() } else { self.link(x.clone(), ty) };
+                let right = self.link(x, ty);
+                self.operate(op, left, right, ty)
+            }
             _ => (0..self.choices.between(1, 3)).fold(x, |x, _| self.link(x, ty)),
         }
     }
@@ -37,7 +40,8 @@ impl Generator<'_> {
             0..5 => {
                 let op = self.choices.pick(&[Add, Subtract, Multiply, Multiply, BitAnd, BitOr, BitXor]);
                 let other = constant(self, &[0, 1, 1, 2, 3, 8, 255, 0x1_0000, 1 << 31, u32::MAX]);
-                if self.choices.chance(40) { binary(op, other, x) } else { binary(op, x, other) }
+                let (left, right) = if self.choices.chance(40) { (other, x) } else { (x, other) };
+                self.operate(op, left, right, ty)
             }
             5 | 6 => {
                 binary(self.choices.pick(&[ShiftLeft, ShiftRight]), x, constant(self, &[0, 1, 4, 16, 31]))
@@ -47,7 +51,10 @@ impl Generator<'_> {
                 binary(op, x, constant(self, &[1, 2, 3, 4, 0x1_0000, 1 << 31, 3u32.wrapping_neg()]))
             }
             9 if scalar == Scalar::Int => call("abs", [x]),
-            _ => unary(self.choices.pick(&[UnaryOp::Negate, UnaryOp::Negate, UnaryOp::Complement]), x),
+            _ => {
+                let op = self.choices.pick(&[UnaryOp::Negate, UnaryOp::Negate, UnaryOp::Complement]);
+                self.apply(op, x, ty)
+            }
         }
     }
 
@@ -85,7 +92,7 @@ impl Generator<'_> {
         let (value, reads) = self.full(3, |generator| {
             (generator.pure(|generator| generator.expression(UINT)), generator.scope.pending.reads)
         });
-        let first = self.full(0, |generator| generator.trace_value(value.clone()));
+        let first = self.full(0, |generator| generator.trace_value(|_| value.clone()));
         self.emit(block, tree::run(first));
         let frozen = self.scope.frozen;
         if self.scope.writable() & reads != 0 {
@@ -93,7 +100,7 @@ impl Generator<'_> {
         }
         self.store(block);
         self.scope.frozen = frozen;
-        let second = self.full(0, |generator| generator.trace_value(value));
+        let second = self.full(0, |generator| generator.trace_value(|_| value));
         self.emit(block, tree::run(second));
     }
 
@@ -107,7 +114,9 @@ impl Generator<'_> {
     fn component(&self, place: Expr, index: u32) -> Expr {
         match place.kind {
             ExprKind::Member(base, letters)
-                if letters.len() > 1 && !self.has(Feature::StoredSwizzleChains) =>
+                if !letters.starts_with('_')
+                    && letters.len() > 1
+                    && !self.has(Feature::StoredSwizzleChains) =>
             {
                 tree::member(*base, &letters[index as usize..][..1])
             }
@@ -136,7 +145,7 @@ impl Generator<'_> {
             let [a, b] =
                 operands.clone().map(|vector| tree::swizzle(vector, [self.choices.below(width) as u8]));
             let value = match op {
-                Some(op) => binary(op, a, b),
+                Some(op) => self.operate(op, a, b, ty.with_width(1)),
                 None => a,
             };
             let component = self.component(target.clone(), (first + turn) % width);

@@ -1,10 +1,9 @@
 //! Attributes on branches and loops, where they are true, accepted and not too costly to obey.
 
-use hlslsmith_hlsl::Dialect;
 use hlslsmith_hlsl::syntax::Attribute;
 
 use crate::Feature;
-use crate::generator::{Exit, Generator};
+use crate::generator::Generator;
 use crate::tree::attribute;
 
 /// What unrolling a loop would take.
@@ -29,7 +28,7 @@ impl Generator<'_> {
     /// One of `names`, or none. `obstacles` is [`Budget::unflattenable`](crate::generator::Budget) before the arms.
     pub(crate) fn branch_attribute(&mut self, obstacles: u32, names: &[&str]) -> Vec<Attribute> {
         let name = self.choices.pick(names);
-        let may_use_buffer = self.frame.exit == Exit::Buffer && !self.has(Feature::FlattenedStores);
+        let may_use_buffer = self.scope.stored != 0 && !self.has(Feature::FlattenedStores);
         let can_flatten =
             (self.rules.allows_flattened_jump && !may_use_buffer) || obstacles == self.budget.unflattenable;
         if !self.uses(Feature::BranchAttributes, 55) || (name == "flatten" && !can_flatten) {
@@ -53,7 +52,7 @@ impl Generator<'_> {
                 let least = if may_end_early && self.has(Feature::ShortUnrolls) { 1 } else { passes };
                 Some(attribute("unroll", Some(self.choices.between(least, passes + 1))))
             }
-            6 if self.dialect == Dialect::Glslang => return Some(dependency(passes)),
+            6 if self.dialect.repertoire().has_dependency_attributes => return Some(dependency(passes)),
             _ if self.has(Feature::UnmarkedLoops) || lines <= CHEAP_TO_TRY => return None,
             _ if is_possible && fits => None,
             _ => return Some(attribute("loop", None)),

@@ -47,6 +47,18 @@ impl Generator<'_> {
         }
     }
 
+    pub(crate) fn related_comparisons(&mut self, _: Ty) -> Expr {
+        let ty = Ty::Numeric(self.integer_scalar(), 1);
+        let pair = [(); 2].map(|()| self.pure(|generator| generator.bounded(ty, 3)));
+        let compare = |generator: &mut Self| {
+            let first = generator.choices.below(2) as usize;
+            binary(generator.choices.pick(COMPARISONS), pair[first].clone(), pair[1 - first].clone())
+        };
+        let first = compare(self);
+        (0..self.choices.between(1, 2))
+            .fold(first, |all, _| binary(self.choices.pick(&[And, Or]), all, compare(self)))
+    }
+
     fn counter_test(&mut self) -> Option<Expr> {
         let counters =
             members(self.scope.readable()).filter(|&slot| self.scope.variables[slot].at_most > Some(0));

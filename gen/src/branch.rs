@@ -121,7 +121,9 @@ impl Generator<'_> {
 
     fn case_body(&mut self, later_arms: u32, never_breaks: bool) -> Vec<Stmt> {
         let lines = self.choices.below((self.lines_left() / (later_arms + 1)).clamp(2, 6)) + 1;
-        let falls = self.uses(Feature::FallThrough, 35) && self.rules.allows_fall_through;
+        // No format says whether lanes that fall into a `case` join the others there.
+        let falls =
+            self.uses(Feature::FallThrough, 35) && self.rules.allows_fall_through && !self.team.has_waves;
         let ending = self.choices.below(8);
         if falls && ending >= 6 {
             // Unlike stacked labels, this leaves a compiler with an arm that has no code.
@@ -133,7 +135,7 @@ impl Generator<'_> {
             _ if falls && !body.is_empty() => {}
             _ if never_breaks && continues => generator.jump(StmtKind::Continue, body),
             _ if never_breaks && generator.is_deep_in_callee() => generator.leave(body),
-            7 if later_arms > 0 && generator.has(Feature::Return) => generator.leave(body),
+            7 if later_arms > 0 && generator.may_return() => generator.leave(body),
             3 | 4 if later_arms > 0 && generator.is_deep_in_callee() => generator.leave(body),
             5 | 6 if later_arms > 0 && continues => generator.jump(StmtKind::Continue, body),
             _ => generator.jump(StmtKind::Break, body),
@@ -156,9 +158,7 @@ impl Generator<'_> {
                 self.jump(StmtKind::Continue, block)
             }
             0..4 if self.can_break() && self.has(Feature::Break) => self.jump(StmtKind::Break, block),
-            _ if self.has(Feature::Return) && (self.frame.calls > 0 || self.frame.loops == 0) => {
-                self.leave(block)
-            }
+            _ if self.may_return() && (self.frame.calls > 0 || self.frame.loops == 0) => self.leave(block),
             _ => return,
         }
         self.dead_code(block);
@@ -234,7 +234,7 @@ impl Generator<'_> {
             let (divisor, dividend) =
                 generator.pure(|generator| (generator.small_variable(), generator.expression(UINT)));
             let is_safe = binary(BinaryOp::NotEqual, divisor.clone(), uint(0));
-            tree::when(is_safe, tree::run(generator.trace_value(binary(op, dividend, divisor))))
+            tree::when(is_safe, tree::run(generator.trace_value(|_| binary(op, dividend, divisor))))
         });
         self.budget.lines += 1;
         self.emit(block, statement);

@@ -1,14 +1,14 @@
 //! Calls. Unless the dialect says that `inout` arguments are copied, no variable goes out through two arguments,
 //! or while the function can reach it.
 
-use hlslsmith_hlsl::syntax::{Expr, Stmt};
-use hlslsmith_hlsl::{Dialect, Scalar};
+use hlslsmith_hlsl::Scalar;
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, Item, Name, Parameter, Stmt, StmtKind};
 
 use crate::Feature;
 use crate::function::{Callee, Role, Signature};
-use crate::generator::Generator;
+use crate::generator::{Exit, Generator};
 use crate::place::Access;
-use crate::scope::{Effects, Slot, bit, members};
+use crate::scope::{Effects, Slot, UNNAMED_STATE, bit, members};
 use crate::tree;
 use crate::types::{Ty, UINT};
 
@@ -18,7 +18,7 @@ const DEEPEST_CALL: u32 = 3;
 type Homes = Vec<Option<(Slot, Ty)>>;
 
 impl Generator<'_> {
-    fn can_define(&self) -> bool {
+    pub(crate) fn can_define(&self) -> bool {
         self.budget.function_lines >= 4 && self.frame.calls < DEEPEST_CALL && self.choices.has_records()
     }
 
@@ -44,8 +44,65 @@ impl Generator<'_> {
         self.emit(block, tree::run(call));
     }
 
+    pub(crate) fn can_repeat_call(&self, ty: Ty) -> bool {
+        ty == UINT && self.can_call(ty)
+    }
+
+    /// Each call must keep its result while the next one runs.
+    pub(crate) fn repeated_calls(&mut self, ty: Ty) -> Expr {
+        let first = self.pure(|generator| generator.call(ty));
+        let is_same = |generator: &Self, index: usize| {
+            first.call().is_some_and(|(name, _)| *name == generator.callees[index].name)
+        };
+        let [second, third] = [0, 1].map(|turn| {
+            self.pure(|generator| {
+                let again = generator.callable(Some(ty)).find(|&index| is_same(generator, index));
+                again.map_or_else(|| tree::uint(turn as u32), |index| generator.later_call(index, turn))
+            })
+        });
+        tree::call(self.mixer(), [first, second, third])
+    }
+
+    fn mixer(&mut self) -> Name {
+        if let Some(name) = &self.globals.mixer {
+            return name.clone();
+        }
+        let (name, words) = (self.fresh_name('f'), ["a", "b", "c"]);
+        let parameter = |name| Parameter {
+            modifiers: Vec::new(),
+            ty: self.types.name(UINT),
+            declarator: tree::declarator(name),
+        };
+        let mix = |all, next| {
+            tree::binary(BinaryOp::Add, tree::binary(BinaryOp::Multiply, all, tree::uint(31)), next)
+        };
+        let result = words.map(tree::name).into_iter().reduce(mix);
+        let function = tree::function(
+            self.types.name(UINT),
+            name.clone(),
+            words.map(parameter).into(),
+            vec![StmtKind::Return(result).into()],
+        );
+        self.items.push(Item::Function(function));
+        self.globals.mixer.insert(name).clone()
+    }
+
+    pub(crate) fn can_return_call(&self) -> bool {
+        self.rules.allows_void_return
+            && self.frame.exit == Exit::Void
+            && self.frame.twins.is_none()
+            && self.can_define()
+    }
+
+    pub(crate) fn void_return(&mut self, block: &mut Vec<Stmt>) {
+        self.budget.unflattenable += 1;
+        let condition = self.full(1, Self::condition);
+        let call = self.full(2, |generator| generator.first_call(None, false));
+        self.emit(block, tree::when(condition, StmtKind::Return(Some(call)).into()));
+    }
+
     /// The known functions that can be called here. Any result will do if none is wanted.
-    fn callable(&self, result: Option<Ty>) -> impl Iterator<Item = usize> + use<'_> {
+    pub(crate) fn callable(&self, result: Option<Ty>) -> impl Iterator<Item = usize> + use<'_> {
         (0..self.callees.len()).filter(move |&index| {
             let callee = &self.callees[index];
             (result.is_none() || callee.signature.result == result)
@@ -62,19 +119,22 @@ impl Generator<'_> {
 
     /// Finds a variable of its own for each argument that needs one. `turn` varies the choice.
     fn homes(&self, callee: &Callee, turn: usize) -> Option<Homes> {
-        let mut taken = if self.aliases() { 0 } else { callee.effects.touched() };
+        // What is stored by reference before a `discard` stays, and what is copied back after it does not.
+        let at_risk = if callee.effects.writes & bit(UNNAMED_STATE) != 0 { self.scope.stored } else { 0 };
+        let mut taken =
+            if self.aliases() { 0 } else { self.scope.with_aliases(callee.effects.touched()) | at_risk };
         let mut last = None;
         let home = |&(role, ty): &(Role, Ty)| {
             let candidates = match role {
                 Role::Twin => return Some(last),
                 Role::Hash => u128::from(self.scope.can_write(self.frame.hash)) << self.frame.hash,
-                Role::Out | Role::InOut => self.scope.writable(),
+                Role::Out | Role::InOut | Role::This => self.scope.writable(),
                 _ if self.types.array(ty).is_some() => self.scope.readable(),
                 _ => return Some(None),
             };
-            let holders = self.scope.holding(candidates & !taken, ty);
+            let holders = self.holding(candidates & !taken, ty);
             let slot = holders.clone().nth(turn.checked_rem(holders.count())?)?;
-            taken |= bit(slot);
+            taken |= self.scope.with_aliases(bit(slot));
             last = Some((slot, ty));
             Some(last)
         };
@@ -89,6 +149,10 @@ impl Generator<'_> {
         let Some(index) = known.filter(|_| !self.can_define() || self.choices.chance(55)) else {
             return self.first_call(result, result_shows);
         };
+        self.later_call(index, turn)
+    }
+
+    pub(crate) fn later_call(&mut self, index: usize, turn: usize) -> Expr {
         let callee = &self.callees[index];
         let homes = self.homes(callee, turn).or_else(|| self.homes(callee, 0)).expect("it is callable");
         self.budget.trips -= callee.trips * self.frame.repeats;
@@ -107,7 +171,8 @@ impl Generator<'_> {
     }
 
     fn first_call(&mut self, result: Option<Ty>, result_shows: bool) -> Expr {
-        let is_overloaded = self.uses(Feature::Overloads, 70);
+        // Compilers rank conversions between widths differently.
+        let is_overloaded = self.uses(Feature::Overloads, 70) && self.sized.is_empty();
         let (mut plan, beside) = (Vec::new(), self.scope.pending);
         let hash_odds = if result_shows { 25 } else { 85 };
         if self.scope.can_write(self.frame.hash)
@@ -134,7 +199,8 @@ impl Generator<'_> {
         }
         let (parameters, homes): (Vec<(Role, Ty)>, Homes) =
             plan.into_iter().map(|(role, ty, home)| ((role, ty), home)).unzip();
-        let signature = Signature { result, parameters, is_overloaded };
+        let resource = if is_overloaded { None } else { self.plan_resource_parameter() };
+        let signature = Signature { result, parameters, resource, is_overloaded };
         let reserved = self.scope.pending;
         if self.aliases() {
             self.scope.pending = beside;
@@ -165,7 +231,7 @@ impl Generator<'_> {
 
     /// A type for the parameter that a place is passed to, such that the conversions are defined and exact.
     fn stand_in(&mut self, place: Ty, is_out: bool) -> Ty {
-        let takes_bools = self.dialect != Dialect::Slang && self.dialect != Dialect::Portable;
+        let takes_bools = self.dialect.repertoire().converts_out_bools;
         match (place.scalar(), self.choices.below(4)) {
             (Scalar::Int, 2) if is_out && self.has(Feature::Floats) => place.with_scalar(Scalar::Float),
             (Scalar::Bool, _) if takes_bools => place.with_scalar(self.any_scalar()),
@@ -176,7 +242,7 @@ impl Generator<'_> {
     }
 
     fn arguments(&mut self, index: usize, homes: &Homes) -> Expr {
-        let Callee { name, signature, effects, .. } = self.callees[index].clone();
+        let Callee { name, spelling, signature, effects, .. } = self.callees[index].clone();
         self.scope.note(effects);
         let (mut arguments, before) = (Vec::<Expr>::with_capacity(homes.len()), self.scope.pending);
         // Twins that end equal must also be the same place, which is then named twice.
@@ -190,7 +256,8 @@ impl Generator<'_> {
                 _ => self.in_turn(self.rules.orders_arguments, before, build),
             });
         }
-        tree::call(name, arguments)
+        arguments.splice(..0, signature.resource.map(|id| self.resource_argument(id)));
+        spelling.call(name, arguments)
     }
 
     fn argument(&mut self, role: Role, ty: Ty, home: Option<(Slot, Ty)>, is_overloaded: bool) -> Expr {

@@ -9,8 +9,8 @@ use hlslsmith_hlsl::syntax::{Expr, ExprKind, Literal, Step, TypeName};
 
 use crate::generator::Generator;
 use crate::tree::{self, binary, number, uint};
-use crate::types::Ty;
-use crate::{Feature, inputs};
+use crate::types::{Ty, UINT};
+use crate::{Feature, sized};
 
 /// A loop goes on while `counter comparison limit` holds, and each trip does `counter op= amount`.
 pub(crate) struct Count {
@@ -68,6 +68,16 @@ pub(crate) struct Trips {
 impl Generator<'_> {
     pub(crate) fn count(&mut self, trips: Trips) -> Count {
         let scalar = self.integer_scalar();
+        let is_free = !trips.must_be_constant && self.dialect.mixes_widths();
+        if let Some(sized) = self.sized_scalar(30).filter(|&it| sized::wraps(it) && is_free) {
+            let count = if self.uses(Feature::OddCounters, 40) {
+                self.count_down(sized, trips)
+            } else {
+                self.count_up(sized, trips)
+            };
+            // Not every compiler can unroll on such a counter.
+            return Count { is_constant: false, ..count };
+        }
         let form = if self.uses(Feature::OddCounters, 55) { self.choices.between(1, 8) } else { 0 };
         match form {
             1..4 => self.count_down(scalar, trips),
@@ -173,13 +183,8 @@ impl Generator<'_> {
             return None;
         }
         let (word, steady) = match self.choices.below(8) {
-            2..4 if self.has(Feature::UniformBounds) => {
-                let row = tree::index(
-                    self.read(self.globals.uniforms),
-                    tree::int(self.choices.below(inputs::ROWS) as i32),
-                );
-                (tree::swizzle(row, [self.choices.below(4) as u8]), true)
-            }
+            1 if self.has(Feature::ResourceLoad) && self.can_load(UINT) => (self.load(UINT), false),
+            2..4 if self.has(Feature::UniformBounds) => (self.uniform_word(), true),
             4 | 5 if self.has(Feature::LaneBounds) => {
                 (binary(ShiftRight, self.read(self.frame.lane), uint(self.choices.below(4))), true)
             }

@@ -22,12 +22,17 @@ impl Generator<'_> {
         }
     }
 
+    /// One that a variable may have, which includes the other widths.
+    pub(crate) fn variable_scalar(&mut self) -> Scalar {
+        self.sized_scalar(40).unwrap_or_else(|| self.any_scalar())
+    }
+
     pub(crate) fn any_width(&mut self) -> u8 {
         if self.uses(Feature::Vectors, 45) { self.choices.between(2, 4) as u8 } else { 1 }
     }
 
     pub(crate) fn numeric_type(&mut self) -> Ty {
-        Ty::Numeric(self.any_scalar(), self.any_width())
+        Ty::Numeric(self.variable_scalar(), self.any_width())
     }
 
     pub(crate) fn any_type(&mut self) -> Ty {
@@ -51,7 +56,9 @@ impl Generator<'_> {
         let name = self.local_name('v', Set::MAX);
         let unset = !constant && self.uses(Feature::UnsetReads, 40);
         let value = (!unset).then(|| self.full(4, |generator| generator.initializer(ty)));
-        self.add_local(if constant { &[Modifier::Const] } else { &[] }, name, ty, value, block);
+        let is_precise = self.has(Feature::Precise) && matches!(ty, Ty::Numeric(it, _) if it.is_float());
+        let modifier = constant.then_some(Modifier::Const).or(is_precise.then_some(Modifier::Precise));
+        self.add_local(modifier.as_slice(), name, ty, value, block);
     }
 
     fn static_local(&mut self, ty: Ty, block: &mut Vec<Stmt>) {
@@ -67,7 +74,7 @@ impl Generator<'_> {
             & (bit(self.frame.first_local) - 1)
             & !self.scope.shared()
             & !self.twins()
-            & !self.frame.element.map_or(0, bit);
+            & !self.scope.resources;
         // A loop's body may not redeclare what its header declares, and counters are frozen.
         if self.uses(Feature::Shadowing, 50)
             && self.frame.blocks > 0
@@ -109,10 +116,10 @@ impl Generator<'_> {
         self.declare(name, ty, !modifiers.contains(&Modifier::Const))
     }
 
-    fn initializer(&mut self, ty: Ty) -> Expr {
+    pub(crate) fn initializer(&mut self, ty: Ty) -> Expr {
         match ty {
             Ty::Aggregate(_) if self.choices.chance(35) && self.can_read(ty) => self.expression(ty),
-            Ty::Aggregate(_) if self.is_integral(ty) && self.uses(Feature::RaggedInitializers, 60) => {
+            Ty::Aggregate(_) if self.types.is_integral(ty) && self.uses(Feature::RaggedInitializers, 60) => {
                 self.ragged_list(ty)
             }
             Ty::Aggregate(_) => {

@@ -44,7 +44,7 @@ impl Generator<'_> {
         let never = binary(
             BinaryOp::Greater,
             self.full(0, |generator| generator.read(generator.frame.lane)),
-            uint(63),
+            uint(self.globals.lanes - 1),
         );
         let endless = self.loop_without_exit();
         self.emit(block, tree::when(never, endless));

@@ -9,7 +9,7 @@ use crate::place::Access;
 use crate::scope::members;
 use crate::statement::ATTEMPTS;
 use crate::types::{BOOL, Ty};
-use crate::{Feature, float, tree};
+use crate::{Feature, float, sized, tree};
 
 pub(crate) const EDGE_VALUES: &[u32] = &[
     0,
@@ -40,6 +40,7 @@ impl Generator<'_> {
                 match self.swarm.expressions(ty).draw(&mut self.choices) {
                     Some(rule) if (rule.applies)(self, ty) => {
                         let built = (rule.build)(self, ty);
+                        let built = self.as_operand(built, ty);
                         return if self.may_fold(&built, ty) { built } else { self.variable(ty) };
                     }
                     _ => {}
@@ -71,7 +72,7 @@ impl Generator<'_> {
             ExprKind::Name(name) => {
                 members(self.globals.constants).any(|slot| self.scope.variables[slot].name == name)
             }
-            _ => expr.children().into_iter().all(|child| self.is_constant(child)),
+            _ => hlslsmith_hlsl::walk::operands(expr).into_iter().all(|child| self.is_constant(child)),
         }
     }
 
@@ -86,7 +87,7 @@ impl Generator<'_> {
             _ if !self.is_run_time() => self.literal(ty),
             BOOL => self.lane_test(ty),
             Ty::Numeric(Scalar::Bool, _) => self.comparison(ty),
-            Ty::Numeric(Scalar::Float, _) => self.cast(ty),
+            _ if !ty.is_integer() => self.cast(ty),
             // The constant buffer has a `uint` of every width.
             Ty::Numeric(..) => tree::cast(self.types.name(ty), self.variable(ty.with_scalar(Scalar::Uint))),
         }
@@ -95,12 +96,13 @@ impl Generator<'_> {
     pub(crate) fn literal(&mut self, ty: Ty) -> Expr {
         self.each_component(ty, |generator| match ty.scalar() {
             Scalar::Bool => tree::boolean(generator.choices.chance(50)),
-            Scalar::Half | Scalar::Float => tree::float(float::storable(&mut generator.choices)),
+            Scalar::Float => tree::float(float::storable(&mut generator.choices)),
+            scalar if !scalar.is_plain() => generator.sized_literal(scalar),
             scalar => tree::number(scalar, generator.integer_value(scalar)),
         })
     }
 
-    fn integer_value(&mut self, scalar: Scalar) -> u32 {
+    pub(crate) fn integer_value(&mut self, scalar: Scalar) -> u32 {
         match self.choices.below(10) {
             9 if self.has(Feature::EdgeValues) => self.choices.word(),
             7 | 8 if self.has(Feature::EdgeValues) => self.choices.pick(EDGE_VALUES),
@@ -141,19 +143,27 @@ impl Generator<'_> {
 
     /// A value of this width, mostly of another type, whose conversion to `scalar` is defined and exact.
     pub(crate) fn convertible(&mut self, scalar: Scalar, width: u8) -> Expr {
-        let source = match self.any_scalar() {
+        let source = match self.variable_scalar() {
             Scalar::Int | Scalar::Uint if self.choices.chance(20) => Scalar::Bool,
             source if source == scalar && scalar == Scalar::Uint => Scalar::Int,
             source if source == scalar => Scalar::Uint,
             source => source,
         };
         let ty = Ty::Numeric(source, width);
-        match (source, scalar) {
-            (Scalar::Int | Scalar::Uint, Scalar::Float) => self.bounded(ty, float::STORED_MAGNITUDE),
-            (Scalar::Int | Scalar::Uint, Scalar::Bool) => self.bounded(ty, 3),
-            (Scalar::Float, Scalar::Uint) => tree::call("abs", [self.exact_float(ty)]),
-            (Scalar::Float, _) => self.exact_float(ty),
-            _ => self.expression(ty),
+        if source.is_float() {
+            let is_exact = source == Scalar::Float && scalar.is_plain();
+            let value = if is_exact { self.exact_float(ty) } else { self.expression(ty) };
+            let takes_negatives =
+                scalar.is_float() || scalar == Scalar::Bool || scalar.is_signed() && !scalar.is_minimum();
+            return if takes_negatives { value } else { tree::call("abs", [value]) };
+        }
+        match scalar {
+            _ if source == Scalar::Bool => self.expression(ty),
+            Scalar::Bool => self.bounded(ty, 3),
+            Scalar::Int | Scalar::Uint => self.expression(ty),
+            _ if scalar.is_float() => self.bounded(ty, float::STORED_MAGNITUDE),
+            _ if scalar.is_minimum() => self.bounded(ty, sized::MOST_IN_MINIMUM),
+            _ => tree::typed(self.expression(ty)),
         }
     }
 
@@ -205,14 +215,19 @@ impl Generator<'_> {
 
     /// A part of a larger value that need not be a place.
     pub(crate) fn extract(&mut self, ty: Ty) -> Expr {
-        let is_holder =
-            |whole: &Ty| self.types.array(*whole).is_none() && self.types.parts(*whole) & ty.bit() != 0;
-        let whole = match self.choices.among(self.types.aggregates().filter(is_holder)) {
+        let is_holder = |whole: &Ty| self.types.array(*whole).is_none() && self.types.holds(*whole, ty);
+        let may_cast = self.has(Feature::CastFields);
+        let holders: Vec<Ty> =
+            self.types.aggregates().filter(is_holder).filter(|&it| may_cast || self.can_read(it)).collect();
+        let whole = match self.choices.among(holders.into_iter()) {
             Some(whole) if self.choices.chance(50) => whole,
             _ => ty.with_width(self.choices.between(2, 4) as u8),
         };
         self.budget.operators = self.budget.operators.max(1);
-        let base = self.expression(whole);
+        let mut base = self.expression(whole);
+        if !may_cast && matches!((whole, &base.kind), (Ty::Aggregate(_), ExprKind::Cast(..))) {
+            base = self.variable(whole);
+        }
         self.select(base, whole, ty, Access::Read)
     }
 

@@ -3,8 +3,8 @@
 //! A float that is stored or passed on is a multiple of 1/4 no larger than [`STORED_MAGNITUDE`]. Within one
 //! calculation the bounds are tracked, and stay within multiples of 1/256 below 2^15.
 
+use hlslsmith_hlsl::Scalar;
 use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Step, Stmt, UnaryOp};
-use hlslsmith_hlsl::{Dialect, Scalar};
 
 use crate::Feature;
 use crate::choices::Choices;
@@ -189,9 +189,7 @@ impl Generator<'_> {
             2 if ty.width() == 3 => ("cross", 2, product),
             2 if ty.width() == 4 => ("dst", 2, product),
             3 if ty.is_vector() => ("faceforward", 3, STORED),
-            4 if matches!(self.dialect, Dialect::Fxc | Dialect::Vkd3d | Dialect::Vkd3d1)
-                && self.is_run_time() =>
-            {
+            4 if self.dialect.repertoire().rounds_as_tpf && self.is_run_time() => {
                 // These fold a half otherwise than they run it, so the operand is beyond folding.
                 let word = self.place(self.globals.uniforms, ty.with_scalar(Scalar::Uint), Access::Read);
                 let bits = tree::cast(self.types.name(ty), binary(BinaryOp::BitAnd, word, tree::uint(31)));

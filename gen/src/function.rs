@@ -1,17 +1,19 @@
 //! Functions. Each is written at its first call, so none is dead, and under that call's limits on effects.
 
-use hlslsmith_hlsl::Span;
-use hlslsmith_hlsl::syntax::{BinaryOp, Function, Item, Modifier, Name, Parameter, Stmt, TypeName};
+use hlslsmith_hlsl::syntax::{BinaryOp, Function, Modifier, Name, Parameter, Stmt, TypeName};
 
 use crate::generator::{Exit, Frame, Generator};
+use crate::resource::ResourceId;
 use crate::scope::{Effects, Set, Slot, bit};
-use crate::types::{Ty, UINT};
+use crate::spelling::Spelling;
+use crate::types::{FIELDS, Ty, UINT};
 use crate::{Feature, tree};
 
 /// A function that has been written.
 #[derive(Clone)]
 pub(crate) struct Callee {
     pub(crate) name: Name,
+    pub(crate) spelling: Spelling,
     pub(crate) signature: Signature,
     pub(crate) effects: Effects,
     /// Loop trips in one call, at worst.
@@ -24,6 +26,8 @@ pub(crate) struct Callee {
 pub(crate) struct Signature {
     pub(crate) result: Option<Ty>,
     pub(crate) parameters: Vec<(Role, Ty)>,
+    /// A resource that it takes before those.
+    pub(crate) resource: Option<ResourceId>,
     /// It may share its name, so arguments must have exactly their parameters' types.
     pub(crate) is_overloaded: bool,
 }
@@ -47,6 +51,8 @@ pub(crate) enum Role {
     InOut,
     /// An `inout` parameter that is given the same variable as the one before it.
     Twin,
+    /// The object of a method.
+    This,
 }
 
 /// The name that overloads share.
@@ -55,6 +61,14 @@ const OVERLOADED: &str = "f";
 impl Generator<'_> {
     /// Writes a function, and returns its position among the callees.
     pub(crate) fn define_function(&mut self, signature: Signature) -> usize {
+        let (function, mut callee) = self.write_function(signature, &[]);
+        callee.spelling = self.add_function(function, &callee.signature);
+        self.callees.push(callee);
+        self.callees.len() - 1
+    }
+
+    /// A method also sees `fields`.
+    pub(crate) fn write_function(&mut self, signature: Signature, fields: &[Ty]) -> (Function, Callee) {
         let lines = self.choices.between(4, self.budget.function_lines.clamp(4, 10 + self.limits.lines / 8));
         self.budget.function_lines = self.budget.function_lines.saturating_sub(lines);
         let inner = self.scope.for_callee();
@@ -64,6 +78,7 @@ impl Generator<'_> {
             last_line: lines,
             calls: self.frame.calls + 1,
             repeats: self.frame.repeats,
+            passed: signature.resource,
             ..Frame::default()
         };
         let frame = std::mem::replace(&mut self.frame, frame);
@@ -73,7 +88,7 @@ impl Generator<'_> {
         let nest =
             std::mem::replace(&mut self.budget.nest, self.choices.pick(&[0, 0, 1, 1, 2]).min(lines / 5));
 
-        let (parameters, body) = self.function_parts(&signature);
+        let (parameters, body) = self.function_parts(&signature, fields);
         self.budget.nest = nest;
 
         let written = std::mem::replace(&mut self.budget.lines, caller_lines);
@@ -84,24 +99,17 @@ impl Generator<'_> {
         let total = std::mem::replace(&mut self.scope, scope).total;
         let shared = self.scope.shared();
         let name = self.function_name(&signature);
-        self.items.push(Item::Function(Function {
-            attributes: Vec::new(),
-            modifiers: Vec::new(),
-            result: signature.result.map_or(TypeName::Void, |ty| self.types.name(ty)),
-            name: name.clone(),
-            parameters,
-            semantic: None,
-            body: Some(body),
-            span: Span::default(),
-        }));
-        self.callees.push(Callee {
+        let result = signature.result.map_or(TypeName::Void, |ty| self.types.name(ty));
+        let function = tree::function(result, name.clone(), parameters, body);
+        let callee = Callee {
             name,
+            spelling: Spelling::Plain,
             signature,
             effects: Effects { reads: total.reads & shared, writes: total.writes & shared },
             trips: (trips - self.budget.trips).div_ceil(self.frame.repeats),
             lines: self.budget.copied_lines - copied_lines,
-        });
-        self.callees.len() - 1
+        };
+        (function, callee)
     }
 
     fn function_name(&mut self, signature: &Signature) -> Name {
@@ -116,14 +124,16 @@ impl Generator<'_> {
         }
     }
 
-    fn function_parts(&mut self, signature: &Signature) -> (Vec<Parameter>, Vec<Stmt>) {
+    fn function_parts(&mut self, signature: &Signature, fields: &[Ty]) -> (Vec<Parameter>, Vec<Stmt>) {
         let first = self.scope.variables.len();
-        let parameters = signature.parameters.iter().map(|&(role, ty)| self.parameter(role, ty)).collect();
+        let mut parameters = Vec::from_iter(signature.resource.map(|id| self.resource_parameter(id)));
+        parameters.extend(signature.parameters.iter().map(|&(role, ty)| self.parameter(role, ty)));
+        FIELDS.iter().zip(fields).for_each(|(&name, &ty)| _ = self.declare(name, ty, true));
         let slots =
             |wanted: Role| (first..).zip(&signature.parameters).filter(move |(_, (role, _))| *role == wanted);
         self.frame.lane =
             slots(Role::Lane).map(|(slot, _)| slot).chain(self.globals.lane).next().expect("one is there");
-        self.scope.variables[self.frame.lane].at_most = Some(63);
+        self.scope.variables[self.frame.lane].at_most = Some(self.globals.lanes - 1);
         let twin = signature.twin().filter(|_| !self.rules.copies_back_in_order);
         self.frame.twins = twin.map(|twin| [first + twin - 1, first + twin]);
 

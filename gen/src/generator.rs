@@ -2,16 +2,18 @@
 
 use compact_str::format_compact;
 use hlslsmith_hlsl::syntax::{Expr, Item, Name};
-use hlslsmith_hlsl::{Dialect, Rules};
+use hlslsmith_hlsl::{Dialect, Inputs, Model, Rules, Scalar};
 
 use crate::choices::Choices;
+use crate::enumeration::Enumeration;
 use crate::function::Callee;
 use crate::options::Limits;
-use crate::scope::{Effects, Scope, Set, Slot, Variable};
-use crate::shader::own_element;
+use crate::resource::{Resource, ResourceId};
+use crate::scope::{Effects, Scope, Set, Slot, Variable, bit};
 use crate::swarm::Swarm;
+use crate::team::Team;
 use crate::types::{Ty, Types};
-use crate::{Feature, Options, tree};
+use crate::{Feature, Options, sized, tree};
 
 pub(crate) struct Generator<'a> {
     pub(crate) choices: Choices<'a>,
@@ -19,13 +21,23 @@ pub(crate) struct Generator<'a> {
     pub(crate) rules: &'static Rules,
     pub(crate) limits: Limits,
     pub(crate) swarm: Swarm,
+    /// The types of other widths that this case uses.
+    pub(crate) sized: Vec<Scalar>,
     pub(crate) types: Types,
     pub(crate) scope: Scope,
     pub(crate) frame: Frame,
     pub(crate) budget: Budget,
     pub(crate) globals: Globals,
+    pub(crate) team: Team,
     pub(crate) items: Vec<Item>,
     pub(crate) callees: Vec<Callee>,
+    pub(crate) resources: Vec<Resource>,
+    /// The first free register of each class.
+    pub(crate) next_registers: [u32; 4],
+    /// What holds for all input sets.
+    pub(crate) header: Inputs,
+    /// The shader model that the shader needs, if the usual one will not do.
+    pub(crate) model: Option<Model>,
     /// The next number for each initial letter of a name.
     serials: [u32; 128],
 }
@@ -41,6 +53,15 @@ pub(crate) struct Globals {
     pub(crate) lane: Option<Slot>,
     /// A hash that any function may add to.
     pub(crate) hash: Option<Slot>,
+    /// A function that only combines three words.
+    pub(crate) mixer: Option<Name>,
+    /// A struct of bit-fields.
+    pub(crate) packed: Option<Slot>,
+    pub(crate) enumeration: Option<Enumeration>,
+    /// How many pixels, vertices or threads there are.
+    pub(crate) lanes: u32,
+    /// The assignments to the entry point's further outputs, which run wherever it ends.
+    pub(crate) outputs: Vec<Expr>,
 }
 
 /// Where the next statement stands within its function.
@@ -49,10 +70,10 @@ pub(crate) struct Frame {
     pub(crate) exit: Exit,
     /// Holds the hash of the path so far.
     pub(crate) hash: Slot,
-    /// Holds the lane's number, from 0 to 63.
+    /// Holds the lane's number.
     pub(crate) lane: Slot,
-    /// Stands for the thread's element of the buffer.
-    pub(crate) element: Option<Slot>,
+    /// The resource that the function takes as a parameter.
+    pub(crate) passed: Option<ResourceId>,
     /// The current block ends when [`Budget::lines`] gets here.
     pub(crate) last_line: u32,
     /// The block's first variable.
@@ -104,8 +125,10 @@ pub(crate) struct Budget {
 
 impl<'a> Generator<'a> {
     pub(crate) fn new(mut choices: Choices<'a>, options: &Options) -> Self {
+        let swarm = Swarm::draw(&mut choices, options);
         Self {
-            swarm: Swarm::draw(&mut choices, options),
+            sized: sized::drawn(&swarm, options.dialect),
+            swarm,
             choices,
             dialect: options.dialect,
             rules: options.dialect.rules(),
@@ -115,8 +138,13 @@ impl<'a> Generator<'a> {
             frame: Frame::default(),
             budget: Budget::default(),
             globals: Globals::default(),
+            team: Team::default(),
             items: Vec::new(),
             callees: Vec::new(),
+            resources: Vec::new(),
+            next_registers: [0; 4],
+            header: Inputs::default(),
+            model: None,
             serials: [0; 128],
         }
     }
@@ -130,6 +158,10 @@ impl<'a> Generator<'a> {
         self.choices.chance(percent) && self.has(feature)
     }
 
+    pub(crate) fn need(&mut self, model: Model) {
+        self.model = self.model.max(Some(model));
+    }
+
     /// A letter and a number. No compiler reserves such a name.
     pub(crate) fn fresh_name(&mut self, letter: char) -> Name {
         let serial = &mut self.serials[letter as usize];
@@ -138,17 +170,16 @@ impl<'a> Generator<'a> {
     }
 
     pub(crate) fn declare(&mut self, name: impl Into<Name>, ty: Ty, assignable: bool) -> Slot {
-        let variable = Variable { name: name.into(), ty, parts: self.types.parts(ty), at_most: None };
+        let variable = Variable { name: name.into(), ty, at_most: None };
         self.scope.declare(variable, assignable)
     }
 
-    /// Names a variable, and keeps the rest of the expression from changing it.
+    /// Names a variable or an element of a resource, and keeps the rest of the expression from changing it.
     pub(crate) fn read(&mut self, slot: Slot) -> Expr {
-        self.scope.note_read(slot);
-        if self.frame.element == Some(slot) {
-            self.budget.unflattenable += 1;
-            return own_element();
+        if self.scope.resources & bit(slot) != 0 {
+            return self.element(slot);
         }
+        self.scope.note_read(slot);
         tree::name(self.scope.variables[slot].name.clone())
     }
 

@@ -1,7 +1,8 @@
 //! The constant buffer, and the sets of words that a case fills it with.
 
-use hlslsmith_hlsl::syntax::{ConstantBuffer, Item};
-use hlslsmith_hlsl::{Scalar, Span};
+use hlslsmith_hlsl::syntax::{ConstantBuffer, Expr, Item};
+use hlslsmith_hlsl::{Inputs, Scalar, Span};
+use hlslsmith_machine::Fill;
 
 use crate::expression::EDGE_VALUES;
 use crate::generator::Generator;
@@ -30,7 +31,7 @@ impl Generator<'_> {
             for name in ["k1", "k2", "k3"] {
                 // Only Direct3D's packing is sure of what follows an array or a struct.
                 let ty = if self.rules.direct3d_uniforms { self.any_type() } else { self.numeric_type() };
-                members.extend(self.is_integral(ty).then_some((name, ty)));
+                members.extend(self.types.is_integral(ty).then_some((name, ty)));
             }
             // Any words will do for these, and so will the zeros after them.
             words.extend([Scalar::Uint; 12]);
@@ -47,7 +48,8 @@ impl Generator<'_> {
             .collect();
         let buffer = ConstantBuffer {
             name: "Inputs".into(),
-            register: Some("b0".into()),
+            attributes: Vec::new(),
+            registers: vec!["b0".into()],
             members,
             span: Span::default(),
         };
@@ -64,6 +66,22 @@ impl Generator<'_> {
             }
         }
         sets
+    }
+
+    /// Gives each set a fill for all else that the shader reads. The floats of the last fill are too large to store.
+    pub(crate) fn with_fills(&self, sets: Vec<Vec<u32>>) -> Vec<Inputs> {
+        let fills = [0, 3, 4, if self.has(Feature::Floats) { 2 } else { 5 }];
+        let set = |(constants, fill): (Vec<u32>, u32)| Inputs {
+            fill: self.has(Feature::Interfaces).then_some(Fill(fill)),
+            ..constants.into()
+        };
+        sets.into_iter().zip(fills).map(set).collect()
+    }
+
+    /// A `uint` that is the same in all lanes, and that no compiler knows.
+    pub(crate) fn uniform_word(&mut self) -> Expr {
+        let row = tree::index(self.read(self.globals.uniforms), tree::int(self.choices.below(ROWS) as i32));
+        tree::swizzle(row, [self.choices.below(4) as u8])
     }
 
     /// The first sets are small, the third has edge values and the last is noise. Outside the third, the low

@@ -52,7 +52,7 @@ impl Generator<'_> {
     pub(crate) fn arithmetic(&mut self, ty: Ty) -> Expr {
         let op = self.choices.pick(&[Add, Add, Subtract, Multiply]);
         let (left, right) = self.operands(op, ty);
-        binary(op, left, right)
+        self.operate(op, left, right, ty)
     }
 
     pub(crate) fn bitwise(&mut self, ty: Ty) -> Expr {
@@ -64,7 +64,8 @@ impl Generator<'_> {
     pub(crate) fn sign(&mut self, ty: Ty) -> Expr {
         use UnaryOp::{Complement, Negate, Plus};
         let op = self.choices.pick(&[Negate, Negate, Complement, Complement, Plus]);
-        tree::unary(op, typed(self.expression(ty)))
+        let operand = typed(self.expression(ty));
+        self.apply(op, operand, ty)
     }
 
     pub(crate) fn shift(&mut self, ty: Ty) -> Expr {

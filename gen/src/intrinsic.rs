@@ -1,7 +1,7 @@
 //! Intrinsics with an integer or `bool` result. Those on floats are in `float`.
 
+use hlslsmith_hlsl::Scalar;
 use hlslsmith_hlsl::syntax::Expr;
-use hlslsmith_hlsl::{Dialect, Scalar};
 
 use crate::Feature;
 use crate::generator::Generator;
@@ -24,7 +24,7 @@ impl Generator<'_> {
             }
             3 if width == 1 && self.has(Feature::Vectors) => {
                 let vector = ty.with_width(self.choices.between(2, 4) as u8);
-                call("dot", [operand(self, vector), operand(self, vector)])
+                call("dot", [self.any_factor(vector), self.any_factor(vector)])
             }
             _ => call(self.choices.pick(&["min", "max"]), [operand(self, ty), operand(self, ty)]),
         }
@@ -46,14 +46,19 @@ impl Generator<'_> {
     }
 
     pub(crate) fn mad(&mut self, ty: Ty) -> Expr {
-        call("mad", [(); 3].map(|()| typed(self.expression(ty))))
+        call("mad", [(); 3].map(|()| self.any_factor(ty)))
     }
 
     pub(crate) fn mul(&mut self, ty: Ty) -> Expr {
         let vector = ty.with_width(self.choices.between(2, 4) as u8);
         let is_dot = !ty.is_vector() && self.choices.chance(60);
         let types = if is_dot { [vector, vector] } else { [ty.with_width(1), ty] };
-        call("mul", types.map(|ty| typed(self.expression(ty))))
+        call("mul", types.map(|ty| self.any_factor(ty)))
+    }
+
+    fn any_factor(&mut self, ty: Ty) -> Expr {
+        let value = typed(self.expression(ty));
+        self.factor(value, ty)
     }
 
     pub(crate) fn sign_intrinsic(&mut self, ty: Ty) -> Expr {
@@ -64,7 +69,7 @@ impl Generator<'_> {
     }
 
     pub(crate) fn has_select(&self, _: Ty) -> bool {
-        matches!(self.dialect, Dialect::Dxc2021 | Dialect::Slang)
+        self.dialect.repertoire().has_select
     }
 
     /// `select`, `and` and `or`. Slang may skip their operands, so these have no side effects.

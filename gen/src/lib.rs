@@ -6,8 +6,10 @@
 //!   and nothing else may write its counter (`loops`, `counter`).
 //! - **No open order of evaluation matters**: an operand may not touch what an unsequenced one
 //!   writes (`scope`).
-//! - **Every operation is defined**: indices, shift counts and divisors are built in range (`integer`), and
-//!   floats stay on a grid where nothing rounds (`float`).
+//! - **Every operation is defined**: indices, shift counts and divisors are built in range (`integer`), an `int`
+//!   overflows only where it wraps (`overflow`), and floats stay on a grid where nothing rounds (`float`).
+//! - **Nothing races**: a lane has its own share of each resource that can be written (`resource`).
+//! - **Lanes meet only where that is defined**, at every size of wave (`team`).
 //! - **Mistakes show**: paths and final values are hashed into the output (`trace`).
 //!
 //! `features` is the table of all that can be built, and each case draws its own subset of it (`swarm`).
@@ -22,13 +24,17 @@
 mod aggregate;
 mod algebra;
 mod attribute;
+mod bit_field;
 mod boolean;
 mod branch;
 mod call;
 mod choices;
+mod class;
 mod counter;
 mod declaration;
 mod ending;
+mod entry;
+mod enumeration;
 mod expression;
 mod features;
 mod float;
@@ -38,15 +44,22 @@ mod inputs;
 mod integer;
 mod intrinsic;
 mod loops;
+mod matrix;
 mod mutate;
 mod options;
+mod overflow;
+mod packing;
 mod place;
+mod resource;
 mod scope;
 mod shader;
+mod sized;
 mod skeleton;
+mod spelling;
 mod statement;
 mod stats;
 mod swarm;
+mod team;
 mod trace;
 mod traits;
 mod tree;
@@ -57,7 +70,7 @@ use hlslsmith_hlsl::Case;
 
 pub use features::Feature;
 pub use mutate::{cross_over, mutate};
-pub use options::{Features, Options, Size, Stage};
+pub use options::{Features, Options, Size};
 pub use skeleton::{Skeleton, Skeletons};
 pub use stats::{Share, Stats};
 pub use traits::Traits;

@@ -216,7 +216,7 @@ impl Generator<'_> {
         may_shadow: bool,
     ) -> (Counter, Stmt) {
         let (ty, start) = (Ty::Numeric(count.scalar, 1), count.start.clone());
-        let free = self.scope.writable() & !effects.touched() & !self.frame.element.map_or(0, bit);
+        let free = self.scope.writable() & !effects.touched() & !self.scope.resources;
         let shares = self.uses(Feature::SharedCounters, 40) && !is_plain;
         let (slot, place, init) = match self.holder(free, ty).filter(|_| shares) {
             Some(slot) => {

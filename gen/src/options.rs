@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use hlslsmith_hlsl::Dialect;
+use hlslsmith_hlsl::{Dialect, StageKind};
 use serde::{Deserialize, Serialize};
 
 use crate::Feature;
@@ -14,7 +14,7 @@ use crate::Feature;
 pub struct Options {
     pub size: Size,
     /// `None` lets each case choose.
-    pub stage: Option<Stage>,
+    pub stage: Option<StageKind>,
     pub dialect: Dialect,
     pub features: Features,
 }
@@ -35,12 +35,15 @@ impl Features {
         self.0.insert(feature, on);
     }
 
+    /// To force on one of the features that need `interfaces` is to force that on too.
     pub fn forced(&self, feature: Feature) -> Option<bool> {
-        self.0.get(&feature).copied()
+        let is_needed =
+            || feature == Feature::Interfaces && self.0.iter().any(|(&other, &on)| on && other > feature);
+        self.0.get(&feature).copied().or_else(|| is_needed().then_some(true))
     }
 }
 
-/// About 20, 60 and 250 lines.
+/// About 25, 60 and 250 lines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Size {
@@ -48,13 +51,6 @@ pub enum Size {
     #[default]
     Medium,
     Large,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Stage {
-    Pixel,
-    Compute,
 }
 
 /// What a [`Size`] allows.
@@ -82,20 +78,9 @@ impl Size {
 
     pub(crate) fn limits(self) -> Limits {
         match self {
-            Self::Small => Limits { lines: 20, trips: 100, globals: 1, records: 40 },
-            Self::Medium => Limits { lines: 60, trips: 1500, globals: 2, records: 90 },
-            Self::Large => Limits { lines: 250, trips: 4000, globals: 5, records: 330 },
-        }
-    }
-}
-
-impl Stage {
-    pub const ALL: &[Self] = &[Self::Pixel, Self::Compute];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pixel => "pixel",
-            Self::Compute => "compute",
+            Self::Small => Limits { lines: 20, trips: 100, globals: 1, records: 48 },
+            Self::Medium => Limits { lines: 60, trips: 1500, globals: 2, records: 98 },
+            Self::Large => Limits { lines: 250, trips: 4000, globals: 5, records: 340 },
         }
     }
 }
@@ -122,4 +107,4 @@ macro_rules! by_name {
     )*};
 }
 
-by_name!(Size "size", Stage "stage", Feature "feature");
+by_name!(Size "size", Feature "feature");

@@ -8,7 +8,7 @@ use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Name, Step};
 
 use crate::Feature;
 use crate::generator::Generator;
-use crate::scope::{Set, Slot};
+use crate::scope::{Set, Slot, members};
 use crate::tree;
 use crate::types::{FIELDS, Shape, Ty};
 
@@ -21,17 +21,25 @@ pub(crate) enum Access {
 }
 
 impl Generator<'_> {
+    /// The members of `set` that have a place of type `ty`.
+    pub(crate) fn holding(&self, set: Set, ty: Ty) -> impl Iterator<Item = Slot> + Clone + use<'_> {
+        let (types, variables) = (&self.types, &self.scope.variables);
+        members(set).filter(move |&slot| types.holds(variables[slot].ty, ty))
+    }
+
     pub(crate) fn can_read(&self, ty: Ty) -> bool {
-        self.scope.holding(self.scope.readable(), ty).next().is_some()
+        self.holding(self.scope.readable(), ty).next().is_some()
     }
 
     pub(crate) fn can_store(&self, ty: Ty) -> bool {
-        self.scope.holding(self.scope.writable(), ty).next().is_some()
+        self.holding(self.scope.writable(), ty).next().is_some()
     }
 
     /// A member of `set` with a place of type `ty`.
     pub(crate) fn holder(&mut self, set: Set, ty: Ty) -> Option<Slot> {
-        self.choices.among(self.scope.holding(set, ty))
+        let count = self.holding(set, ty).count() as u32;
+        let position = self.choices.below(count.max(1));
+        self.holding(set, ty).nth(position as usize)
     }
 
     pub(crate) fn writable_holder(&mut self, ty: Ty) -> Slot {
@@ -57,7 +65,9 @@ impl Generator<'_> {
     pub(crate) fn place(&mut self, slot: Slot, wanted: Ty, access: Access) -> Expr {
         let variable = self.read(slot);
         let ty = self.scope.variables[slot].ty;
-        let is_struct = matches!(ty, Ty::Aggregate(_)) && self.types.array(ty).is_none();
+        // In a method, the object's fields are variables.
+        let is_field = FIELDS.contains(&self.scope.variables[slot].name.as_str());
+        let is_struct = is_field || matches!(ty, Ty::Aggregate(_)) && self.types.array(ty).is_none();
         let is_fixed = access == Access::Write && is_struct && !self.rules.allows_field_index_store;
         self.select(variable, ty, wanted, if is_fixed { Access::FixedWrite } else { access })
     }
@@ -69,9 +79,16 @@ impl Generator<'_> {
             Ty::Aggregate(_) if ty == wanted => return base,
             Ty::Aggregate(index) => index,
         };
+        let matrix = self.types.matrix(ty);
+        let may_swizzle = access == Access::Read || self.has(Feature::MatrixSwizzleStores);
+        if let Some((_, matrix)) = matrix.filter(|_| self.choices.chance(35) && may_swizzle) {
+            return self.matrix_swizzle(base, matrix, wanted.width(), access);
+        }
         match self.types.shape(index) {
             Shape::Array { element, length } => {
-                let position = self.position(length, access != Access::FixedWrite);
+                let is_fixed =
+                    access == Access::Write && matrix.is_some() && !self.rules.allows_vector_index_store;
+                let position = self.position(length, access != Access::FixedWrite && !is_fixed);
                 self.select(tree::index(base, position), element, wanted, access)
             }
             Shape::Struct { fields, count } => {
@@ -79,7 +96,7 @@ impl Generator<'_> {
                     (Ty::Numeric(..), Access::Read) => wanted.with_width(1),
                     _ => wanted,
                 };
-                let holding = (0..count).filter(|&field| self.types.parts(fields[field]) & needed.bit() != 0);
+                let holding = (0..count).filter(|&field| self.types.holds(fields[field], needed));
                 let field = self.choices.among(holding).expect("the struct holds the wanted type");
                 self.select(tree::member(base, FIELDS[field]), fields[field], wanted, access)
             }
@@ -94,6 +111,7 @@ impl Generator<'_> {
                 if self.uses(Feature::Increment, 20) && self.can_store(ty) && self.budget.operators > 0 {
                     self.budget.operators -= 1;
                     let step = self.increment(ty);
+                    let step = self.as_operand(step, ty);
                     self.confine(step, scalar, length - 1)
                 } else {
                     self.bounded(ty, length - 1)
@@ -190,7 +208,11 @@ impl Generator<'_> {
                 _ => {
                     let operand = generator.operand_type(op, ty);
                     let is_mixed = operand == ty && divisor != ty;
-                    generator.expression(if is_mixed { divisor } else { operand })
+                    let value = generator.expression(if is_mixed { divisor } else { operand });
+                    if !is_mixed {
+                        return generator.update(op, place, value, ty);
+                    }
+                    value
                 }
             };
             tree::compound(op, place, value)
@@ -201,7 +223,7 @@ impl Generator<'_> {
         use Step::{PostDecrement, PostIncrement, PreDecrement, PreIncrement};
         let step = self.choices.pick(&[PostIncrement, PreIncrement, PostDecrement, PreDecrement]);
         let slot = self.writable_holder(ty);
-        self.store_within(slot, ty, |_, place| ExprKind::Step(step, Box::new(place)).into())
+        self.store_within(slot, ty, |generator, place| generator.nudge(step, place, ty))
     }
 
     /// The store comes after its own operands, so they may read the variable. They write it only where the dialect
@@ -215,7 +237,10 @@ impl Generator<'_> {
         let before = self.scope.pending;
         let place = self.place(slot, ty, Access::Write);
         let has_no_index = matches!(place.kind, ExprKind::Name(_));
-        let orders = self.rules.orders_operands && (self.rules.value_runs_first || has_no_index);
+        // An aggregate may be found first and copied only after the indices have run.
+        let is_read_first = matches!(ty, Ty::Numeric(..)) || self.rules.orders_arguments;
+        let orders =
+            self.rules.orders_operands && (self.rules.value_runs_first && is_read_first || has_no_index);
         let store = self.in_turn(orders, before, |generator| store(generator, place));
         self.scope.note_write(slot);
         store

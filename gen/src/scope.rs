@@ -2,11 +2,12 @@
 //!
 //! Compilers order operands differently, and some pass `inout` by reference. So within a full expression,
 //! whatever one operand writes is neither read nor written by another that is not sequenced with it, by the
-//! language or by the dialect. A call counts as all that its function may do to static variables.
+//! language or by the dialect. A call counts as all that its function may do to static variables and
+//! resources. A store to a resource also depends on whether the lane has been discarded.
 
 use hlslsmith_hlsl::syntax::Name;
 
-use crate::types::{Ty, TypeSet};
+use crate::types::Ty;
 
 /// A variable's position in [`Scope::variables`].
 pub(crate) type Slot = usize;
@@ -54,7 +55,6 @@ impl Effects {
 pub(crate) struct Variable {
     pub(crate) name: Name,
     pub(crate) ty: Ty,
-    pub(crate) parts: TypeSet,
     /// An integer scalar that is known to lie between zero and this.
     pub(crate) at_most: Option<u32>,
 }
@@ -70,6 +70,14 @@ pub(crate) struct Scope {
     pub(crate) hidden: Set,
     /// Those that may not change now.
     pub(crate) frozen: Set,
+    /// Those that stand for resources.
+    pub(crate) resources: Set,
+    /// The resources that can be written.
+    pub(crate) stored: Set,
+    /// To use one of those is to use them all.
+    pub(crate) may_alias: bool,
+    /// The resources whose elements are not used as variables.
+    pub(crate) opaque: Set,
     /// What the operands that are unsequenced with the current one do.
     pub(crate) pending: Effects,
     /// What the current function does.
@@ -111,11 +119,17 @@ impl Scope {
     }
 
     fn unwritable(&self) -> Set {
-        self.hidden | self.frozen | self.pending.touched()
+        let may_discard = self.unreadable() & bit(UNNAMED_STATE) != 0;
+        self.hidden | self.frozen | self.pending.touched() | if may_discard { self.stored } else { 0 }
+    }
+
+    /// With all that its members may stand for.
+    pub(crate) fn with_aliases(&self, set: Set) -> Set {
+        if self.may_alias && set & self.stored != 0 { set | self.stored } else { set }
     }
 
     pub(crate) fn readable(&self) -> Set {
-        self.all() & !self.unreadable()
+        self.all() & !self.unreadable() & !self.opaque
     }
 
     /// The variables that may be given any value here.
@@ -135,13 +149,12 @@ impl Scope {
         effects.reads & self.unreadable() == 0 && effects.writes & self.unwritable() == 0
     }
 
-    /// The members of `set` that have a place of type `ty`.
-    pub(crate) fn holding(&self, set: Set, ty: Ty) -> impl Iterator<Item = Slot> + Clone + use<'_> {
-        let wanted = ty.bit();
-        members(set).filter(move |&slot| self.variables[slot].parts & wanted != 0)
-    }
-
     pub(crate) fn note(&mut self, effects: Effects) {
+        let needs_life = Set::from(effects.writes & self.stored != 0) << UNNAMED_STATE;
+        let effects = Effects {
+            reads: self.with_aliases(effects.reads) | needs_life,
+            writes: self.with_aliases(effects.writes),
+        };
         self.pending.add(effects);
         self.total.add(effects);
     }
@@ -167,6 +180,10 @@ impl Scope {
             assignable: self.assignable & shared,
             hidden: self.unreadable() & shared,
             frozen: self.unwritable() & shared,
+            resources: self.resources & shared,
+            stored: self.stored & shared,
+            may_alias: self.may_alias,
+            opaque: self.opaque & shared,
             pending: Effects::default(),
             total: Effects::default(),
         }

@@ -1,51 +1,85 @@
-//! The outline of a shader: its types, its globals and its entry point.
+//! The outline of a shader: its types, its globals and its header.
 
 use hlslsmith_hlsl::syntax::{
-    Attribute, BinaryOp, Declarator, Expr, Function, Item, Modifier, Parameter, Stmt, StmtKind,
-    StructDefinition, TypeName, Unit,
+    Declaration, Declarator, Expr, Item, Modifier, Name, Stmt, StmtKind, StructDefinition, TypeName, Unit,
 };
-use hlslsmith_hlsl::{Case, Scalar, Span};
+use hlslsmith_hlsl::{Case, CompileOptions, Flag, Model, Profile, Scalar, StageKind};
 
-use crate::generator::{Budget, Exit, Frame, Generator};
+use crate::generator::{Budget, Generator};
 use crate::inputs::ROWS;
-use crate::scope::{Set, Slot, bit};
-use crate::tree::{self, binary, name, uint};
+use crate::scope::{Set, Slot};
+use crate::tree::{self, uint};
 use crate::types::{FIELDS, Shape, Ty, UINT, UINT4};
-use crate::{Feature, Options, Stage};
-
-const BUFFER: &str = "results";
-pub(crate) const TARGET: &str = "color";
+use crate::{Feature, Options, sized};
 
 /// The lines by which the last statements of blocks tend to exceed their share.
 const OVERRUN: u32 = 3;
 
 /// The most components in a struct or an array, which keeps initialisers and hashes short.
-const LARGEST_AGGREGATE: u32 = 9;
+pub(crate) const LARGEST_AGGREGATE: u32 = 9;
 /// The most in an array of a nest, which needs room for three levels.
 const LARGEST_NEST: u32 = 12;
 
 impl Generator<'_> {
     pub(crate) fn case(&mut self, options: &Options) -> Case {
         self.choices.next_record();
-        let drawn = if self.choices.chance(30) { Stage::Compute } else { Stage::Pixel };
-        let stage = options.stage.unwrap_or(drawn);
+        let drawn = if self.choices.chance(30) { StageKind::Compute } else { StageKind::Pixel };
+        let stage = options.stage.or(self.stage_of_team()).unwrap_or(if self.has(Feature::VertexShaders) {
+            StageKind::Vertex
+        } else {
+            drawn
+        });
         let lines = self.limits.lines * self.choices.between(80, 120) / 100;
         let has_calls = self.has(Feature::Call) || self.has(Feature::CallStatement);
         self.budget = Budget {
             function_lines: if has_calls { lines * self.choices.between(15, 45) / 100 } else { 0 },
 
             trips: self.limits.trips,
-            discards: if stage == Stage::Pixel { 3 } else { 0 },
+            discards: if stage == StageKind::Pixel { 3 } else { 0 },
             nest: self.choices.pick(&[0, 2, 3, 3, 3, 3, 3, 4]).min(lines / 10),
             ..Budget::default()
         };
         let rows = self.types.add(Shape::Array { element: UINT4, length: ROWS });
         self.in_record(Self::define_types);
         let inputs = self.in_record(|generator| generator.constant_buffer(rows));
+        if self.has(Feature::Matrices) {
+            self.in_record(Self::define_matrix);
+        }
         self.in_record(Self::define_statics);
-        let main = self.in_record(|generator| generator.entry_point(stage, lines - OVERRUN));
+        if self.has(Feature::BitFields) && self.rules.allows_templates {
+            self.in_record(Self::define_bit_fields);
+        }
+        let threads = self.plan_dispatch(stage);
+        self.plan_team(stage, threads);
+        if self.has(Feature::Interfaces) {
+            self.define_resources(stage != StageKind::Vertex && !self.team.has_quads);
+            self.define_team_memory(stage);
+        }
+        self.scope.globals = self.scope.variables.len();
+        // Nothing tells which resource a parameter stands for.
+        self.scope.may_alias = self.has(Feature::ResourceParameters);
+        let main = self.in_record(|generator| generator.entry_point(stage, threads, lines - OVERRUN));
         self.items.push(Item::Function(main));
-        Case { inputs, dialect: Some(self.dialect), unit: Unit { items: std::mem::take(&mut self.items) } }
+        self.state_sizes();
+        let mut options = CompileOptions::default();
+        if self.sized.contains(&Scalar::Int16) {
+            options.set(Flag::SixteenBitTypes);
+            self.need(Model::WITH_16_BITS);
+        }
+        if let Some(model) = self.model.filter(|&model| self.dialect.nearest_model(model) == model) {
+            options.set(Flag::Profile(Profile { stage, model }));
+        }
+        let mut unit = Unit { items: std::mem::take(&mut self.items) };
+        if self.sized.iter().any(|scalar| scalar.bytes() == 8) {
+            sized::fix_floats(&mut unit, self.dialect);
+        }
+        Case {
+            inputs: self.with_wave_sizes(self.with_fills(inputs)),
+            shared: std::mem::take(&mut self.header),
+            dialect: Some(self.dialect),
+            options,
+            unit,
+        }
     }
 
     fn define_types(&mut self) {
@@ -96,23 +130,32 @@ impl Generator<'_> {
         }
     }
 
-    fn define_struct(&mut self, fields: [Ty; FIELDS.len()], count: usize) -> Ty {
-        let declarations = FIELDS.iter().zip(&fields[..count]).map(|(&field, &ty)| {
-            let (ty, declarator) = self.types.spell(ty, field);
-            tree::declaration(&[], ty, [declarator])
-        });
-        let mut definition = StructDefinition { name: None, fields: declarations.collect() };
-        let name = self.fresh_name('S');
-        definition.name = Some(name.clone());
-
-        self.add_global(&[], TypeName::Struct(Box::new(definition)), Vec::new());
+    pub(crate) fn define_struct(&mut self, fields: [Ty; FIELDS.len()], count: usize) -> Ty {
+        let definition = StructDefinition { fields: self.fields(&fields[..count]), ..Default::default() };
+        let name = self.add_struct(definition);
         let ty = self.types.add(Shape::Struct { fields, count });
         self.types.set_name(ty, name);
         ty
     }
 
+    pub(crate) fn fields(&mut self, types: &[Ty]) -> Vec<Declaration> {
+        let declare = |(&field, &ty): (&&str, &Ty)| {
+            let (base, declarator) = self.types.spell(ty, field);
+            tree::declaration(self.order(ty), base, [declarator])
+        };
+        FIELDS.iter().zip(types).map(declare).collect()
+    }
+
+    /// Gives the definition a name and a line.
+    pub(crate) fn add_struct(&mut self, definition: StructDefinition) -> Name {
+        let name = self.fresh_name('S');
+        let definition = StructDefinition { name: Some(name.clone()), ..definition };
+        self.add_global(&[], TypeName::Struct(Box::new(definition)), Vec::new());
+        name
+    }
+
     /// A type for an element or a field, with at most `size` components.
-    fn part_type(&mut self, size: u32) -> Ty {
+    pub(crate) fn part_type(&mut self, size: u32) -> Ty {
         let fitting = self.types.aggregates().filter(|&ty| self.types.size(ty) <= size);
         match self.choices.among(fitting) {
             Some(ty) if self.choices.chance(60) => ty,
@@ -143,7 +186,6 @@ impl Generator<'_> {
                 self.globals.constants |= Set::from(constant) << slot;
             }
         }
-        self.scope.globals = self.scope.variables.len();
     }
 
     /// A static variable that is not `const` may start from the constant buffer and from earlier ones.
@@ -161,85 +203,9 @@ impl Generator<'_> {
         self.declare(name, UINT, false)
     }
 
-    fn add_global(&mut self, modifiers: &[Modifier], ty: TypeName, declarators: Vec<Declarator>) {
+    pub(crate) fn add_global(&mut self, modifiers: &[Modifier], ty: TypeName, declarators: Vec<Declarator>) {
         self.budget.lines += 1;
         self.items.push(Item::Declaration(tree::declaration(modifiers, ty, declarators)));
-    }
-
-    fn entry_point(&mut self, stage: Stage, lines: u32) -> Function {
-        let mut main = Function {
-            attributes: Vec::new(),
-            modifiers: Vec::new(),
-            result: TypeName::Void,
-            name: "main".into(),
-            parameters: Vec::new(),
-            semantic: None,
-            body: None,
-            span: Span::default(),
-        };
-        let (exit, lane) = match stage {
-            Stage::Pixel => self.pixel_interface(&mut main),
-            Stage::Compute => self.compute_interface(&mut main),
-        };
-        let mut body = self.prologue(exit, lane);
-        self.budget.lines += 8;
-        // Lines that no function has taken yet are held back until the loops have had theirs.
-        self.frame.last_line = lines.saturating_sub(self.budget.function_lines).max(self.budget.lines + 5);
-        self.statements(&mut body);
-        self.frame.last_line += std::mem::take(&mut self.budget.function_lines);
-        self.statements(&mut body);
-        self.hash_variables(0, &mut body);
-        self.leave(&mut body);
-        if exit != Exit::Target {
-            body.pop();
-        }
-        main.body = Some(body);
-        main
-    }
-
-    /// Fills in the signature, and returns the way out and the lane's number.
-    fn pixel_interface(&mut self, main: &mut Function) -> (Exit, Expr) {
-        main.parameters.push(varying(&[], Scalar::Float, 4, "position", "SV_Position"));
-        let [x, y] = ["x", "y"]
-            .map(|axis| tree::cast(TypeName::Scalar(Scalar::Uint), tree::member(name("position"), axis)));
-        let lane = binary(BinaryOp::Add, x, binary(BinaryOp::Multiply, y, uint(8)));
-        if self.uses(Feature::OutParameters, 20) {
-            main.parameters.push(varying(&[Modifier::Out], Scalar::Uint, 4, TARGET, "SV_Target"));
-            return (Exit::TargetParameter, lane);
-        }
-        main.result = TypeName::Vector(Scalar::Uint, 4);
-        main.semantic = Some("SV_Target".into());
-        (Exit::Target, lane)
-    }
-
-    fn compute_interface(&mut self, main: &mut Function) -> (Exit, Expr) {
-        let element = Box::new(TypeName::Vector(Scalar::Uint, 4));
-        let buffer = Declarator { register: Some("u0".into()), ..tree::declarator(BUFFER) };
-        self.add_global(&[], TypeName::RwStructuredBuffer(element), vec![buffer]);
-        let arguments = [64, 1, 1].map(tree::int).into();
-        main.attributes.push(Attribute { arguments, ..tree::attribute("numthreads", None) });
-        let semantic = self.choices.pick(&["SV_DispatchThreadID", "SV_GroupThreadID"]);
-        main.parameters.push(varying(&[], Scalar::Uint, 3, "id", semantic));
-        (Exit::Buffer, tree::member(name("id"), "x"))
-    }
-
-    /// Sets the lane's number, and starts the hash from it and from the constant buffer.
-    fn prologue(&mut self, exit: Exit, lane_number: Expr) -> Vec<Stmt> {
-        let (lane, set_lane) = match self.globals.lane {
-            Some(lane) => (lane, tree::run(tree::assign(name("p"), lane_number))),
-            None => (self.declare("p", UINT, false), self.define("p", UINT, lane_number)),
-        };
-        self.scope.variables[lane].at_most = Some(63);
-        self.scope.frozen |= bit(lane);
-        let spread = binary(BinaryOp::Multiply, name("p"), uint(self.choices.below(60) * 2 + 37));
-        let seed = binary(BinaryOp::Add, tree::index(name("u"), tree::int(0)), spread);
-        let set_hash = self.define("h", UINT4, seed);
-        let hash = self.declare("h", UINT4, false);
-        let element = (exit == Exit::Buffer && self.has(Feature::BufferAccess))
-            .then(|| self.declare(BUFFER, UINT4, true));
-        let first_local = self.scope.variables.len();
-        self.frame = Frame { exit, hash, lane, element, repeats: 1, first_local, ..Frame::default() };
-        vec![set_lane, set_hash]
     }
 
     /// `ty name = value;`
@@ -248,14 +214,4 @@ impl Generator<'_> {
         let declarator = Declarator { initializer: Some(value), ..declarator };
         StmtKind::Declaration(tree::declaration(&[], ty, [declarator])).into()
     }
-}
-
-/// The one element of the buffer that a thread may touch.
-pub(crate) fn own_element() -> Expr {
-    tree::index(name(BUFFER), name("p"))
-}
-
-fn varying(modifiers: &[Modifier], scalar: Scalar, width: u8, name: &str, semantic: &str) -> Parameter {
-    let declarator = Declarator { semantic: Some(semantic.into()), ..tree::declarator(name) };
-    Parameter { modifiers: modifiers.to_vec(), ty: tree::numeric(scalar, width), declarator }
 }

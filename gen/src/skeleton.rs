@@ -57,6 +57,7 @@ struct Filling {
 pub struct Skeletons {
     dialect: Dialect,
     size: u32,
+    has_ballots: bool,
     fillings: HashMap<Hole, Vec<Filling>>,
 }
 
@@ -72,10 +73,24 @@ pub struct Skeleton {
 
 impl Skeletons {
     pub fn new(size: u32, dialect: Dialect) -> Result<Self, String> {
+        Self::of(size, dialect, false)
+    }
+
+    /// Each mark also holds the lanes of the wave that make it together. There is no `discard` and no fall-through, which
+    /// leave that open.
+    pub fn with_ballots(size: u32, dialect: Dialect) -> Result<Self, String> {
+        Self::of(size, dialect, true)
+    }
+
+    pub fn have_ballots(&self) -> bool {
+        self.has_ballots
+    }
+
+    fn of(size: u32, dialect: Dialect, has_ballots: bool) -> Result<Self, String> {
         if !(1..=LARGEST).contains(&size) {
             return Err(format!("the size of a skeleton is from 1 to {LARGEST}"));
         }
-        let mut skeletons = Self { dialect, size, fillings: HashMap::new() };
+        let mut skeletons = Self { dialect, size, has_ballots, fillings: HashMap::new() };
         (1..=size).for_each(|size| skeletons.explore(body(size)));
         Ok(skeletons)
     }
@@ -135,10 +150,15 @@ impl Skeletons {
             (Construct::Switch { falls_through: false }, vec![arm; 2]),
         ];
         all.extend(
-            rules.allows_fall_through.then(|| (Construct::Switch { falls_through: true }, vec![arm; 2])),
+            (rules.allows_fall_through && !self.has_ballots)
+                .then(|| (Construct::Switch { falls_through: true }, vec![arm; 2])),
         );
-        let jumps =
-            [("break", hole.can_break), ("continue", hole.can_continue), ("return", true), ("discard", true)];
+        let jumps = [
+            ("break", hole.can_break),
+            ("continue", hole.can_continue),
+            ("return", true),
+            ("discard", !self.has_ballots),
+        ];
         for (jump, _) in jumps.into_iter().filter(|&(_, is_allowed)| is_allowed) {
             all.extend([(Construct::GuardedJump(jump), vec![]), (Construct::Jump(jump), vec![])]);
         }
@@ -185,7 +205,8 @@ impl Writer<'_> {
     /// An expression that leaves its own mark in the hash.
     fn mark(&mut self) -> String {
         self.marks += 1;
-        format!("h = h * 31u + {}u", self.marks)
+        let ballot = if self.skeletons.has_ballots { " + WaveActiveBallot(true).x" } else { "" };
+        format!("h = h * 31u + {}u{ballot}", self.marks)
     }
 
     /// Some bits of the hash.
@@ -250,11 +271,12 @@ impl Writer<'_> {
             Construct::Switch { falls_through } => {
                 let head = format!("switch ({}) {{", self.bits(1));
                 self.line(&head);
-                let case = self.nest("case 0:", None, blocks[0]);
+                // DXC lets no label jump over the declaration of a loop's counter.
+                let case = self.nest("case 0: {", None, blocks[0]);
                 if !falls_through {
                     self.line("    break;");
                 }
-                let default = self.nest("default:", None, blocks[1]);
+                let default = self.nest("} default:", None, blocks[1]);
                 self.line("    break;");
                 self.line("}");
                 format!("switch {case} {} {default}", if falls_through { "into" } else { "or" })

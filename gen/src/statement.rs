@@ -105,7 +105,9 @@ impl Generator<'_> {
         let statement = self.full(4, |generator| {
             let ty = Ty::Numeric(generator.integer_scalar(), 1);
             let store = |generator: &mut Self| {
-                if generator.can_store(ty) { generator.compound(ty) } else { generator.expression(ty) }
+                let store =
+                    if generator.can_store(ty) { generator.compound(ty) } else { generator.expression(ty) };
+                generator.as_operand(store, ty)
             };
             match generator.choices.below(3) {
                 0 => {
@@ -133,6 +135,7 @@ impl Generator<'_> {
         match self.choices.below(8) {
             0..4 if ty.is_integer() => self.compound(ty),
             4 if ty.is_integer() => self.increment(ty),
+            0..5 if self.can_update_sized(ty) => self.sized_update(ty),
             _ => self.assignment(ty),
         }
     }
@@ -142,13 +145,15 @@ impl Generator<'_> {
         let slot = self.choices.among(members(self.scope.writable()))?;
         let ty = self.part_of(self.scope.variables[slot].ty);
         // With no other value of its type, an aggregate could only be assigned to itself.
-        let is_alone = self.scope.holding(self.scope.readable(), ty).nth(1).is_none();
+        let is_alone = self.holding(self.scope.readable(), ty).nth(1).is_none();
         Some(if is_alone { self.part_of(ty) } else { ty })
     }
 
     /// An expression that is there for its side effect, if one is allowed.
     pub(crate) fn effect(&mut self) -> Expr {
-        if self.uses(Feature::Call, 35) && self.can_call(UINT) {
+        if self.has(Feature::ResourceStore) && self.can_store_resource() && self.choices.chance(40) {
+            self.resource_store()
+        } else if self.uses(Feature::Call, 35) && self.can_call(UINT) {
             self.call_for_effect()
         } else if self.choices.chance(60) && self.has_writable() {
             self.any_store()

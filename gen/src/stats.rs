@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::{fmt, ptr};
 
 use hlslsmith_hlsl::typed::{Stmt, StmtKind};
-use hlslsmith_hlsl::{Case, Dialect, Error, check};
-use hlslsmith_reference::{Lane, Lanes, Observer, Settings, run_observed};
+use hlslsmith_hlsl::{Case, Dialect, Error};
+use hlslsmith_machine::{Lane, Lanes, Surface};
+use hlslsmith_reference::{Observer, Settings, Source};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -56,14 +57,16 @@ pub struct Stats {
 impl Stats {
     /// Runs a case on each of its input sets and counts it.
     pub fn add(&mut self, case: &Case, settings: Settings) -> Result<(), Error> {
-        let program = check(&case.unit, case.dialect.unwrap_or(Dialect::Portable))?;
+        let program = case.check(case.dialect.unwrap_or(Dialect::Portable))?;
         let mut visits = Visits::default();
         let (mut judged, mut alive) = (true, Share::default());
-        for inputs in &case.inputs {
-            let run = run_observed(&program, inputs, settings, &mut visits);
-            for lane in run.lanes {
-                judged &= matches!(lane, Lane::Value([Some(_), Some(_), Some(_), Some(_)]) | Lane::Discarded);
-                alive.count(lane != Lane::Discarded);
+        for inputs in case.input_sets(&program) {
+            let run =
+                Source { program: &program, settings }.watch(&program.environment(&inputs)?, &mut visits);
+            judged &= run.is_whole() && run.surfaces.iter().all(is_comparable);
+            for fates in &run.fates {
+                alive.part += u64::from((fates.threads & !fates.discarded).count_ones());
+                alive.whole += u64::from(fates.threads.count_ones());
             }
             self.runs += 1;
             self.trips += run.trips;
@@ -100,6 +103,17 @@ impl Stats {
             _ => u32::from(lanes > 0),
         }
     }
+}
+
+/// Whether each word has a value to compare, unless its lane was discarded. The last row may be short.
+fn is_comparable(surface: &Surface) -> bool {
+    surface.rows.iter().rev().enumerate().all(|(from_end, row)| match row.lane() {
+        Lane::Value(words) => {
+            let needed = if from_end == 0 { surface.width.min(1) } else { surface.width };
+            words[..needed].iter().all(Option::is_some)
+        }
+        lane => lane == Lane::Discarded,
+    })
 }
 
 /// How many lanes reached each statement, over all runs. Built trees have no spans, so addresses tell them apart.

@@ -13,7 +13,7 @@ pub(crate) struct Swarm {
     enabled: [bool; Feature::ALL.len()],
     pub(crate) statements: Lottery<StatementRule>,
     /// By [`Kind`].
-    expressions: [Lottery<ExpressionRule>; 4],
+    expressions: [Lottery<ExpressionRule>; 5],
 }
 
 impl Swarm {
@@ -30,7 +30,8 @@ impl Swarm {
             let row = feature.row();
             let drawn = 255 - choices.byte() < odds(row, options.dialect);
             let boost = choices.pick(&[2, 2, 2, 1, 1, 3, 4, 6]);
-            if options.features.forced(feature).unwrap_or(drawn) {
+            let is_open = feature <= Feature::Interfaces || swarm.has(Feature::Interfaces);
+            if is_open && options.features.forced(feature).unwrap_or(drawn) {
                 swarm.enable(feature, boost);
             }
         }
@@ -58,7 +59,8 @@ impl Swarm {
         let kind = match ty {
             Ty::Numeric(Scalar::Bool, _) => Kind::Bool,
             Ty::Numeric(Scalar::Int | Scalar::Uint, _) => Kind::Integer,
-            Ty::Numeric(..) => Kind::Float,
+            Ty::Numeric(Scalar::Float, _) => Kind::Float,
+            Ty::Numeric(..) => Kind::Sized,
             Ty::Aggregate(_) => Kind::Struct,
         };
         &self.expressions[kind as usize]
@@ -67,10 +69,10 @@ impl Swarm {
 
 /// In how many cases out of 256 a feature is enabled.
 fn odds(row: &Row, dialect: Dialect) -> u32 {
-    let is_troubled = !(row.refused_by.is_empty() && row.trips_up.is_empty());
-    if row.refused_by.contains(&dialect) || (dialect == Dialect::Portable && is_troubled) {
+    let repertoire = dialect.repertoire();
+    if row.risks.iter().any(|&pitfall| repertoire.refuses(pitfall)) {
         1
-    } else if row.trips_up.contains(&dialect) {
+    } else if row.risks.iter().any(|&pitfall| repertoire.miscompiles(pitfall)) {
         6
     } else {
         row.share * 256 / 100

@@ -5,12 +5,13 @@
 use hlslsmith_hlsl::Scalar;
 use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Stmt, StmtKind};
 
+use crate::entry::TARGET;
 use crate::generator::{Exit, Generator};
+use crate::resource::own_result;
 use crate::scope::{Slot, bit, members};
-use crate::shader::{TARGET, own_element};
 use crate::tree::{self, binary, name, uint};
 use crate::types::{FIELDS, Shape, Ty, UINT, UINT4};
-use crate::{Feature, float};
+use crate::{Feature, float, sized};
 
 /// The most values that one statement adds to a hash.
 const TERMS: usize = 6;
@@ -35,9 +36,9 @@ impl Generator<'_> {
         mix(hash, value)
     }
 
-    /// Adds a `uint` that does not write the hash.
-    pub(crate) fn trace_value(&mut self, value: Expr) -> Expr {
-        let hash = self.hash_word();
+    /// Adds a `uint` that is built once the hash has been read.
+    pub(crate) fn trace_value(&mut self, build: impl FnOnce(&mut Self) -> Expr) -> Expr {
+        let (hash, value) = (self.hash_word(), build(self));
         self.scope.note_write(self.frame.hash);
         mix(hash, value)
     }
@@ -70,8 +71,9 @@ impl Generator<'_> {
 
     /// Hashes the variables from `first` on, whose lives are about to end.
     pub(crate) fn hash_variables(&mut self, first: Slot, block: &mut Vec<Stmt>) {
-        let mut set = (self.scope.assignable | self.globals.hash.map_or(0, bit)) & self.scope.readable();
-        set &= !(bit(first) - 1) & !bit(self.frame.hash) & !self.frame.element.map_or(0, bit);
+        let special = self.globals.hash.map_or(0, bit) | self.globals.packed.map_or(0, bit);
+        let mut set = (self.scope.assignable | special) & self.scope.readable();
+        set &= !(bit(first) - 1) & !bit(self.frame.hash) & !self.scope.resources;
         let mut leaves = Vec::new();
         for slot in members(set) {
             let variable = self.read(slot);
@@ -99,7 +101,10 @@ impl Generator<'_> {
             Ty::Numeric(Scalar::Bool, width) => {
                 leaves.push((tree::construct(Scalar::Uint, width, [value]), width))
             }
-            Ty::Numeric(_, width) => leaves.push((value, width)),
+            Ty::Numeric(Scalar::Int | Scalar::Uint, width) => leaves.push((value, width)),
+            Ty::Numeric(scalar, width) => {
+                leaves.extend(sized::words(value, scalar, width).into_iter().map(|word| (word, width)))
+            }
             Ty::Aggregate(index) => match self.types.shape(index) {
                 Shape::Array { element, length } => (0..length as i32).for_each(|position| {
                     self.collect_leaves(tree::index(value.clone(), tree::int(position)), element, leaves);
@@ -118,6 +123,9 @@ impl Generator<'_> {
         self.level_twins(block);
         let hidden = self.scope.hidden;
         self.scope.hidden |= self.twins();
+        if self.frame.calls == 0 {
+            self.globals.outputs.clone().into_iter().for_each(|output| self.emit(block, tree::run(output)));
+        }
         let result = match self.frame.exit {
             Exit::Void => None,
             Exit::Value(ty) => Some(self.full(2, |generator| generator.result(ty))),
@@ -128,10 +136,10 @@ impl Generator<'_> {
             }
             Exit::Buffer => {
                 // What has been stored there must not be lost.
-                let op = self.frame.element.map(|_| BinaryOp::Add);
+                let op = self.has(Feature::BufferAccess).then_some(BinaryOp::Add);
                 self.emit(
                     block,
-                    tree::run(ExprKind::Assign(op, Box::new(own_element()), Box::new(self.output())).into()),
+                    tree::run(ExprKind::Assign(op, Box::new(own_result()), Box::new(self.output())).into()),
                 );
                 None
             }
@@ -155,7 +163,11 @@ impl Generator<'_> {
         let hash = self.hash_word();
         let plain = ty == UINT || self.uses(Feature::ImplicitConversions, 50);
         let hash = if plain { hash } else { tree::cast(self.types.name(ty), hash) };
-        if self.choices.chance(60) { binary(BinaryOp::Add, hash, self.expression(ty)) } else { hash }
+        if !self.choices.chance(60) {
+            return hash;
+        }
+        let value = self.expression(ty);
+        if plain { binary(BinaryOp::Add, hash, value) } else { self.operate(BinaryOp::Add, hash, value, ty) }
     }
 }
 

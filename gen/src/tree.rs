@@ -1,9 +1,10 @@
 //! Shorthand for building syntax trees.
 
 use hlslsmith_hlsl::syntax::{
-    Attribute, BinaryOp, Declaration, Declarator, Expr, ExprKind, Literal, Modifier, Name, Stmt, StmtKind,
-    TypeName, UnaryOp,
+    Attribute, BinaryOp, Declaration, Declarator, Expr, ExprKind, Function, Literal, Method, Modifier, Name,
+    Parameter, Path, Segment, Stmt, StmtKind, TypeName, UnaryOp,
 };
+use hlslsmith_hlsl::walk::operands;
 use hlslsmith_hlsl::{Scalar, Span};
 
 pub(crate) fn name(name: impl Into<Name>) -> Expr {
@@ -31,7 +32,7 @@ pub(crate) fn float(value: f32) -> Expr {
     if value < 0.0 {
         unary(UnaryOp::Negate, float(-value))
     } else {
-        ExprKind::Literal(Literal::Float(value)).into()
+        ExprKind::Literal(Literal::float(value)).into()
     }
 }
 
@@ -39,9 +40,10 @@ pub(crate) fn float(value: f32) -> Expr {
 pub(crate) fn number(scalar: Scalar, value: u32) -> Expr {
     match scalar {
         Scalar::Bool => boolean(value != 0),
-        Scalar::Int => int(value as i32),
-        Scalar::Uint => uint(value),
-        Scalar::Half | Scalar::Float => float(value as f32),
+        _ if !scalar.is_plain() => cast(TypeName::Scalar(scalar), number(scalar.kind().into(), value)),
+        _ if scalar.is_float() => float(value as f32),
+        _ if scalar.is_signed() => int(value as i32),
+        _ => uint(value),
     }
 }
 
@@ -88,6 +90,17 @@ pub(crate) fn call(function: impl Into<Name>, arguments: impl Into<Vec<Expr>>) -
     ExprKind::Call(function.into(), arguments.into()).into()
 }
 
+pub(crate) fn method(object: Expr, name: &str, arguments: impl Into<Vec<Expr>>) -> Expr {
+    let method = Method { object, name: name.into(), template_arguments: None, arguments: arguments.into() };
+    ExprKind::Method(Box::new(method)).into()
+}
+
+/// `owner::name`.
+pub(crate) fn path(owner: &Name, name: &Name) -> Path {
+    let segment = |name: &Name| Segment { name: name.clone(), arguments: None };
+    Path { owners: vec![segment(owner)], ..segment(name).into() }
+}
+
 pub(crate) fn numeric(scalar: Scalar, width: u8) -> TypeName {
     if width == 1 { TypeName::Scalar(scalar) } else { TypeName::Vector(scalar, width) }
 }
@@ -118,8 +131,9 @@ pub(crate) fn is_bare(expr: &Expr) -> bool {
 
 /// Whether an expression stores, or calls something that might.
 pub(crate) fn may_store(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Assign(..) | ExprKind::Step(..) | ExprKind::Call(..))
-        || expr.children().into_iter().any(may_store)
+    matches!(expr.kind, ExprKind::Assign(..) | ExprKind::Step(..))
+        || expr.call().is_some()
+        || operands(expr).into_iter().any(may_store)
 }
 
 pub(crate) fn attribute(name: &str, argument: Option<u32>) -> Attribute {
@@ -132,7 +146,33 @@ pub(crate) fn declaration(
     ty: TypeName,
     declarators: impl Into<Vec<Declarator>>,
 ) -> Declaration {
-    Declaration { modifiers: modifiers.to_vec(), ty, declarators: declarators.into(), span: Span::default() }
+    Declaration {
+        attributes: Vec::new(),
+        modifiers: modifiers.to_vec(),
+        ty,
+        declarators: declarators.into(),
+        span: Span::default(),
+    }
+}
+
+pub(crate) fn function(
+    result: TypeName,
+    name: Name,
+    parameters: Vec<Parameter>,
+    body: Vec<Stmt>,
+) -> Function {
+    let (attributes, modifiers, specializes, semantic, span) = Default::default();
+    Function {
+        attributes,
+        modifiers,
+        result,
+        name,
+        specializes,
+        parameters,
+        semantic,
+        body: Some(body),
+        span,
+    }
 }
 
 pub(crate) fn declarator(name: impl Into<Name>) -> Declarator {

@@ -1,7 +1,7 @@
 //! The types of one shader, as handles that are cheap to copy and to search.
 
-use hlslsmith_hlsl::Scalar;
 use hlslsmith_hlsl::syntax::{Declarator, Name, TypeName};
+use hlslsmith_hlsl::{Matrix, Scalar};
 
 use crate::tree;
 
@@ -17,17 +17,7 @@ pub(crate) const BOOL: Ty = Ty::Numeric(Scalar::Bool, 1);
 pub(crate) const UINT: Ty = Ty::Numeric(Scalar::Uint, 1);
 pub(crate) const UINT4: Ty = Ty::Numeric(Scalar::Uint, 4);
 
-/// A set of types, by [`Ty::bit`].
-pub(crate) type TypeSet = u32;
-
 impl Ty {
-    pub(crate) fn bit(self) -> TypeSet {
-        1 << match self {
-            Self::Numeric(scalar, width) => scalar as u8 * 4 + width - 1,
-            Self::Aggregate(index) => 20 + index,
-        }
-    }
-
     /// The component type and width, for builders that the table only offers scalars and vectors.
     pub(crate) fn numeric(self) -> (Scalar, u8) {
         match self {
@@ -83,8 +73,13 @@ pub(crate) const FIELDS: [&str; 3] = ["m", "n", "k"];
 
 struct Aggregate {
     shape: Shape,
-    parts: TypeSet,
+    /// The types of its elements or fields, and of theirs.
+    parts: Vec<Ty>,
     size: u32,
+    /// Nothing else may have this type.
+    is_reserved: bool,
+    /// An array of rows that HLSL knows as a matrix.
+    is_matrix: bool,
 }
 
 #[derive(Default)]
@@ -98,28 +93,59 @@ impl Types {
     /// Equal arrays share a handle, since HLSL sees one type in them.
     pub(crate) fn add(&mut self, shape: Shape) -> Ty {
         let ty = Ty::Aggregate(self.aggregates.len() as u8);
-        let (parts, size) = match shape {
+        let (members, copies) = match &shape {
             Shape::Array { element, length } => {
-                let same = |ty: &Ty| self.array(*ty) == Some((element, length));
+                let same =
+                    |ty: &Ty| self.array(*ty) == Some((*element, *length)) && self.matrix(*ty).is_none();
                 if let Some(known) = self.aggregates().find(same) {
                     return known;
                 }
-                (self.parts(element), self.size(element) * length)
+                (std::slice::from_ref(element), *length)
             }
-            Shape::Struct { fields, count } => fields[..count]
-                .iter()
-                .fold((0, 0), |(parts, size), &field| (parts | self.parts(field), size + self.size(field))),
+            Shape::Struct { fields, count } => (&fields[..*count], 1),
         };
-        self.aggregates.push(Aggregate { shape, parts: parts | ty.bit(), size });
+        let size = copies * members.iter().map(|&member| self.size(member)).sum::<u32>();
+        let parts = members.iter().flat_map(|&member| self.parts(member)).collect();
+        self.aggregates.push(Aggregate { shape, parts, size, is_reserved: false, is_matrix: false });
         ty
+    }
+
+    pub(crate) fn add_matrix(&mut self, scalar: Scalar, rows: u8, columns: u8) {
+        let element = Ty::Numeric(scalar, columns);
+        let (shape, size) = (Shape::Array { element, length: rows.into() }, (rows * columns).into());
+        self.aggregates.push(Aggregate {
+            shape,
+            parts: vec![element],
+            size,
+            is_reserved: false,
+            is_matrix: true,
+        });
+    }
+
+    pub(crate) fn matrix(&self, ty: Ty) -> Option<(Scalar, Matrix)> {
+        let Ty::Aggregate(index) = ty else { return None };
+        let (row, rows) = self.array(ty).filter(|_| self.aggregates[usize::from(index)].is_matrix)?;
+        Some((row.scalar(), Matrix::new(rows as u8, row.width())))
     }
 
     pub(crate) fn set_name(&mut self, ty: Ty, name: Name) {
         self.names.push((ty, name));
     }
 
-    pub(crate) fn aggregates(&self) -> impl Iterator<Item = Ty> + Clone + use<> {
-        (0..self.aggregates.len() as u8).map(Ty::Aggregate)
+    pub(crate) fn aggregates(&self) -> impl Iterator<Item = Ty> + Clone + use<'_> {
+        let open = self.aggregates.iter().zip(0..).filter(|(aggregate, _)| !aggregate.is_reserved);
+        open.map(|(_, index)| Ty::Aggregate(index))
+    }
+
+    /// Keeps the latest type from being drawn, so that its one variable is never used whole.
+    pub(crate) fn reserve_last(&mut self) {
+        self.aggregates.last_mut().into_iter().for_each(|last| last.is_reserved = true);
+    }
+
+    /// Also hides its parts from all other builders.
+    pub(crate) fn seal_last(&mut self) {
+        self.reserve_last();
+        self.aggregates.last_mut().into_iter().for_each(|last| last.parts.clear());
     }
 
     pub(crate) fn shape(&self, index: u8) -> Shape {
@@ -135,12 +161,26 @@ impl Types {
         }
     }
 
-    /// The types of the places within a variable of this type, itself included.
-    pub(crate) fn parts(&self, ty: Ty) -> TypeSet {
-        match ty {
-            Ty::Numeric(_, width) => ty.with_width(1).bit() * ((1 << width) - 1),
-            Ty::Aggregate(index) => self.aggregates[usize::from(index)].parts,
-        }
+    /// A type, and those of all the elements and fields within it.
+    fn parts(&self, ty: Ty) -> impl Iterator<Item = Ty> {
+        let inner = match ty {
+            Ty::Numeric(..) => &[][..],
+            Ty::Aggregate(index) => &self.aggregates[usize::from(index)].parts,
+        };
+        std::iter::once(ty).chain(inner.iter().copied())
+    }
+
+    /// Whether a variable of type `ty` has a place of type `wanted`.
+    pub(crate) fn holds(&self, ty: Ty, wanted: Ty) -> bool {
+        self.parts(ty).any(|part| match (part, wanted) {
+            (Ty::Numeric(own, width), Ty::Numeric(scalar, count)) => own == scalar && count <= width,
+            _ => part == wanted,
+        })
+    }
+
+    /// Whether any bits are a value that each of its components may hold.
+    pub(crate) fn is_integral(&self, ty: Ty) -> bool {
+        !self.parts(ty).any(|part| matches!(part, Ty::Numeric(it, _) if it.is_float() || it.is_minimum()))
     }
 
     /// The number of components.
@@ -154,7 +194,9 @@ impl Types {
     /// How to declare `name` with this type.
     pub(crate) fn spell(&self, mut ty: Ty, name: impl Into<Name>) -> (TypeName, Declarator) {
         let mut declarator = tree::declarator(name);
-        while let (None, Some((element, length))) = (self.given_name(ty), self.array(ty)) {
+        while let (None, None, Some((element, length))) =
+            (self.given_name(ty), self.matrix(ty), self.array(ty))
+        {
             declarator.dimensions.push(Some(tree::int(length as i32)));
             ty = element;
         }
@@ -163,8 +205,11 @@ impl Types {
 
     /// The name of any type but an array without a typedef.
     pub(crate) fn name(&self, ty: Ty) -> TypeName {
-        self.given_name(ty)
-            .map_or_else(|| tree::numeric(ty.scalar(), ty.width()), |name| TypeName::Named(name.clone()))
+        match (self.given_name(ty), self.matrix(ty)) {
+            (Some(name), _) => TypeName::Named(name.clone()),
+            (_, Some((scalar, matrix))) => TypeName::Matrix(scalar, matrix),
+            _ => tree::numeric(ty.scalar(), ty.width()),
+        }
     }
 
     pub(crate) fn given_name(&self, ty: Ty) -> Option<&Name> {

@@ -94,7 +94,7 @@ impl Iterator for Lexer<'_> {
         Some(Token {
             kind,
             text: self.text[start..self.position].into(),
-            span: Span { start: self.base + start as u32, end: self.base + self.position as u32 },
+            span: Span::new(self.base + start as u32, self.base + self.position as u32),
             starts_line,
             follows_space: start > previous_end,
             expands: true,

@@ -1,7 +1,7 @@
 //! How operators, modifiers and scalar types are written. The parser and the printer both read these tables.
 
-use crate::Scalar;
 use crate::syntax::{BinaryOp, Modifier, Step, UnaryOp};
+use crate::{Major, Scalar};
 
 /// Defines `spelling` and its inverse from one list.
 macro_rules! spellings {
@@ -21,7 +21,13 @@ macro_rules! spellings {
     };
 }
 
-spellings!(Scalar { Bool "bool", Int "int", Uint "uint", Half "half", Float "float" });
+spellings!(Scalar {
+    Bool "bool", Int "int", Uint "uint", Half "half", Float "float", Double "double",
+    Int16 "int16_t", Uint16 "uint16_t", Float16 "float16_t", Int64 "int64_t", Uint64 "uint64_t",
+    Min12Int "min12int", Min16Int "min16int", Min16Uint "min16uint", Min10Float "min10float", Min16Float "min16float",
+});
+
+spellings!(Major { Row "row_major", Column "column_major" });
 
 spellings!(UnaryOp { Plus "+", Negate "-", Not "!", Complement "~" });
 
@@ -34,9 +40,10 @@ spellings!(BinaryOp {
 
 spellings!(Modifier {
     Typedef "typedef", Static "static", Const "const", Uniform "uniform", Extern "extern",
-    Volatile "volatile", Precise "precise", Inline "inline", Export "export",
-    In "in", Out "out", InOut "inout",
+    Volatile "volatile", Precise "precise", GloballyCoherent "globallycoherent", Inline "inline", Export "export",
+    GroupShared "groupshared", In "in", Out "out", InOut "inout",
     Linear "linear", Centroid "centroid", NoInterpolation "nointerpolation", NoPerspective "noperspective",
+    RowMajor "row_major", ColumnMajor "column_major",
 });
 
 impl Step {
@@ -62,7 +69,7 @@ impl BinaryOp {
         }
     }
 
-    pub(crate) fn is_comparison(self) -> bool {
+    pub fn is_comparison(self) -> bool {
         matches!(
             self,
             Self::Less | Self::LessEqual | Self::Greater | Self::GreaterEqual | Self::Equal | Self::NotEqual

@@ -8,8 +8,12 @@
 //! after all its indices have run. A `bool` component is 0 or 1. There is no recursion, so each variable has
 //! one home. Every node keeps the span of the syntax it came from.
 
+use hlslsmith_machine::{
+    Access, Atomic, Barrier, BranchHint, Dependency, Exchange, Interface, LoopHint, Role, Slot, View,
+};
+
 use crate::syntax::{BinaryOp, Name, Step, UnaryOp};
-use crate::{Dialect, Scalar, Span, Type};
+use crate::{Dialect, Error, Model, Scalar, Span, Type};
 
 /// Indexes [`Program::variables`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,21 +31,15 @@ pub struct Program {
     /// Runs before the entry point: one [`StmtKind::Declare`] for each static variable.
     pub statics: Vec<Stmt>,
     pub entry: Entry,
-    /// The used size of constant buffer 0, in words.
-    pub constant_words: usize,
-    pub registers: Registers,
+    pub interface: Interface,
+    /// The oldest in which its wave operations, atomics and derivatives exist.
+    pub least_model: Model,
+    /// The entry point reaches a `discard`.
+    pub discards: bool,
+    /// Why parts of the text that the entry point does not reach were not checked.
+    pub unchecked: Vec<Error>,
     /// What this dialect's compiler refuses although the meaning is plain, such as fall-through in fxc.
     pub refusals: Vec<Refusal>,
-}
-
-/// How far the source says which register each resource has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Registers {
-    Stated,
-    /// One has no `register`, but is alone in its class.
-    Implied,
-    /// One has no `register` and others of its class exist, so compilers differ on which it gets.
-    Open,
 }
 
 #[derive(Clone, Debug)]
@@ -50,57 +48,36 @@ pub struct Refusal {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Stage {
-    Pixel,
-    Vertex,
-    Compute { threads: [u32; 3] },
-}
-
 #[derive(Clone, Debug)]
 pub struct Entry {
-    pub stage: Stage,
     pub function: FunctionId,
-    pub inputs: Vec<Varying>,
-    pub outputs: Vec<Varying>,
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
 }
 
-/// One scalar or vector that enters or leaves the shader.
+/// Where the entry point keeps a varying of the interface. An input may have several.
 #[derive(Clone, Debug)]
-pub struct Varying {
+pub struct Port {
     pub slot: Slot,
-    /// As written, such as `TEXCOORD1`.
-    pub semantic: Name,
     pub scalar: Scalar,
     pub width: usize,
     /// The entry point's parameter that holds it, or `None` for its result.
     pub parameter: Option<VariableId>,
     /// Its first component within that parameter or result.
     pub offset: usize,
+    /// From one component to the next. It is more than 1 in the column of a matrix.
+    pub stride: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Slot {
-    /// Floats. A pixel's centre on the way in, a clip-space position on the way out.
-    Position,
-    Target(u32),
-    /// Any other semantic, numbered in order of declaration among the inputs or the outputs.
-    User(u32),
-    VertexId,
-    DispatchThreadId,
-    GroupThreadId,
-    GroupId,
-    GroupIndex,
-}
+impl Port {
+    /// Where its components are in the parameter or result.
+    pub fn offsets(&self) -> impl Iterator<Item = usize> {
+        (self.offset..).step_by(self.stride).take(self.width)
+    }
 
-impl Slot {
-    /// The type that the pipeline supplies, where it is fixed. A [`Varying`] of another type is converted.
-    pub fn supplied_as(self) -> Option<Scalar> {
-        match self {
-            Self::Position => Some(Scalar::Float),
-            Self::Target(_) | Self::User(_) => None,
-            _ => Some(Scalar::Uint),
-        }
+    /// The type that it has outside the shader, from which or to which it is converted.
+    pub fn external(&self) -> Scalar {
+        self.slot.kind().unwrap_or(self.scalar.kind()).into()
     }
 }
 
@@ -120,11 +97,20 @@ pub enum Storage {
     Local,
     /// A static global or a static local.
     Static,
-    /// Holds each component's word in constant buffer 0. A `bool` is true if its word is not zero.
-    Uniform(Vec<u32>),
-    /// The `RWStructuredBuffer` at this `u` register. The variable's type is that of one element, a scalar or
-    /// a vector, and the variable appears only as the base of an [`ExprKind::Index`].
-    Buffer(u32),
+    /// `groupshared`, and used. It starts unset.
+    Shared,
+    /// Holds where each component comes from.
+    Uniform(Vec<Origin>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// A constant buffer, from this byte on. A `bool` is true if its word is not zero.
+    Constant(View, u32),
+    /// The component is a resource: this one.
+    Handle(View),
+    /// It is never read.
+    Nowhere,
 }
 
 #[derive(Clone, Debug)]
@@ -134,6 +120,8 @@ pub struct Function {
     pub parameters: Vec<Parameter>,
     /// An intrinsic that is defined in terms of others, such as `clamp`. It touches no global.
     pub is_intrinsic: bool,
+    /// Its first parameter is `this`, which compilers pass by reference.
+    pub is_method: bool,
     /// Running off the end gives an unset result.
     pub body: Vec<Stmt>,
     pub span: Span,
@@ -184,12 +172,6 @@ pub enum StmtKind {
     Return(Option<Expr>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BranchHint {
-    Flatten,
-    Branch,
-}
-
 #[derive(Clone, Debug)]
 pub struct SwitchArm {
     pub values: Vec<u32>,
@@ -204,25 +186,10 @@ pub struct Loop {
     pub condition: Option<Expr>,
     pub body: Vec<Stmt>,
     pub iterator: Option<Expr>,
+    /// See [`Rules::unroll_count_truncates`](crate::Rules::unroll_count_truncates): with `[unroll(n)]`, such a loop
+    /// ends once n trips have run to the end of their iterator, or of their condition in a `do`.
     pub hint: Option<LoopHint>,
     pub dependency: Option<Dependency>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LoopHint {
-    /// `[unroll]`.
-    Unroll,
-    /// `[unroll(n)]`. See [`Rules::unroll_count_truncates`](crate::Rules::unroll_count_truncates): such a loop
-    /// ends once n trips have run to the end of their iterator, or of their condition in a `do`.
-    UnrollCount(u32),
-    /// `[loop]` or `[fastopt]`.
-    Keep,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dependency {
-    Infinite,
-    Length(u32),
 }
 
 #[derive(Clone, Debug)]
@@ -232,17 +199,20 @@ pub struct Expr {
     pub span: Span,
 }
 
+/// Components of a vector or a matrix.
+pub type Picks = [u8; 16];
+
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     /// The bits of a scalar.
-    Literal(u32),
+    Literal(u64),
     Variable(VariableId),
     /// The components of a struct's field, which start at this offset.
     Member(Box<Expr>, usize),
-    /// An element of an array, a vector or the buffer. The index is a scalar `uint`.
+    /// An element of an array, a vector or a buffer or a row of a matrix, by a scalar `uint`, or a texel by as many as it needs.
     Index(Box<Expr>, Box<Expr>),
     /// Picks as many components as the expression's type has.
-    Swizzle(Box<Expr>, [u8; 4]),
+    Swizzle(Box<Expr>, Picks),
     /// Converts component by component. One component is broadcast; surplus ones are dropped.
     Convert(Box<Expr>),
     /// Joins the operands' components and converts each to the type that the result has there.
@@ -269,6 +239,16 @@ pub enum ExprKind {
     Call(FunctionId, Vec<Expr>),
     /// All arguments have one type.
     Intrinsic(Intrinsic, Vec<Expr>),
+    /// The arguments are the resource, the sampler if the access takes one, and then values whose components, end to
+    /// end, have these roles in runs of these lengths. A load or a store may have more than four components.
+    Access(Access, Box<[(Role, u8)]>, Vec<Expr>),
+    /// On each component of the first argument, if it takes one. A second is the lane to read, or the set of lanes.
+    /// [`Exchange::Match`] gives the lanes that match in all components.
+    Exchange(Exchange, Vec<Expr>),
+    /// The arguments are a scalar place in shared memory or in a resource, any value to compare with, and the operand.
+    /// All have one type. It gives what the place held, unless it is `void`. A raw buffer is indexed by byte here.
+    Atomic(Atomic, Vec<Expr>),
+    Barrier(Barrier),
     /// The dialect does not say what this means, for the given reason. A lane that gets here is undefined;
     /// the operand is one possible meaning.
     Open(&'static str, Box<Expr>),
@@ -281,8 +261,15 @@ pub enum Intrinsic {
     All,
     /// Takes `bool`s.
     Any,
-    /// `asfloat`, `asint` and `asuint`.
+    /// `asfloat`, `asint` and their kin. The result is as wide as the argument.
     Reinterpret,
+    /// Its operand, where compilers may give another value.
+    Inexact,
+    /// The `double` with these two `uint`s for its low and high bits.
+    Join,
+    /// The reverse.
+    LowWord,
+    HighWord,
     Abs,
     Min,
     Max,
@@ -298,6 +285,7 @@ pub enum Intrinsic {
     Log2,
     Sin,
     Cos,
+    /// This and the searches give 32 bits for any integer.
     CountBits,
     ReverseBits,
     FirstBitHigh,
@@ -322,17 +310,5 @@ impl Program {
             ExprKind::Variable(variable) => self.variables[variable.0].is_run_time,
             _ => expr.children().into_iter().any(|child| self.is_run_time(child)),
         }
-    }
-
-    /// The component type and the width of the read-write buffer's elements.
-    pub fn buffer(&self) -> Option<(Scalar, usize)> {
-        let buffer = self.variables.iter().find(|variable| matches!(variable.storage, Storage::Buffer(_)))?;
-        Some((buffer.ty.component(0), buffer.ty.size()))
-    }
-
-    /// The type of the words in render target 0, or else in the buffer.
-    pub fn output_type(&self) -> Scalar {
-        let target = self.entry.outputs.iter().find(|output| output.slot == Slot::Target(0));
-        target.map(|output| output.scalar).or(self.buffer().map(|(scalar, _)| scalar)).unwrap_or(Scalar::Uint)
     }
 }

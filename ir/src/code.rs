@@ -2,7 +2,9 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use crate::{ArrayId, Edges, FunctionId, Op, Register};
+use hlslsmith_machine::{Barrier, BranchHint, Dependency, Exchange, Format, LoopHint};
+
+use crate::{ArrayId, Edges, FunctionId, Op, Register, ResourceId, Use, Widths};
 
 /// Names a loop, switch or block. No two constructs of a module share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -34,9 +36,8 @@ pub enum Operand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Memory {
     Array(ArrayId),
-    /// Constant buffer 0. It is never stored to.
-    Constants,
-    Buffer,
+    /// A constant buffer that is no array. It is never stored to.
+    Constants(ResourceId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +47,7 @@ pub enum Stmt {
         dest: Dest,
         args: [Operand; 3],
         edges: Edges,
+        widths: Widths,
     },
     Load {
         dest: Dest,
@@ -53,13 +55,24 @@ pub enum Stmt {
         row: Operand,
         swizzle: Swizzle,
     },
-    /// A store outside an array is a fault; outside the buffer it does nothing.
+    /// A store outside an array is a fault.
     Store {
         memory: Memory,
         row: Operand,
         mask: Mask,
         value: Operand,
     },
+    Access(Box<Use>),
+    /// Its operand is slot 0 of the first argument, and any others are the first slots of the second. A result of four
+    /// words goes by component, and any other to each. A test gives 32 ones or zero.
+    Exchange {
+        exchange: Exchange,
+        format: Format,
+        dest: Dest,
+        args: [Operand; 2],
+    },
+    /// Waiting is a fault unless all threads of the group are here.
+    Barrier(Barrier),
     If {
         condition: Operand,
         then: Vec<Stmt>,
@@ -112,26 +125,6 @@ pub enum Discard {
     Kill,
     /// Drops its outputs and later buffer stores, and runs on.
     Demote,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BranchHint {
-    Flatten,
-    Branch,
-}
-
-/// Never changes the meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LoopHint {
-    /// With the most trips that the source expects, if it says.
-    Unroll(Option<u32>),
-    Keep,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dependency {
-    Infinite,
-    Length(u32),
 }
 
 impl Mask {
@@ -227,11 +220,15 @@ impl From<Register> for Operand {
 }
 
 impl Stmt {
-    /// The total `op` on as many operands as it takes.
+    /// The total `op` at 32 bits, on as many operands as it takes.
     pub fn compute(op: Op, dest: Dest, operands: &[Operand]) -> Self {
+        Self::compute_at(op, Widths::WORD, dest, operands)
+    }
+
+    pub fn compute_at(op: Op, widths: Widths, dest: Dest, operands: &[Operand]) -> Self {
         let mut args = [Operand::Unset; 3];
         args[..op.arity()].copy_from_slice(operands);
-        Self::Compute { op, dest, args, edges: Edges::TOTAL }
+        Self::Compute { op, dest, args, edges: Edges::TOTAL, widths }
     }
 
     pub fn copy(dest: Dest, source: Operand) -> Self {

@@ -8,6 +8,8 @@ pub enum Fallout {
     Defined,
     /// That result, or another that the device prefers.
     Loose,
+    /// The result is unset.
+    Unset,
     /// The result is poison.
     Poison,
     /// The behaviour is undefined, even if nothing uses the result.

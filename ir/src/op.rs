@@ -1,5 +1,7 @@
 //! The operations. Each works component by component.
 
+use hlslsmith_machine::Width;
+
 macro_rules! operations {
     ($($(#[$doc:meta])* $variant:ident $name:literal $arity:literal,)*) => {
         /// Each is total, as in Direct3D, and integers wrap. An instruction's [`Edges`](crate::Edges) may say less.
@@ -9,7 +11,10 @@ macro_rules! operations {
         }
 
         impl Op {
-            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+            /// All that an instruction may have at these widths.
+            pub fn all(widths: Widths) -> Vec<Self> {
+                [$(Self::$variant,)*].into_iter().filter(|op| op.takes(widths)).collect()
+            }
 
             /// Its name in the text form.
             pub fn name(self) -> &'static str {
@@ -37,7 +42,7 @@ operations! {
     /// All ones if either operand is, even if the other is unset.
     Or "or" 2,
     Xor "xor" 2,
-    /// Shifts use the low five bits of the count. Their edge is a count from 32 up.
+    /// Shifts take the count modulo their width. Their edge is a count from the width up.
     Shl "shl" 2,
     UShr "ushr" 2,
     SShr "sshr" 2,
@@ -82,6 +87,7 @@ operations! {
     FToU "ftou" 1,
     FNeg "fneg" 1,
     FAbs "fabs" 1,
+    /// The edge of this, `fmul`, `fdiv` and the comparisons is an operand that is infinite or NaN.
     FAdd "fadd" 2,
     FMul "fmul" 2,
     FDiv "fdiv" 2,
@@ -106,4 +112,43 @@ operations! {
     Log2 "log2" 1,
     Sin "sin" 1,
     Cos "cos" 1,
+    /// Drops high bits, or adds zeros.
+    UResize "uresize" 1,
+    /// Drops high bits, or adds copies of the sign.
+    SResize "sresize" 1,
+    /// The nearest float of another width.
+    FResize "fresize" 1,
+    /// 64 bits from 32 of each operand, the low ones first.
+    Join "join" 2,
+    /// The high 32 of 64 bits.
+    High "high" 1,
+}
+
+/// The widths that an instruction reads and writes. They differ only where it converts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Widths {
+    pub from: Width,
+    pub to: Width,
+}
+
+impl Widths {
+    pub const WORD: Self = Self::of(Width::Bits32);
+
+    pub const fn of(width: Width) -> Self {
+        Self { from: width, to: width }
+    }
+}
+
+impl Op {
+    /// Whether an instruction may have it at these widths.
+    pub fn takes(self, Widths { from, to }: Widths) -> bool {
+        match self {
+            Self::Copy | Self::Select => (from, to) == (Width::Bits32, Width::Bits32),
+            Self::SToF | Self::UToF | Self::FToS | Self::FToU => true,
+            Self::UResize | Self::SResize | Self::FResize => from != to,
+            Self::Join => (from, to) == (Width::Bits32, Width::Bits64),
+            Self::High => (from, to) == (Width::Bits64, Width::Bits32),
+            _ => from == to,
+        }
+    }
 }

@@ -3,9 +3,10 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::{
-    BranchHint, Case, Dependency, Dest, Discard, Edges, Fallout, Label, Loop, LoopHint, Mask, Memory, Module,
-    Op, Operand, Register, Stmt, Swizzle, Varying,
+    Case, Dest, Discard, Edges, Fallout, Label, Loop, Mask, Memory, Module, Op, Operand, Port, Register,
+    Stmt, Swizzle, Use,
 };
+use hlslsmith_machine::{BranchHint, Dependency, LoopHint, Varying};
 
 impl Display for Register {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -23,8 +24,7 @@ impl Display for Memory {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Array(array) => write!(f, "a{}", array.0),
-            Self::Constants => f.write_str("constants"),
-            Self::Buffer => f.write_str("buffer"),
+            Self::Constants(id) => write!(f, "m{}", id.0),
         }
     }
 }
@@ -58,16 +58,15 @@ impl Printer<'_, '_> {
     fn declarations(&mut self, module: &Module) -> fmt::Result {
         writeln!(self.f, "stage {:?}", module.stage)?;
         for (direction, varyings) in [("input", &module.inputs), ("output", &module.outputs)] {
-            for Varying { slot, kind, register, .. } in varyings {
+            for Port { varying: Varying { slot, kind, .. }, register } in varyings {
                 let width = self.widths.get(register.0 as usize).unwrap_or(&0);
                 writeln!(self.f, "{direction} {register}: {kind:?} x{width} = {slot:?}")?;
             }
         }
-        if module.constant_rows > 0 {
-            writeln!(self.f, "constants[{}]", module.constant_rows)?;
-        }
-        if let Some(buffer) = module.buffer {
-            writeln!(self.f, "buffer x{} = u{}", buffer.width, buffer.slot)?;
+        for (index, resource) in module.resources.iter().enumerate() {
+            let (usage, words) = (if resource.is_writable { "RW" } else { "" }, resource.element.len());
+            write!(self.f, "resource m{index}[{}]: {usage}{} x{words}", resource.count, resource.shape)?;
+            writeln!(self.f, "{}{}", if resource.name.is_empty() { "" } else { " = " }, resource.name)?;
         }
         for (index, array) in module.arrays.iter().enumerate() {
             writeln!(self.f, "array a{index}[{}] x{}", array.rows, array.width)?;
@@ -131,8 +130,13 @@ impl Printer<'_, '_> {
         }
         match stmt {
             Stmt::Compute { op: Op::Copy, dest, args, .. } => self.operand(&args[0], dest.mask),
-            Stmt::Compute { op, edges, .. } => {
-                self.applied(op.name(), stmt).and_then(|()| self.edges(*edges))
+            Stmt::Compute { op, edges, widths, .. } => {
+                let name = match (widths.from.bits(), widths.to.bits()) {
+                    (32, 32) => op.name().into(),
+                    (from, to) if from == to => format!("{}.{from}", op.name()),
+                    (from, to) => format!("{}.{from}.{to}", op.name()),
+                };
+                self.applied(&name, stmt).and_then(|()| self.edges(*edges))
             }
             Stmt::Load { dest, memory, row, swizzle } => self.row(*memory, row, *swizzle, dest.mask),
             Stmt::Store { memory, row, mask, value } => {
@@ -148,6 +152,20 @@ impl Printer<'_, '_> {
             Stmt::Continue(label) => write!(self.f, "continue {label}"),
             Stmt::Call(function) => write!(self.f, "call f{}", function.0),
             Stmt::Return => self.f.write_str("return"),
+            Stmt::Access(it) => self.access(it),
+            Stmt::Exchange { exchange, format, .. } => self.applied(
+                &format!("{exchange:?}.{}{}", format.kind, format.width.bits()).to_lowercase(),
+                stmt,
+            ),
+            Stmt::Barrier(barrier) => {
+                let flags = [
+                    (barrier.waits, " wait"),
+                    (barrier.orders_shared, " shared"),
+                    (barrier.orders_resources, " resources"),
+                ];
+                self.f.write_str("barrier")?;
+                flags.into_iter().filter(|flag| flag.0).try_for_each(|(_, word)| self.f.write_str(word))
+            }
             Stmt::Discard(Discard::Kill) => self.f.write_str("kill"),
             Stmt::Discard(Discard::Demote) => self.f.write_str("demote"),
             Stmt::Unreachable => self.f.write_str("unreachable"),
@@ -191,6 +209,22 @@ impl Printer<'_, '_> {
             Some(Dependency::Length(length)) => write!(self.f, " [dependency {length}]"),
             None => Ok(()),
         }
+    }
+
+    fn access(&mut self, it: &Use) -> fmt::Result {
+        self.f.write_str(&format!("{:?}", it.access).to_lowercase())?;
+        for handle in [it.resource].iter().chain(&it.sampler) {
+            write!(self.f, " m{}[", handle.resource.0)?;
+            self.operand(&handle.element, Mask::X)?;
+            self.f.write_str("]")?;
+        }
+        for argument in &it.arguments {
+            write!(self.f, ", {} ", format!("{:?}", argument.role).to_lowercase())?;
+            self.operand(&argument.operand, Mask::first(argument.width))?;
+        }
+        it.dest.map_or(Ok(()), |dest| {
+            self.f.write_str(" -> ").and_then(|()| self.components(it.swizzle, dest.mask))
+        })
     }
 
     fn row(&mut self, memory: Memory, row: &Operand, swizzle: Swizzle, slots: Mask) -> fmt::Result {

@@ -2,7 +2,11 @@
 //!
 //! It sees structure only: a module that reads an unset register, or never ends, is valid.
 
-use crate::{Case, Dest, FunctionId, Label, Loop, Mask, Memory, Module, Operand, Register, Stmt};
+use hlslsmith_machine::{Access, Role, Shape};
+
+use crate::{
+    Case, Dest, FunctionId, Label, Loop, Mask, Memory, Module, Operand, Register, ResourceId, Stmt, Use,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -58,8 +62,7 @@ impl Verifier<'_> {
         let module = self.module;
         require!(!module.functions.is_empty(), "there is no entry point");
         let arrays = module.arrays.iter().map(|array| array.width);
-        let buffer = module.buffer.map(|buffer| buffer.width);
-        for width in module.registers.iter().copied().chain(arrays).chain(buffer) {
+        for width in module.registers.iter().copied().chain(arrays) {
             require!((1..=4).contains(&width), "a width of {width} is not one to four");
         }
         require!(module.arrays.iter().all(|array| array.rows > 0), "an array has no rows");
@@ -100,14 +103,16 @@ impl Verifier<'_> {
             require!(self.label(label)? == LabelState::Unseen, "the label is defined twice");
         }
         match stmt {
-            Stmt::Compute { op, args, .. } => {
+            Stmt::Compute { op, args, widths, .. } => {
+                require!(op.takes(*widths), "the operation does not take these widths");
                 require!(args[op.arity()..].iter().all(|arg| *arg == Operand::Unset), "too many operands");
             }
             Stmt::Load { dest, memory, swizzle, .. } => self.memory(*memory, swizzle.reads(dest.mask))?,
             Stmt::Store { memory, mask, .. } => {
-                require!(*memory != Memory::Constants, "constants are never stored to");
+                require!(!matches!(memory, Memory::Constants(_)), "constants are never stored to");
                 self.memory(*memory, *mask)?;
             }
+            Stmt::Access(it) => self.access(it)?,
             Stmt::Switch { cases, .. } => verify_cases(cases)?,
             Stmt::Break(label) => require!(
                 matches!(self.label(*label)?, LabelState::InLoopBody | LabelState::Inside),
@@ -143,10 +148,46 @@ impl Verifier<'_> {
     fn memory(&self, memory: Memory, components: Mask) -> Verdict {
         let width = match memory {
             Memory::Array(array) => self.module.arrays.get(array.0 as usize).map(|array| array.width),
-            Memory::Constants => Some(4),
-            Memory::Buffer => self.module.buffer.map(|buffer| buffer.width),
+            Memory::Constants(id) => (self.shape(id)? == Shape::Constants).then_some(4),
         };
         require!(fits(components, width), "{memory} is missing, or lacks the components used");
+        Ok(())
+    }
+
+    fn shape(&self, id: ResourceId) -> Verdict<Shape> {
+        let resource = self.module.resources.get(id.0 as usize).filter(|it| !it.element.is_empty());
+        resource.map(|resource| resource.shape).ok_or_else(|| VerifyError("there is no such resource".into()))
+    }
+
+    fn access(&self, it: &Use) -> Verdict {
+        let shape = self.shape(it.resource.resource)?;
+        require!(
+            it.access.fits(self.module.resource(it.resource.resource)),
+            "this {shape} has no such access"
+        );
+        let sampler = it.sampler.map(|sampler| self.shape(sampler.resource)).transpose()?;
+        require!(
+            matches!(sampler, Some(Shape::Sampler { .. })) == it.access.samples(),
+            "the sampler does not fit"
+        );
+        require!(
+            it.arguments.iter().all(|it| (1..=4).contains(&it.width)),
+            "an argument's width is not one to four"
+        );
+        let most = match it.access {
+            Access::Store | Access::StoreShorts | Access::Write => 0,
+            Access::Increment | Access::Decrement => 1,
+            Access::Atomic(_) => {
+                let words = it.argument(Role::Value).map_or(0, |value| value.width);
+                require!(matches!(words, 1 | 2), "an atomic operation takes one word or two");
+                words
+            }
+            _ => 4,
+        };
+        require!(
+            it.dest.is_none_or(|dest| it.swizzle.reads(dest.mask).0 >> most == 0),
+            "it has no such result"
+        );
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! What each statement holds, reads and writes, so that no pass has to list the kinds of statement.
 
-use crate::{Dest, Label, Loop, Mask, Operand, Register, Stmt};
+use crate::{Dest, Handle, Label, Loop, Mask, Operand, Register, Stmt, Use};
 
 /// The body of [`Stmt::bodies`] and of its mutable twin.
 macro_rules! bodies {
@@ -19,21 +19,32 @@ macro_rules! bodies {
 
 /// The body of [`Stmt::operands`] and of its mutable twin.
 macro_rules! operands {
-    ($stmt:expr) => {
-        match $stmt {
+    ($stmt:expr, $($mutable:tt)?) => {{
+        let mut many = None;
+        let few = match $stmt {
             Stmt::Compute { op, dest, args: [a, b, c], .. } => {
                 let (arity, slots) = (op.arity(), dest.mask);
                 [Some((a, slots)), (arity > 1).then_some((b, slots)), (arity > 2).then_some((c, slots))]
             }
             Stmt::Store { row, mask, value, .. } => [Some((row, Mask::X)), Some((value, *mask)), None],
+            Stmt::Exchange { exchange, args: [value, other], .. } => {
+                let count = exchange.operands() as u8;
+                [(count > 0).then_some((value, Mask::X)), (count > 1).then(|| (other, Mask::first(count - 1))), None]
+            }
             Stmt::Load { row: scalar, .. }
             | Stmt::If { condition: scalar, .. }
             | Stmt::Switch { selector: scalar, .. } => [Some((scalar, Mask::X)), None, None],
+            Stmt::Access(it) => {
+                let Use { resource, sampler, arguments, .. } = &$($mutable)? **it;
+                many = Some(arguments);
+                let sampler = Option::from(sampler).map(|it: &$($mutable)? Handle| (&$($mutable)? it.element, Mask::X));
+                [Some((&$($mutable)? resource.element, Mask::X)), sampler, None]
+            }
             _ => [None, None, None],
-        }
-        .into_iter()
-        .flatten()
-    };
+        };
+        let many = many.into_iter().flatten().map(|it| (&$($mutable)? it.operand, Mask::first(it.width)));
+        few.into_iter().flatten().chain(many)
+    }};
 }
 
 impl Stmt {
@@ -48,11 +59,11 @@ impl Stmt {
 
     /// This statement's own operands, each with the slots that it uses.
     pub fn operands(&self) -> impl Iterator<Item = (&Operand, Mask)> {
-        operands!(self)
+        operands!(self,)
     }
 
     pub fn operands_mut(&mut self) -> impl Iterator<Item = (&mut Operand, Mask)> {
-        operands!(self)
+        operands!(self, mut)
     }
 
     /// The registers that this statement itself reads, each with the components read. One may come twice.
@@ -62,14 +73,16 @@ impl Stmt {
 
     pub fn dest(&self) -> Option<Dest> {
         match self {
-            Self::Compute { dest, .. } | Self::Load { dest, .. } => Some(*dest),
+            Self::Compute { dest, .. } | Self::Load { dest, .. } | Self::Exchange { dest, .. } => Some(*dest),
+            Self::Access(it) => it.dest,
             _ => None,
         }
     }
 
     pub fn dest_mut(&mut self) -> Option<&mut Dest> {
         match self {
-            Self::Compute { dest, .. } | Self::Load { dest, .. } => Some(dest),
+            Self::Compute { dest, .. } | Self::Load { dest, .. } | Self::Exchange { dest, .. } => Some(dest),
+            Self::Access(it) => it.dest.as_mut(),
             _ => None,
         }
     }
@@ -93,6 +106,16 @@ impl Stmt {
             | Self::Break(label)
             | Self::Continue(label) => Some(label),
             _ => None,
+        }
+    }
+
+    /// Whether it matters which other lanes run this statement itself at the same time.
+    pub fn is_convergent(&self) -> bool {
+        match self {
+            Self::Exchange { exchange, .. } => exchange.looks(),
+            Self::Barrier(barrier) => barrier.waits,
+            Self::Access(it) => it.takes_derivatives(),
+            _ => false,
         }
     }
 

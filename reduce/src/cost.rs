@@ -4,9 +4,11 @@
 //! end in the same shape.
 
 use hlslsmith_hlsl::syntax::{BinaryOp, ExprKind, Literal, Modifier, Step, StmtKind, TypeName, UnaryOp};
-use hlslsmith_hlsl::{Case, Scalar, count_tokens};
+use hlslsmith_hlsl::walk::{Node, nodes};
+use hlslsmith_hlsl::{Case, Given, Inputs, Scalar, count_tokens};
+use hlslsmith_machine::{Addressing, Kind};
 
-use crate::tree::{Node, nodes};
+use crate::edits::resources;
 
 /// Compared field by field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +19,11 @@ pub(crate) struct Cost {
     constants: u64,
     input_sets: usize,
     input_words: u64,
+    /// Groups, and the sizes and options of resources.
+    extents: u64,
+    /// Resources whose words the header does not show.
+    filled: usize,
+    content_words: u64,
 }
 
 impl Cost {
@@ -26,14 +33,43 @@ impl Cost {
     }
 
     pub(crate) fn of(case: &Case, text: &str) -> Self {
+        let givens = || case.inputs.iter().flat_map(|set| &set.contents);
         Self {
             tokens: count_tokens(text),
-            oddity: nodes(&case.unit).map(oddity).sum(),
+            oddity: nodes(&case.unit).map(oddity).sum::<usize>()
+                + usize::from(case.options.profile().is_some())
+                + usize::from(case.options.has_16_bit_types()),
             constants: nodes(&case.unit).map(magnitude).sum(),
             input_sets: case.inputs.len(),
-            input_words: case.inputs.iter().flatten().map(|&word| u64::from(word) + 1).sum(),
+            input_words: case
+                .inputs
+                .iter()
+                .flat_map(|set| &set.constants)
+                .map(|&word| u64::from(word) + 1)
+                .sum(),
+            extents: case.inputs.iter().map(extent).sum(),
+            filled: givens().filter(|given| given.values.is_none()).count(),
+            content_words: givens()
+                .flat_map(|given| given.values.iter().flatten())
+                .map(|value| u64::from(value.word(Kind::Uint)) + 1)
+                .sum(),
         }
     }
+}
+
+fn extent(set: &Inputs) -> u64 {
+    let own = |given: &Given| {
+        let numbers = given.size.iter().chain(&given.levels).chain(&given.counter);
+        let modes = [
+            given.filter.is_some(),
+            given.comparison.is_some(),
+            given.addressing.is_some_and(|it| it != Addressing::Clamp),
+        ];
+        numbers.map(|&number| u64::from(number)).chain(modes.map(u64::from)).sum::<u64>()
+    };
+    let groups = set.groups.iter().flatten().map(|&count| u64::from(count));
+    let stated = [set.fill.is_some(), set.wave.is_some()].map(u64::from);
+    set.contents.iter().map(own).chain(groups).chain(stated).sum()
 }
 
 /// Plainest first.
@@ -47,7 +83,14 @@ fn oddity(node: Node) -> usize {
         Node::Type(TypeName::Vector(scalar, width)) => {
             scalar_rank(scalar) + SCALARS.len() * usize::from(*width)
         }
+        Node::Type(TypeName::Matrix(scalar, matrix)) => {
+            scalar_rank(scalar) + SCALARS.len() * (5 + matrix.size())
+        }
         Node::Type(TypeName::Named(_)) => SCALARS.len() * 5,
+        Node::Type(TypeName::Resource(resource)) => resources::rank(resource.kind),
+        Node::Function(function) => {
+            usize::from(function.semantic.as_ref().is_some_and(|it| it != "SV_Target"))
+        }
         Node::Declaration(declaration) => declaration.modifiers.len(),
         Node::Parameter(parameter) => usize::from(parameter.modifiers.contains(&Modifier::InOut)),
         Node::Stmt(stmt) => match stmt.kind {
@@ -87,8 +130,11 @@ fn magnitude(node: Node) -> u64 {
     match expr.kind {
         ExprKind::Literal(Literal::Bool(value)) => value.into(),
         ExprKind::Literal(Literal::Int { value, .. } | Literal::Uint(value)) => value.into(),
-        ExprKind::Literal(Literal::Half(value) | Literal::Float(value) | Literal::Single(value)) => {
-            value.to_bits().into()
+        ExprKind::Literal(Literal::Half(value) | Literal::Single(value)) => value.to_bits().into(),
+        ExprKind::Literal(Literal::Float(value) | Literal::Double(value)) => (value as f32).to_bits().into(),
+        // Costs are summed.
+        ExprKind::Literal(Literal::Huge(value) | Literal::Int64(value) | Literal::Uint64(value)) => {
+            value.min(1 << 32) + 1
         }
         _ => 0,
     }

@@ -5,6 +5,8 @@
 
 use std::cmp::Reverse;
 
+use hlslsmith_hlsl::NodeId;
+use hlslsmith_hlsl::walk::{Names, Numbering, ids};
 use hlslsmith_hlsl::{Case, Error};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,13 +16,12 @@ use crate::health::Examiner;
 use crate::rename::rename;
 use crate::search::Search;
 use crate::shader::Shader;
-use crate::tree::{Label, Labeller, labels, remove_labels};
-use crate::{Settings, zeros};
+use crate::{Settings, header, zeros};
 
 pub(crate) struct Descent {
     best: Shader,
     examiner: Examiner,
-    labeller: Labeller,
+    numbering: Numbering,
     odds: Odds,
 }
 
@@ -38,23 +39,21 @@ struct Round {
     manner: Manner,
     tried: FxHashSet<Key>,
     /// The nodes that each failed candidate lacked. The failure probably needs one of every set.
-    needed: Vec<Vec<Label>>,
+    needed: Vec<Vec<NodeId>>,
 }
 
 struct Candidate {
     case: Case,
     text: String,
-    labels: FxHashSet<Label>,
+    nodes: FxHashSet<NodeId>,
 }
 
 impl Descent {
     pub(crate) fn new(case: &Case, settings: &Settings) -> Result<Self, Error> {
         let mut case = case.clone();
         let mut examiner = Examiner::new(&mut case, settings)?;
-        let mut labeller = Labeller::default();
-        remove_labels(&mut case.unit);
-        labeller.complete(&mut case.unit);
-        Ok(Self { best: Shader::observe(case, &mut examiner), examiner, labeller, odds: Odds::default() })
+        let numbering = Numbering::new(&mut case.unit);
+        Ok(Self { best: Shader::observe(case, &mut examiner), examiner, numbering, odds: Odds::default() })
     }
 
     pub(crate) fn run(mut self, search: &mut Search) {
@@ -63,11 +62,14 @@ impl Descent {
         if self.write_out_zeros(search) {
             self.settle(search);
         }
-        let mut renamed = self.best.case;
-        rename(&mut renamed.unit);
-        let text = renamed.to_string();
-        if !search.stopped() && self.examiner.admits(&text) && search.passes(&text) {
-            search.accept(text);
+        // A fill depends on a resource's name, so the failure may too.
+        for kept in [Names::default(), header::filled(&self.best.case)] {
+            let mut renamed = self.best.case.clone();
+            rename(&mut renamed, kept);
+            let text = renamed.to_string();
+            if !search.stopped() && self.examiner.admits(&text) && search.passes(&text) {
+                return search.accept(text);
+            }
         }
     }
 
@@ -91,7 +93,7 @@ impl Descent {
     }
 
     fn accept(&mut self, mut case: Case, text: String, search: &mut Search) {
-        self.labeller.complete(&mut case.unit);
+        self.numbering.complete(&mut case.unit);
         self.best = Shader::observe(case, &mut self.examiner);
         search.accept(text);
     }
@@ -100,9 +102,9 @@ impl Descent {
     fn round(&mut self, manner: Manner, search: &mut Search) -> bool {
         let before = self.best.cost.of_shape();
         let mut round = Round { manner, tried: FxHashSet::default(), needed: Vec::new() };
-        while let Some(Candidate { case, text, labels }) = self.step(&mut round, search) {
+        while let Some(Candidate { case, text, nodes }) = self.step(&mut round, search) {
             // A set that is now gone altogether was not needed after all.
-            round.needed.retain(|set| set.iter().any(|label| labels.contains(label)));
+            round.needed.retain(|set| set.iter().any(|id| nodes.contains(id)));
             self.accept(case, text, search);
         }
         self.best.cost.of_shape() < before
@@ -123,7 +125,7 @@ impl Descent {
             for (key, candidate) in batch {
                 round.tried.insert(key);
                 // Earlier members of the batch may have cast doubt on this one since it was prepared.
-                let Some(candidate) = candidate.filter(|each| !round.doubts(&each.labels)) else { continue };
+                let Some(candidate) = candidate.filter(|each| !round.doubts(&each.nodes)) else { continue };
                 let passes = search.passes(&candidate.text);
                 self.odds.record(key.kind, passes);
                 if passes {
@@ -141,24 +143,24 @@ impl Descent {
         if round.manner != Manner::Untidy {
             self.best.tidy.apply(&mut case.unit);
         }
-        let labels = labels(&case.unit).collect();
-        if round.doubts(&labels) {
+        header::prune(&mut case);
+        let nodes = ids(&case.unit).collect();
+        if round.doubts(&nodes) {
             return None;
         }
         let text = case.to_string();
         let is_worth_testing = Cost::of(&case, &text) < self.best.cost && self.examiner.admits(&text);
-        is_worth_testing.then_some(Candidate { case, text, labels })
+        is_worth_testing.then_some(Candidate { case, text, nodes })
     }
 }
 
 impl Round {
-    fn doubts(&self, kept: &FxHashSet<Label>) -> bool {
-        self.needed.iter().any(|set| !set.iter().any(|label| kept.contains(label)))
+    fn doubts(&self, kept: &FxHashSet<NodeId>) -> bool {
+        self.needed.iter().any(|set| !set.iter().any(|id| kept.contains(id)))
     }
 
     fn learn_from_failure(&mut self, best: &Shader, failed: &Candidate) {
-        let lacked: Vec<Label> =
-            labels(&best.case.unit).filter(|each| !failed.labels.contains(each)).collect();
+        let lacked: Vec<NodeId> = ids(&best.case.unit).filter(|each| !failed.nodes.contains(each)).collect();
         if self.manner == Manner::Hasty && !lacked.is_empty() {
             self.needed.push(lacked);
         }

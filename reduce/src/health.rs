@@ -2,12 +2,15 @@
 //!
 //! It judges the printed text, since that is what a compiler will see.
 
-use hlslsmith_hlsl::typed::{Expr, Program};
-use hlslsmith_hlsl::{Case, Dialect, Error, Sources, check};
-use hlslsmith_reference::{self as reference, Lane, Lanes, Observer, Value, default_inputs, run_observed};
+use std::collections::BTreeSet;
 
-use crate::Settings;
+use hlslsmith_hlsl::typed::{Expr, Program};
+use hlslsmith_hlsl::{Case, Dialect, Error, Inputs, Sources, Span};
+use hlslsmith_machine::{Fates, Lanes, Value};
+use hlslsmith_reference::{self as reference, Observer, Source};
+
 use crate::objection::objections;
+use crate::{Settings, header};
 
 /// An edit may lengthen a loop, but most that do so by far have made it endless, and waiting for those is slow.
 const EXTRA_FUEL: u64 = 300;
@@ -21,28 +24,30 @@ pub(crate) struct Examiner {
 }
 
 /// Counts of lanes in one input set.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Flaws {
+    /// Why lanes are undefined. A new reason, such as signed overflow, would be a new fault of the shader.
+    reasons: BTreeSet<&'static str>,
     undefined: usize,
     unfinished: usize,
     reading_unset: usize,
+    /// Several lanes share a counter.
+    depends_on_order: bool,
 }
 
 impl Examiner {
     /// Takes `original` as the standard, and spells out its input sets so that edits cannot change them.
     pub(crate) fn new(original: &mut Case, settings: &Settings) -> Result<Self, Error> {
-        let program = check(&original.unit, settings.dialect)?;
-        if original.inputs.is_empty() && program.constant_words > 0 {
-            original.inputs = default_inputs(&program);
-        }
+        let program = original.check(settings.dialect)?;
+        header::pin(original, &program)?;
         let mut examiner = Self {
             dialect: settings.dialect,
             settings: reference::Settings { zero_init: settings.zero_init, ..Default::default() },
             objections: objections(&program).into_iter().map(String::from).collect(),
             allowed: Flaws::default(),
         };
-        for inputs in input_sets(original) {
-            examiner.allowed = examiner.allowed.or(examiner.examine(&program, inputs));
+        for inputs in original.input_sets(&program) {
+            examiner.allowed = examiner.examine(&program, &inputs)?.or(&examiner.allowed);
         }
         Ok(examiner)
     }
@@ -55,62 +60,78 @@ impl Examiner {
 
     pub(crate) fn admits(&self, text: &str) -> bool {
         let Ok(case) = Case::parse(&mut Sources::new("candidate", text)) else { return false };
-        let Ok(program) = check(&case.unit, self.dialect) else { return false };
+        let Ok(program) = case.check(self.dialect) else { return false };
         objections(&program)
             .iter()
             .all(|objection| self.objections.iter().any(|allowed| allowed == objection))
-            && (program.constant_words == 0 || !case.inputs.is_empty())
-            && input_sets(&case).all(|inputs| self.examine(&program, inputs).is_within(self.allowed))
+            && (program.interface.constants().is_empty() || !case.inputs.is_empty())
+            && case.input_sets(&program).into_iter().all(|inputs| {
+                self.examine(&program, &inputs).is_ok_and(|flaws| flaws.is_within(&self.allowed))
+            })
     }
 
     /// Shows every run of the new best `case` to `observer`, and gives the checked shader. Candidates then get
     /// fuel in proportion to what it needed.
     pub(crate) fn observe(&mut self, case: &Case, observer: &mut dyn Observer<Lanes>) -> Option<Program> {
-        let program = check(&case.unit, self.dialect).ok()?;
-        let runs = input_sets(case).map(|inputs| run_observed(&program, inputs, self.settings, observer));
+        let program = case.check(self.dialect).ok()?;
+        let runs = case.input_sets(&program).into_iter().flat_map(|inputs| program.environment(&inputs));
+        let runs = runs.map(|environment| {
+            Source { program: &program, settings: self.settings }.watch(&environment, observer)
+        });
         let trips = runs.map(|run| run.trips).max().unwrap_or(0);
         self.settings.fuel = reference::Settings::default().fuel.min(2 * trips + EXTRA_FUEL);
         Some(program)
     }
 
-    fn examine(&self, program: &Program, inputs: &[u32]) -> Flaws {
-        let mut unset_reads = UnsetReads(0);
-        let run = run_observed(program, inputs, self.settings, &mut unset_reads);
-        Flaws {
-            undefined: run.lanes.iter().filter(|lane| matches!(lane, Lane::Undefined)).count(),
-            unfinished: run.lanes.iter().filter(|lane| matches!(lane, Lane::Unfinished)).count(),
-            reading_unset: unset_reads.0.count_ones() as usize,
-        }
+    fn examine(&self, program: &Program, inputs: &Inputs) -> Result<Flaws, Error> {
+        let mut seen = Seen::default();
+        let run = Source { program, settings: self.settings }.watch(&program.environment(inputs)?, &mut seen);
+        let count =
+            |lanes: fn(&Fates) -> u64| run.fates.iter().map(|it| lanes(it).count_ones() as usize).sum();
+        Ok(Flaws {
+            undefined: count(|fates| fates.undefined | fates.inexact),
+            unfinished: count(|fates| fates.unfinished & !(fates.undefined | fates.inexact)),
+            depends_on_order: run.depends_on_order(),
+            reading_unset: seen.reading_unset.count_ones() as usize,
+            reasons: seen.reasons,
+        })
     }
 }
 
-/// A shader without inputs runs once.
-fn input_sets(case: &Case) -> impl Iterator<Item = &[u32]> {
-    case.inputs.iter().map(Vec::as_slice).chain(case.inputs.is_empty().then_some(&[][..]))
-}
-
 impl Flaws {
-    fn or(self, other: Self) -> Self {
+    fn or(self, other: &Self) -> Self {
         Self {
+            reasons: &self.reasons | &other.reasons,
             undefined: self.undefined.max(other.undefined),
             unfinished: self.unfinished.max(other.unfinished),
+            depends_on_order: self.depends_on_order || other.depends_on_order,
             reading_unset: self.reading_unset.max(other.reading_unset),
         }
     }
 
-    fn is_within(self, limit: Self) -> bool {
-        self.undefined <= limit.undefined
+    fn is_within(&self, limit: &Self) -> bool {
+        self.reasons.is_subset(&limit.reasons)
+            && self.undefined <= limit.undefined
             && self.unfinished <= limit.unfinished
+            && self.depends_on_order <= limit.depends_on_order
             && self.reading_unset <= limit.reading_unset
     }
 }
 
-/// The lanes that read an unset value. The reference lets that pass if the value reaches no output, but a
-/// compiler's maintainers would not.
-struct UnsetReads(u64);
+#[derive(Default)]
+struct Seen {
+    /// The lanes that read an unset value. The reference lets that pass if the value reaches no output, but a
+    /// compiler's maintainers would not.
+    reading_unset: u64,
+    reasons: BTreeSet<&'static str>,
+}
 
-impl Observer<Lanes> for UnsetReads {
+impl Observer<Lanes> for Seen {
+    fn undefined(&mut self, _: Span, reason: &'static str, _: u64) {
+        self.reasons.insert(reason);
+    }
+
     fn value(&mut self, _: &Expr, value: &[Value<Lanes>], lanes: u64) {
-        self.0 |= value.iter().fold(0, |unset, component| unset | component.unset) & lanes;
+        self.reading_unset |= value.iter().fold(0, |unset, component| unset | component.unset) & lanes;
     }
 }

@@ -12,6 +12,7 @@
 mod cost;
 mod descent;
 mod edits;
+mod header;
 mod health;
 mod objection;
 mod rename;
@@ -19,7 +20,6 @@ mod search;
 mod shader;
 mod text;
 mod tidy;
-mod tree;
 mod zeros;
 
 use std::ops::ControlFlow;
@@ -92,9 +92,7 @@ pub fn reduce(
     progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
 ) -> Result<Reduced, Error> {
     let descent = Descent::new(case, settings).map_err(Error::Invalid)?;
-    let header = case.dialect.map(|dialect| format!("// dialect: {dialect}\n")).unwrap_or_default();
-    let empty = header + "float4 main() : SV_Target\n{\n    return 0;\n}\n";
-    let mut search = Search::start(case.to_string(), &empty, settings.jobs, test, progress)?;
+    let mut search = Search::start(case.to_string(), &case.idle(), settings.jobs, test, progress)?;
     descent.run(&mut search);
     Ok(search.finish())
 }

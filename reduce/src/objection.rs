@@ -1,8 +1,9 @@
 //! What the reference can run, but a report is better without: some compiler or test runner would stumble on it
 //! before it reached the bug. A candidate may draw an objection only if the original did.
 
-use hlslsmith_hlsl::typed::{Direction, Entry, ExprKind, Function, LoopHint, Program, Slot, Stmt, StmtKind};
+use hlslsmith_hlsl::typed::{Direction, Entry, ExprKind, Function, Program, Stmt, StmtKind};
 use hlslsmith_hlsl::{Scalar, Type};
+use hlslsmith_machine::{LoopHint, Placing, Slot};
 
 pub(crate) fn objections(program: &Program) -> Vec<&str> {
     let Entry { inputs, outputs, .. } = &program.entry;
@@ -19,6 +20,14 @@ pub(crate) fn objections(program: &Program) -> Vec<&str> {
         (
             "some compilers refuse a function that can end without a result",
             functions().any(|function| function.result != Type::Void && !returns(&function.body)),
+        ),
+        (
+            "compilers differ on the register of a resource that states none",
+            program
+                .interface
+                .resources
+                .iter()
+                .any(|it| it.placing == Placing::Open && !it.name.starts_with('$')),
         ),
         ("fxc refuses an out parameter that is not set", functions().any(ignores_an_output)),
     ];
@@ -38,7 +47,7 @@ fn returns(block: &[Stmt]) -> bool {
         StmtKind::Loop(repeat) => {
             let is_endless =
                 repeat.condition.as_ref().is_none_or(|test| matches!(test.kind, ExprKind::Literal(1)));
-            is_endless && !breaks(&repeat.body) && !matches!(repeat.hint, Some(LoopHint::UnrollCount(_)))
+            is_endless && !breaks(&repeat.body) && !matches!(repeat.hint, Some(LoopHint::Unroll(Some(_))))
         }
         _ => false,
     })

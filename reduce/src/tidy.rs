@@ -5,71 +5,101 @@
 
 use std::mem::take;
 
+use hlslsmith_hlsl::NodeId;
 use hlslsmith_hlsl::syntax::{
     Declaration, Expr, ExprKind, Function, Item, Name, Stmt, StmtKind, TypeName, Unit,
 };
+use hlslsmith_hlsl::walk::{Names, Node, NodeMut, exprs, functions, ids, mention, rewrite, stmts};
 use rustc_hash::FxHashSet;
 
-use crate::tree::{Label, Names, Node, NodeMut, exprs, functions, labels, mention, rewrite, stmts};
-
-pub(crate) const ENTRY_POINT: &str = "main";
+use crate::shader::all_functions;
 
 #[derive(Default)]
 pub(crate) struct Tidy {
-    spared: FxHashSet<Label>,
+    spared: FxHashSet<NodeId>,
     functions: Names,
+    entry: Name,
 }
 
 impl Tidy {
     /// Removes everything that is idle.
-    pub(crate) fn thorough(unit: &Unit) -> Self {
-        Self { spared: FxHashSet::default(), functions: functions(unit).map(|f| f.name.clone()).collect() }
+    pub(crate) fn thorough(unit: &Unit, entry: &str) -> Self {
+        Self {
+            spared: FxHashSet::default(),
+            functions: all_functions(unit).map(|function| function.name.clone()).collect(),
+            entry: entry.into(),
+        }
     }
 
     /// Removes only what is not yet idle in `unit`.
-    pub(crate) fn sparing(unit: &Unit) -> Self {
-        let thorough = Self::thorough(unit);
+    pub(crate) fn sparing(unit: &Unit, entry: &str) -> Self {
+        let thorough = Self::thorough(unit, entry);
         let mut tidied = unit.clone();
         thorough.apply(&mut tidied);
-        let kept: FxHashSet<Label> = labels(&tidied).collect();
-        Self { spared: labels(unit).filter(|label| !kept.contains(label)).collect(), ..thorough }
+        let kept: FxHashSet<NodeId> = ids(&tidied).collect();
+        Self { spared: ids(unit).filter(|id| !kept.contains(id)).collect(), ..thorough }
     }
 
     pub(crate) fn apply(&self, unit: &mut Unit) {
-        let mut used = Names::from_iter([Name::from(ENTRY_POINT)]);
+        let mut used = Names::from_iter([self.entry.clone()]);
         // A function with a prototype may be called before its definition.
         used.extend(functions(unit).filter(|f| f.body.is_none()).map(|prototype| prototype.name.clone()));
-        retain_backwards(&mut unit.items, |item| match item {
-            Item::Function(function) => self.function(function, &mut used),
-            Item::Declaration(declaration) => self.declaration(declaration, &mut used),
-            Item::ConstantBuffer(buffer) => {
-                // Removing some members would move the others to different input words.
-                let declarators = || buffer.members.iter().flat_map(|member| &member.declarators);
-                let keep = self.spares(buffer.span) || declarators().any(|each| used.contains(&each.name));
-                if keep {
-                    mention(&*buffer, &mut used);
+        self.items(&mut unit.items, &mut used);
+    }
+
+    fn items(&self, items: &mut Vec<Item>, used: &mut Names) {
+        retain_backwards(items, |item| {
+            let is_used = match item {
+                Item::Function(function) => return self.function(function, used),
+                Item::Declaration(declaration) => return self.declaration(declaration, used),
+                Item::Namespace(namespace) => {
+                    self.items(&mut namespace.items, used);
+                    return !namespace.items.is_empty() || used.contains(&namespace.name);
                 }
-                keep
+                // Removing some members would move the others to different input words.
+                Item::ConstantBuffer(buffer) => buffer
+                    .members
+                    .iter()
+                    .flat_map(|member| &member.declarators)
+                    .any(|each| used.contains(&each.name)),
+                Item::Template(template) => {
+                    let is_used = template.subject().is_some_and(|(name, _)| used.contains(name));
+                    if let (true, Item::Function(function)) = (is_used, &mut template.item) {
+                        self.function(function, used);
+                    }
+                    is_used
+                }
+                Item::Unread(unread) => unread.names.iter().any(|name| used.contains(name)),
+            };
+            let keep = is_used || self.spares(item.id());
+            if keep {
+                mention(&*item, used);
             }
+            keep
         });
     }
 
     /// Whether evaluating `expr` changes nothing.
     pub(crate) fn is_pure(&self, expr: &Expr) -> bool {
         exprs(expr).all(|expr| match &expr.kind {
-            ExprKind::Assign(..) | ExprKind::Step(..) => false,
+            ExprKind::Assign(..) | ExprKind::Step(..) | ExprKind::CallPath(..) => false,
+            ExprKind::Method(method) if self.functions.contains(&method.name) => false,
             ExprKind::Call(name, _) => !self.functions.contains(name) && name != "clip",
+            ExprKind::Method(method) => {
+                ["Load", "Sample", "Gather"].iter().any(|it| method.name.starts_with(it))
+            }
             _ => true,
         })
     }
 
-    fn spares(&self, label: Label) -> bool {
-        self.spared.contains(&label)
+    fn spares(&self, id: NodeId) -> bool {
+        self.spared.contains(&id)
     }
 
     /// Tidies a function, and says whether it stays.
     fn function(&self, function: &mut Function, used: &mut Names) -> bool {
-        if !used.contains(&function.name) && !self.spares(function.span) {
+        // Only its struct shows whether a method that is defined outside it is used.
+        if !used.contains(&function.name) && !function.name.contains("::") && !self.spares(function.id()) {
             return false;
         }
         rewrite(&mut *function, &mut |node| match node {
@@ -78,28 +108,47 @@ impl Tidy {
             _ => {}
         });
         if let Some(body) = &mut function.body {
-            body.pop_if(|last| matches!(last.kind, StmtKind::Return(None)) && !self.spares(last.span));
+            body.pop_if(|last| matches!(last.kind, StmtKind::Return(None)) && !self.spares(last.id()));
         }
         mention(&*function, used);
         true
+    }
+
+    /// Methods may call each other in any order, and nothing names an operator.
+    fn methods(&self, methods: &mut Vec<Item>, used: &mut Names) {
+        for method in &*methods {
+            mention(method, used);
+            if let Item::Function(function) = method {
+                used.extend(function.name.starts_with("operator").then(|| function.name.clone()));
+            }
+        }
+        self.items(methods, used);
     }
 
     /// Drops a declaration's unused names, and says whether anything is left.
     fn declaration(&self, declaration: &mut Declaration, used: &mut Names) -> bool {
         retain_backwards(&mut declaration.declarators, |declarator| {
             let keep = used.contains(&declarator.name)
-                || self.spares(declarator.span)
+                || self.spares(declarator.id())
                 || declarator.initializer.as_ref().is_some_and(|value| !self.is_pure(value));
             if keep {
                 mention(&*declarator, used);
             }
             keep
         });
-        let defines_used_struct = matches!(&declaration.ty, TypeName::Struct(definition)
-            if definition.name.as_ref().is_some_and(|name| used.contains(name)));
-        let keep =
-            !declaration.declarators.is_empty() || defines_used_struct || self.spares(declaration.span);
+        let is_used = |name: &Option<Name>| name.as_ref().is_some_and(|name| used.contains(name));
+        let defines_used_type = match &declaration.ty {
+            TypeName::Struct(definition) => is_used(&definition.name),
+            TypeName::Enum(definition) => {
+                is_used(&definition.name) || definition.values.iter().any(|each| used.contains(&each.name))
+            }
+            other => matches!(other, TypeName::Using { .. } | TypeName::PackMatrix(_)),
+        };
+        let keep = !declaration.declarators.is_empty() || defines_used_type || self.spares(declaration.id());
         if keep {
+            if let TypeName::Struct(definition) = &mut declaration.ty {
+                self.methods(&mut definition.methods, used);
+            }
             mention(&declaration.ty, used);
         }
         keep
@@ -126,7 +175,7 @@ impl Tidy {
         for stmt in take(block) {
             match stmt.kind {
                 StmtKind::Block(inner)
-                    if !self.spares(stmt.span)
+                    if !self.spares(stmt.id())
                         && inner
                             .iter()
                             .flat_map(declared_names)
@@ -149,7 +198,7 @@ impl Tidy {
             }
             StmtKind::For { init, condition, iterator, body } => {
                 self.remove_braces(body);
-                iterator.take_if(|iterator| self.is_pure(iterator) && !self.spares(iterator.span));
+                iterator.take_if(|iterator| self.is_pure(iterator) && !self.spares(iterator.id()));
                 let rest = condition.iter().chain(&*iterator).map(Node::from).chain([Node::from(&*body)]);
                 rest.for_each(|node| mention(node, &mut used));
                 init.take_if(|init| match &mut init.kind {
@@ -160,7 +209,7 @@ impl Tidy {
             StmtKind::While { body, .. } | StmtKind::Do { body, .. } => self.remove_braces(body),
             _ => {}
         }
-        if !self.spares(stmt.span) && self.does_nothing(stmt) {
+        if !self.spares(stmt.id()) && self.does_nothing(stmt) {
             *stmt = StmtKind::Empty.into();
         }
     }
@@ -188,7 +237,7 @@ impl Tidy {
     }
 
     fn is_empty(&self, stmt: &Stmt) -> bool {
-        matches!(stmt.kind, StmtKind::Empty) && !self.spares(stmt.span)
+        matches!(stmt.kind, StmtKind::Empty) && !self.spares(stmt.id())
     }
 }
 

@@ -1,9 +1,9 @@
 //! Writes out the zeros that a zero-initialising compiler supplies, so that a shader means the same to any other.
 
 use hlslsmith_hlsl::syntax::{Declarator, Expr, ExprKind, Item, Modifier, Stmt, StmtKind, TypeName, Unit};
+use hlslsmith_hlsl::walk::rewrite_stmts;
 
 use crate::shader::integer;
-use crate::tree::rewrite_stmts;
 
 pub(crate) fn write_out(unit: &mut Unit) {
     let initialise = |ty: &TypeName, declarators: &mut [Declarator]| {

@@ -39,10 +39,12 @@ typedef struct {
     } *methods;
 } Utils;
 
-static void *create(HMODULE library, const GUID *class, const GUID *interface_id) {
+static void *create(HMODULE library, IMalloc *heap, const GUID *class, const GUID *interface_id) {
     HRESULT (*create_instance)(REFCLSID, REFIID, void **) = (void *)GetProcAddress(library, "DxcCreateInstance");
+    HRESULT (*create_in)(IMalloc *, REFCLSID, REFIID, void **) = (void *)GetProcAddress(library, "DxcCreateInstance2");
     void *object = NULL;
-    if (FAILED(create_instance(class, interface_id, &object))) {
+    if (FAILED(heap && create_in ? create_in(heap, class, interface_id, &object)
+                                 : create_instance(class, interface_id, &object))) {
         fputs("error: this library has no IDxcCompiler3\n", stderr);
         exit(127);
     }
@@ -70,8 +72,8 @@ ID3DBlob *dxc_compile(HMODULE library, const Job *job) {
     words[0] = is_absolute ? input : job->input;
     memcpy(words + 1, job->flags, job->flag_count * sizeof *words);
 
-    Compiler *compiler = create(library, &COMPILER, &I_COMPILER3);
-    Utils *utils = create(library, &UTILS, &I_UTILS);
+    Compiler *compiler = create(library, job->heap, &COMPILER, &I_COMPILER3);
+    Utils *utils = create(library, job->heap, &UTILS, &I_UTILS);
     IUnknown *includes = NULL;
     utils->methods->default_includes(utils, &includes);
     // With no encoding given, DXC goes by the file's mark and its own `-encoding`.
@@ -92,7 +94,7 @@ ID3DBlob *dxc_disassemble(HMODULE library, ID3DBlob *code) {
         fputs("error: only DXIL can be listed; write SPIR-V with -Fo, and list it with spirv-dis\n", stderr);
         return NULL;
     }
-    Compiler *compiler = create(library, &COMPILER, &I_COMPILER3);
+    Compiler *compiler = create(library, NULL, &COMPILER, &I_COMPILER3);
     Result *result = NULL;
     HRESULT status = compiler->methods->disassemble(compiler, &buffer, &I_RESULT, &result);
     ID3DBlob *listing = take(status, result);

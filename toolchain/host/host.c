@@ -9,6 +9,7 @@
 #include <io.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <winternl.h>
 
 // A shell's status for a program that could not start, which is nobody's verdict on a shader.
 enum { NOT_STARTED = 127 };
@@ -90,9 +91,9 @@ static bool compile(const Job *job) {
 }
 
 // One command line. Gives its exit status.
-static int run(const wchar_t **words, int count) {
+static int run(const wchar_t **words, int count, IMalloc *heap) {
     const wchar_t *flags[count + 1], *value;
-    Job job = {.flags = flags};
+    Job job = {.flags = flags, .heap = heap};
     for (int at = 0; at < count; at++) {
         const wchar_t *word = words[at];
         if (!wcscmp(word, L"--version") || !wcscmp(word, L"/?")) return print_version();
@@ -122,7 +123,7 @@ static int serve(FILE *replies) {
         if (fread(bytes, 1, size, stdin) != size) break;
         int length = MultiByteToWideChar(CP_UTF8, 0, bytes, (int)size, text, (int)size), count = 0;
         for (int at = 0; at < length; at += (int)wcslen(text + at) + 1) words[count++] = text + at;
-        uint32_t reply[] = {sizeof(uint32_t), (uint32_t)run(words, count)};
+        uint32_t reply[] = {sizeof(uint32_t), (uint32_t)run(words, count, quick_heap())};
         fflush(stdout);
         fflush(stderr);
         fwrite(reply, sizeof reply, 1, replies);
@@ -148,8 +149,20 @@ static LONG WINAPI report_fault(EXCEPTION_POINTERS *fault) {
     return EXCEPTION_EXECUTE_HANDLER;
 }
 
+// Wine boots again for each program unless this event exists. Its services would keep it, but they are turned off.
+static void stay_booted(void) {
+    static wchar_t text[] = L"\\KernelObjects\\__wineboot_event";
+    UNICODE_STRING name = {sizeof text - sizeof *text, sizeof text, text};
+    OBJECT_ATTRIBUTES attributes = {.Length = sizeof attributes, .ObjectName = &name, .Attributes = OBJ_OPENIF};
+    NTSTATUS (*create)(HANDLE *, ACCESS_MASK, OBJECT_ATTRIBUTES *, int kind, BOOLEAN is_set) =
+        (void *)GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "NtCreateEvent");
+    HANDLE event;
+    create(&event, EVENT_ALL_ACCESS, &attributes, 0, TRUE);
+}
+
 int wmain(int count, wchar_t **words) {
     if (count == 2 && !wcscmp(words[1], L"--hold")) {
+        stay_booted();
         puts("ready");
         fflush(stdout);
         while (getchar() != EOF) continue;
@@ -182,5 +195,6 @@ int wmain(int count, wchar_t **words) {
         fprintf(stderr, "error: %ls is not a 64-bit library of DXC or fxc\n", words[1]);
         return NOT_STARTED;
     }
-    return replies ? serve(replies) : run((const wchar_t **)words + 2, count - 2);
+    // A single compilation confirms findings, so it keeps the allocator that the real program has.
+    return replies ? serve(replies) : run((const wchar_t **)words + 2, count - 2, NULL);
 }

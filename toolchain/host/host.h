@@ -16,6 +16,8 @@ typedef struct {
     int flag_count;
     char *source;
     size_t source_size;
+    // For DXC in place of its own allocator, or NULL.
+    IMalloc *heap;
 } Job;
 
 // Each gives the code, or NULL once it has printed why there is none.
@@ -23,6 +25,8 @@ ID3DBlob *dxc_compile(HMODULE library, const Job *job);
 ID3DBlob *dxc_disassemble(HMODULE library, ID3DBlob *code);
 ID3DBlob *fxc_compile(HMODULE library, const Job *job);
 ID3DBlob *fxc_disassemble(HMODULE library, ID3DBlob *code);
+
+IMalloc *quick_heap(void);
 
 // The value of the flag at `*at` if that is `name`, as in `-Tps_5_0` or `/T ps_5_0`. Steps over a separate value.
 const wchar_t *value_of(const wchar_t *name, const wchar_t **words, int count, int *at);

@@ -43,7 +43,8 @@ static INTERNAL_ERROR: LazyLock<Regex> = LazyLock::new(|| {
         r"segmentation fault|stack overflow|access violation|core dumped|terminate called|panicked at|",
         r"[a-z]Sanitizer:|: runtime error:|LLVM ERROR|unhandled exception|error in backend|",
         r"unreachable (code reached|executed)|reached unreachable code|compilation aborted due to|",
-        r"xc failed : error code|Compilation failed - |failed to (legalize|optimize) SPIR-V",
+        r"xc failed : error code|Compilation failed - |failed to (legalize|optimize) SPIR-V|",
+        r"llvm::cast<X>\(\) argument",
     ))
 });
 
@@ -51,6 +52,17 @@ static INTERNAL_ERROR: LazyLock<Regex> = LazyLock::new(|| {
 static PLEA: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)please (file|submit) a bug report"));
 static SELF_CHECK: LazyLock<Regex> =
     LazyLock::new(|| regex("generated SPIR-V is invalid|X8000: Validation Error"));
+/// DXC says this before the complaints of its DXIL validator.
+static VALIDATION: LazyLock<Regex> = LazyLock::new(|| regex("error: validation errors"));
+/// The complaints that no source can deserve. DXC leaves it to that validator to refuse many a source, such as one
+/// with an endless loop or a semantic of the wrong type.
+static MALFORMED_DXIL: LazyLock<Regex> = LazyLock::new(|| {
+    regex(concat!(
+        "must be reducible|bitcode is invalid|must be of an allowed type|invalid overload|[Bb]itcast|",
+        "(Int|Vector) type '|External function|reserved prefix|must match usage|Container part|",
+        "[Ww]rite mask|ExtractValue|[Oo]pcode|must be used by dxil",
+    ))
+});
 static ERROR: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)\berror\b|\bE\d{4}\b"));
 
 impl Failure {
@@ -68,8 +80,15 @@ impl Failure {
         };
         let error = || lines().find(|line| ERROR.is_match(line));
         let internal = || said(&INTERNAL_ERROR).or_else(|| said(&PLEA).map(|plea| error().unwrap_or(plea)));
+        let complaint = || {
+            let heading = said(&VALIDATION)?;
+            let line = lines().skip_while(|&line| line != heading).skip(1).find(|line| ERROR.is_match(line));
+            let line = line.unwrap_or(heading);
+            Some((if MALFORMED_DXIL.is_match(line) { Symptom::SelfCheck } else { Symptom::Refusal }, line))
+        };
         let confession = said(&SELF_CHECK)
             .map(|line| (Symptom::SelfCheck, line))
+            .or_else(complaint)
             .or_else(|| internal().map(|line| (Symptom::InternalError, line)));
         let (symptom, message) = match (ended.status, confession) {
             (_, Some((symptom, line))) => (symptom, line.into()),
@@ -126,6 +145,13 @@ mod tests {
             ),
             (5, "fatal error: failed to legalize SPIR-V: no", Some(InternalError)),
             (1, "error X8000: Validation Error: no", Some(SelfCheck)),
+            (
+                5,
+                "error: validation errors\nFunction: main: error: Execution flow must be reducible.",
+                Some(SelfCheck),
+            ),
+            (5, "error: validation errors\na.hlsl:1:2: error: Loop must have break.", Some(Refusal)),
+            (5, "error: llvm::cast<X>() argument of incompatible type!", Some(InternalError)),
             (5, "dxc failed : error code 0x80004005", Some(InternalError)),
             (1, "Compilation failed - unknown error.", Some(InternalError)),
             (1, "compilation failed; no code produced", Some(Refusal)),

@@ -15,6 +15,7 @@ pub mod panics;
 mod platform;
 mod process;
 mod runner;
+mod scratch;
 mod stop;
 mod tool;
 mod warm;

@@ -20,7 +20,7 @@ pub fn tidy(line: &str) -> String {
 pub fn normalise(message: &str) -> String {
     static RULES: LazyLock<[(Regex, &str); 7]> = LazyLock::new(|| {
         [
-            (regex(r"\S*shader\.hlsl[-:(),\d]*\s*|\bline \d+:\s*|^vkd3d:[0-9a-f]+:|==\d+=="), ""),
+            (regex(r"\S*shader\.hlsl[-:(),\d]*\s*|\bline \d+:\s*|^(vkd3d:)?[0-9a-f]+:|==\d+=="), ""),
             // A TPF instruction is a place too, and its registers are names.
             (regex(r", in `[^`]*`?$"), ""),
             (regex(r"\b(cb|[rxvou])\d+\b(\[\S*\])?(\.[xyzw]+)?"), "R"),
@@ -49,6 +49,10 @@ mod tests {
         ));
         assert!(same("error: line 40: <id> '62[%62]' is bad", "error: line 7: <id> '3[%x]' is bad"));
         assert!(same("vkd3d:17326:err:f Failed assertion: a", "vkd3d:9:err:f Failed assertion: a"));
+        assert!(same(
+            "027c:err:virtual:f stack overflow 1808 bytes",
+            "00e8:err:virtual:f stack overflow 20 bytes"
+        ));
         assert!(same("it is bad, in `xor r4.z, |r4.zzzz|, l(0)`", "it is bad, in `not r3.x, |cb0[1].yyyy|`"));
         assert!(same("x1[r2.x].xy cannot be read, in `mov`", "x0[3].w cannot be read, in `iadd`"));
         assert!(!same("it is bad, in `not r0.x, r0.x`", "it is worse, in `not r0.x, r0.x`"));

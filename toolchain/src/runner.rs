@@ -1,25 +1,19 @@
 //! Runs a tool on one input, in a scratch folder, in the cheapest way that gives what its command would.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail, ensure};
-use regex_lite::Regex;
 
 use crate::library::{self, Library};
+use crate::scratch::Scratch;
 use crate::tool::Engine;
 use crate::warm::{Trust, Warm};
-use crate::{
-    Ended, Failure, Files, Limits, Stop, Symptom, Tool, lock, message, panics, platform, process, tidy, wine,
-};
+use crate::{Ended, Failure, Limits, Stop, Symptom, Tool, lock, panics, process, tidy, wine};
 
 const LARGEST_OUTPUT: u64 = 64 << 20;
-
-/// A program may have given the room back by the time that it has ended.
-static NO_ROOM: LazyLock<Regex> = LazyLock::new(|| message::regex("No space left on device|quota exceeded"));
 
 /// Runs tools, from any number of threads.
 pub struct Toolchain {
@@ -45,6 +39,8 @@ pub struct Job<'a> {
     /// The input's file name, from which some programs tell its format.
     pub name: &'a str,
     pub input: &'a [u8],
+    /// The output's, likewise.
+    pub output_name: &'a str,
     /// For an input that is really several files. The command itself then runs, beside the main one.
     pub as_files: Option<&'a WriteFiles<'a>>,
     pub profile: &'a str,
@@ -74,11 +70,11 @@ impl Toolchain {
         std::mem::take(&mut lock(&self.notes))
     }
 
-    /// Whether a library has taken the program's place, so that a job that is `plain` may end otherwise.
+    /// Whether a library may have stood in for the tool, with these arguments or with those that a case adds.
     pub fn is_warm(&self, tool: &Tool) -> bool {
         let setups = lock(&self.setups);
         let warm = setups.get(&tool.program).and_then(|setup| setup.warm.as_ref());
-        tool.engine == Engine::Program && warm.is_some_and(|warm| warm.trust(tool) == Trust::Earned)
+        tool.engine == Engine::Program && warm.is_some_and(|warm| warm.was_trusted())
     }
 
     /// The tool's output, or how it failed. An error means that the run says nothing of the tool.
@@ -113,38 +109,34 @@ impl Toolchain {
 
     fn in_scratch(&self, tool: &Tool, job: Job<'_>) -> Result<Ran> {
         let setup = self.setup(tool)?;
-        let folder = tempfile::Builder::new().prefix("hlslsmith-").tempdir_in(&self.scratch);
-        let folder = folder.with_context(|| format!("cannot make a folder in {}", self.scratch.display()))?;
-        // Some programs choose their output by this suffix, and none of those writes TPF.
-        let (input, output) = (folder.path().join(job.name), folder.path().join("output.spv"));
-        let input = match job.as_files {
-            Some(write) => write(folder.path()),
-            None => fs::write(&input, job.input).map(|()| input),
-        };
-        let input = input.with_context(|| format!("cannot write in {}", folder.path().display()))?;
-        let files = Files { input: &input, output: &output, profile: job.profile };
+        let scratch = Scratch::new(&self.scratch, job)?;
+        let ran = self.cheapest(tool, &setup, job, &scratch)?;
+        // A compiler that could not write is not at fault.
+        ensure!(
+            !scratch.was_full(job, &ran.ended)?,
+            "the disk that holds {} is full",
+            self.scratch.display()
+        );
+        if ran.ended.never_started() {
+            bail!("{} could not start: {}", tool.program, tidy(&ran.ended.output));
+        }
+        Ok(ran)
+    }
 
-        let plain = || {
-            let mut command = tool.command(files);
-            if job.as_files.is_some() {
-                command.current_dir(input.with_file_name(""));
-            }
-            // What a killed compiler leaves behind goes with the folder. Debian's Wine would start another server.
-            if !setup.under_wine {
-                command.env("TMPDIR", folder.path());
-            }
-            Ran::new(process::run(command, job.limits, &self.stop)?, false, &output)
-        };
+    /// Runs the library if it is trusted, the command if it is not, and both while it is on trial.
+    fn cheapest(&self, tool: &Tool, setup: &Setup, job: Job<'_>, scratch: &Scratch) -> Result<Ran> {
+        let args = || tool.filled(scratch.files(job));
+        let plain = || self.plain(tool, setup, job, scratch);
         let loaded = |warm: &Warm| {
-            let answer = warm.run(&tool.filled(files), job.limits, &self.stop)?;
-            answer.map(|(ended, died)| Ran::new(ended, died, &output)).transpose()
+            let answer = warm.run(&args(), job.limits, &self.stop)?;
+            answer.map(|(ended, died)| Ran::new(ended, died, scratch)).transpose()
         };
-        let ran = match (&tool.engine, &setup.warm) {
-            (Engine::Linked, Some(warm)) => loaded(warm)?.context("the linked naga could not start")?,
-            (Engine::Linked, None) => Ran::new(library::run_naga(&tool.filled(files))?, false, &output)?,
+        match (&tool.engine, &setup.warm) {
+            (Engine::Linked, Some(warm)) => loaded(warm)?.context("the linked naga could not start"),
+            (Engine::Linked, None) => Ran::new(library::run_naga(&args())?, false, scratch),
             (_, Some(warm)) if !job.plain && job.as_files.is_none() => match warm.trust(tool) {
-                Trust::Earned => loaded(warm)?.map_or_else(plain, Ok)?,
-                Trust::Lost => plain()?,
+                Trust::Earned => loaded(warm)?.map_or_else(plain, Ok),
+                Trust::Lost => plain(),
                 trust => {
                     let ran = plain()?;
                     if trust == Trust::Unused {
@@ -152,19 +144,27 @@ impl Toolchain {
                     } else if ran.ended.succeeded() {
                         self.compare(tool, warm, &ran, loaded(warm)?);
                     }
-                    ran
+                    Ok(ran)
                 }
             },
-            _ => plain()?,
-        };
-        // A compiler that could not write is not at fault.
-        let is_full = platform::is_disk_full(folder.path())?
-            || !ran.ended.succeeded() && NO_ROOM.is_match(&ran.ended.output);
-        ensure!(!is_full, "the disk that holds {} is full", self.scratch.display());
-        if ran.ended.never_started() {
-            bail!("{} could not start: {}", tool.program, tidy(&ran.ended.output));
+            _ => plain(),
         }
-        Ok(ran)
+    }
+
+    fn plain(&self, tool: &Tool, setup: &Setup, job: Job<'_>, scratch: &Scratch) -> Result<Ran> {
+        let files = scratch.files(job);
+        let start = || {
+            let mut command = tool.command(files);
+            if job.as_files.is_some() {
+                command.current_dir(files.input.with_file_name(""));
+            }
+            // What a killed compiler leaves behind goes with the folder. Debian's Wine would start another server.
+            if !setup.under_wine {
+                command.env("TMPDIR", scratch.path());
+            }
+            process::run(command, job.limits, &self.stop)
+        };
+        Ran::new(wine::steadily(start, |ended| &ended.output)?, false, scratch)
     }
 
     /// A library takes a command's place only after it has given the very same bytes.
@@ -187,22 +187,15 @@ impl Toolchain {
         if let Some(setup) = setups.get(&tool.program) {
             return Ok(setup.clone());
         }
-        let under_wine = wine::prepare(tool, &self.stop)?;
-        let warm = Library::behind(tool)
-            .zip(self.worker.clone())
-            .map(|(library, worker)| Warm::new(library, worker));
+        let library = Library::behind(tool);
+        let under_wine = wine::prepare(tool, library.as_ref(), &self.stop)?;
+        let warm = library.zip(self.worker.clone()).map(|(library, worker)| Warm::new(library, worker));
         Ok(setups.entry(tool.program.clone()).or_insert(Arc::new(Setup { warm, under_wine })).clone())
     }
 }
 
 impl Ran {
-    /// Takes the file `output` away, so that it cannot pass for that of a later run.
-    fn new(ended: Ended, died: bool, output: &Path) -> Result<Self> {
-        let mut written = Vec::new();
-        if output.is_file() {
-            File::open(output)?.take(LARGEST_OUTPUT + 1).read_to_end(&mut written)?;
-            fs::remove_file(output)?;
-        }
-        Ok(Self { ended, died, written })
+    fn new(ended: Ended, died: bool, scratch: &Scratch) -> Result<Self> {
+        Ok(Self { ended, died, written: scratch.take_output(LARGEST_OUTPUT + 1)? })
     }
 }

@@ -195,7 +195,7 @@ impl Tool {
     pub fn version(&self, flags: &[String]) -> Option<String> {
         let mut command = self.launcher();
         command.args(flags);
-        wine::prepare(self, &Stop::default()).ok()?;
+        wine::prepare(self, Library::behind(self).as_ref(), &Stop::default()).ok()?;
         let limits = Limits::default().with_time(LONGEST_VERSION);
         let output = process::run(command, limits, &Stop::default()).ok()?.output;
         let numbered = |line: &&str| {

@@ -19,6 +19,7 @@ pub(crate) struct Warm {
     /// By the command's arguments, since a library may follow some flags and not others.
     trust: Mutex<HashMap<Vec<String>, Trust>>,
     unloadable: AtomicBool,
+    was_trusted: AtomicBool,
 }
 
 /// Whether the library may stand in for one command.
@@ -40,21 +41,33 @@ impl Warm {
             command.arg(SERVE);
             command
         });
-        Self { library, children, trust: Mutex::default(), unloadable: AtomicBool::new(false) }
+        Self {
+            library,
+            children,
+            trust: Mutex::default(),
+            unloadable: false.into(),
+            was_trusted: false.into(),
+        }
     }
 
     pub(crate) fn trust(&self, tool: &Tool) -> Trust {
         if self.unloadable.load(Ordering::Relaxed) {
             return Trust::Lost;
         }
-        lock(&self.trust).get(&tool.args).copied().unwrap_or(Trust::Unused)
+        lock(&self.trust).get(self.library.kind_of(&tool.args)).copied().unwrap_or(Trust::Unused)
+    }
+
+    /// For any command, and whether or not it still is.
+    pub(crate) fn was_trusted(&self) -> bool {
+        self.was_trusted.load(Ordering::Relaxed)
     }
 
     /// Says whether this is the first command of the program to get so far.
     pub(crate) fn set_trust(&self, tool: &Tool, trust: Trust) -> bool {
+        self.was_trusted.fetch_or(trust == Trust::Earned, Ordering::Relaxed);
         let mut all = lock(&self.trust);
         let is_first = all.values().all(|&other| other != trust);
-        let known = all.entry(tool.args.clone()).or_insert(trust);
+        let known = all.entry(self.library.kind_of(&tool.args).to_vec()).or_insert(trust);
         // Another thread may have settled it meanwhile.
         if *known == Trust::OnTrial || trust == Trust::Lost {
             *known = trust;

@@ -41,14 +41,13 @@ struct Server {
 }
 
 /// Starts the servers that `tool` or its library needs, and says whether there are any.
-pub(crate) fn prepare(tool: &Tool, stop: &Stop) -> Result<bool> {
+pub(crate) fn prepare(tool: &Tool, library: Option<&Library>, stop: &Stop) -> Result<bool> {
     let users = (tool.is_exe() || tool.name() == "wine").then_some(Wine::Users);
-    let needed: Vec<Wine> =
-        users.into_iter().chain(Library::behind(tool).and_then(|library| library.wine())).collect();
+    let needed: Vec<Wine> = users.into_iter().chain(library.and_then(Library::wine)).collect();
     let mut servers = lock(&SERVERS);
     for wine in &needed {
         if !servers.contains_key(wine) {
-            servers.insert(wine.clone(), wine.start(stop)?);
+            servers.insert(wine.clone(), steadily(|| wine.start(stop), |_| "")?);
         }
     }
     Ok(!needed.is_empty())
@@ -57,6 +56,22 @@ pub(crate) fn prepare(tool: &Tool, stop: &Stop) -> Result<bool> {
 /// Waits for the servers to end. Without this, they end a moment after this process.
 pub fn release_wine() {
     lock(&SERVERS).clear();
+}
+
+/// Now and then a new process has something at an address that Wine needs, and ends before its program starts.
+const STUMBLE: &str = "wine: failed to map the shared user data";
+const MOST_STARTS: usize = 4;
+
+/// Starts again for as long as `said` shows that Wine stumbled.
+pub(crate) fn steadily<T>(mut start: impl FnMut() -> Result<T>, said: fn(&T) -> &str) -> Result<T> {
+    for _ in 0..MOST_STARTS {
+        match start() {
+            Ok(ended) if said(&ended).contains(STUMBLE) => {}
+            Err(error) if error.to_string().contains(STUMBLE) => {}
+            other => return other,
+        }
+    }
+    bail!("Wine could not start: {STUMBLE}")
 }
 
 impl Wine {

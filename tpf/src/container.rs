@@ -21,9 +21,31 @@ pub struct Chunk {
     pub payload: Vec<u8>,
 }
 
+impl Chunk {
+    /// Asks a device for doubles, with the instructions that Direct3D 11.1 adds.
+    pub fn needs_doubles() -> Self {
+        Self { tag: *b"SFI0", payload: 0x21u64.to_le_bytes().into() }
+    }
+}
+
 impl Container {
     /// What every container starts with.
     pub const MAGIC: &[u8; 4] = b"DXBC";
+    /// The tag of a program of shader model 6.
+    pub const DXIL: &[u8; 4] = b"DXIL";
+
+    /// Whether the chunk table of `bytes` names DXIL, whatever else is wrong with them.
+    pub fn holds_dxil(bytes: &[u8]) -> bool {
+        let Ok(mut table) = Words::at(bytes, HEADER_SIZE as u32 - 4) else { return false };
+        let count = table.next().unwrap_or_default() as usize;
+        let is_dxil = |offset| bytes.get(offset as usize..).is_some_and(|rest| rest.starts_with(Self::DXIL));
+        bytes.starts_with(Self::MAGIC) && table.take(count).any(is_dxil)
+    }
+
+    /// The payload of the first chunk with this tag.
+    pub fn chunk(&self, tag: &[u8; 4]) -> Option<&[u8]> {
+        self.chunks.iter().find(|chunk| &chunk.tag == tag).map(|chunk| &chunk.payload[..])
+    }
 
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         let Some(header) = bytes.strip_prefix(Self::MAGIC).filter(|_| bytes.len() >= HEADER_SIZE) else {
@@ -40,11 +62,10 @@ impl Container {
         }
         let offsets = header.split(count as usize).map_err(|error| error.within("the chunk table"))?;
         let container = Self { chunks: read_chunks(bytes, offsets)? };
-        // This comes before the checksum, which DXC may leave blank.
-        if container.chunks.iter().any(|chunk| &chunk.tag == b"DXIL") {
-            return Err(Error::Unsupported("DXIL, the bytecode of shader model 6".into()));
-        }
-        if !stored_checksum.eq(checksum(&bytes[CHECKSUM_END..])) {
+        // DXIL that was not validated has one byte over and over in place of a checksum.
+        let is_blank = (0..=2).any(|byte| bytes[Self::MAGIC.len()..CHECKSUM_END] == [byte; 16]);
+        let is_exempt = is_blank && container.chunk(Self::DXIL).is_some();
+        if !is_exempt && !stored_checksum.eq(checksum(&bytes[CHECKSUM_END..])) {
             return Err(Error::malformed("the checksum is wrong"));
         }
         if version != VERSION {

@@ -3,8 +3,8 @@
 use std::fmt::{Display, Formatter, Result};
 
 use crate::{
-    Components, Data, Element, File, Index, Instruction, MAX_NESTING, Opcode, Operand, Program, Shader,
-    SystemValue,
+    Binding, Components, Data, Element, File, Index, Instruction, MAX_NESTING, Opcode, Operand, Program,
+    Shader, SystemValue,
 };
 
 impl Display for Shader {
@@ -12,8 +12,14 @@ impl Display for Shader {
         for (register, elements) in [('v', &self.inputs), ('o', &self.outputs)] {
             for Element { name, index, component_type, register: number, mask, .. } in elements {
                 let (name, components) = (name.escape_debug(), Components::Mask(*mask));
-                writeln!(f, "// {register}{number}{components}: {component_type} {name}{index}")?;
+                match *number {
+                    u32::MAX => writeln!(f, "// {component_type} {name}")?,
+                    _ => writeln!(f, "// {register}{number}{components}: {component_type} {name}{index}")?,
+                }
             }
+        }
+        for Binding { name, kind, id, .. } in self.bindings().unwrap_or_default() {
+            writeln!(f, "// {}{id}: {kind} {}", kind.file(), name.escape_debug())?;
         }
         self.program.fmt(f)
     }
@@ -40,20 +46,24 @@ impl Display for Program {
 impl Display for Instruction {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         self.write_mnemonic(f)?;
+        if let Some([u, v, w]) = self.texel_offset() {
+            write!(f, "_aoffimmi({u},{v},{w})")?;
+        }
         let mut separator = " ";
         let mut separate = |f: &mut Formatter<'_>| f.write_str(std::mem::replace(&mut separator, ", "));
         if let Some(name) = self.controls_name() {
             separate(f)?;
-            f.write_str(name)?;
+            f.write_str(&name)?;
         }
         for operand in &self.operands {
             separate(f)?;
             operand.write_as(self.opcode.form().reads, f)?;
         }
-        for &word in &self.words {
+        for (position, &word) in self.words.iter().enumerate() {
             separate(f)?;
             match self.opcode {
                 opcode if opcode.declares_system_value() => SystemValue::from(word).fmt(f)?,
+                Opcode::DclResource | Opcode::DclUavTyped if position == 0 => self.return_type().fmt(f)?,
                 Opcode::Unknown(_) => write!(f, "{word:#010x}")?,
                 _ => write_word(word, Data::Bits, f)?,
             }
@@ -68,6 +78,26 @@ impl Instruction {
             Opcode::CustomData if self.controls == Self::IMMEDIATE_CONSTANT_BUFFER => {
                 f.write_str("dcl_immediateConstantBuffer")
             }
+            opcode @ (Opcode::DclResource | Opcode::DclUavTyped) => {
+                write!(f, "{opcode}_{}", self.dimension())
+            }
+            Opcode::ResInfo if self.controls & Self::SIZE_FORM == Self::SIZES_AS_UINTS => {
+                f.write_str("resinfo_uint")
+            }
+            Opcode::ResInfo if self.controls & Self::SIZE_FORM != 0 => f.write_str("resinfo_rcpFloat"),
+            Opcode::Sync => {
+                let flags = [
+                    (Self::SYNC_ALL_UAVS, "_uglobal"),
+                    (Self::SYNC_GROUP_UAVS, "_ugroup"),
+                    (Self::SYNC_SHARED, "_g"),
+                    (Self::SYNC_THREADS, "_t"),
+                ];
+                f.write_str("sync")?;
+                flags
+                    .iter()
+                    .filter(|(flag, _)| self.controls & flag != 0)
+                    .try_for_each(|(_, name)| f.write_str(name))
+            }
             opcode if opcode.is_conditional() => {
                 write!(f, "{opcode}_{}", if self.tests_nonzero() { "nz" } else { "z" })
             }
@@ -77,15 +107,21 @@ impl Instruction {
     }
 
     /// What the controls of a declaration say.
-    fn controls_name(&self) -> Option<&'static str> {
+    fn controls_name(&self) -> Option<String> {
         use Opcode::*;
         match (self.opcode, self.controls) {
-            (DclGlobalFlags, flags) if flags & Self::REFACTORING_ALLOWED != 0 => Some("refactoringAllowed"),
-            (DclConstantBuffer, Self::DYNAMICALLY_INDEXED) => Some("dynamicIndexed"),
-            (DclInputPs | DclInputPsSgv | DclInputPsSiv, Self::CONSTANT) => Some("constant"),
-            (DclInputPs | DclInputPsSgv | DclInputPsSiv, Self::LINEAR) => Some("linear"),
-            (DclInputPs | DclInputPsSgv | DclInputPsSiv, Self::NO_PERSPECTIVE) => Some("noperspective"),
-            _ => None,
+            (DclGlobalFlags, flags) => {
+                let names = [
+                    (Self::REFACTORING_ALLOWED, "refactoringAllowed"),
+                    (Self::TESTS_EARLY, "forceEarlyDepthStencil"),
+                ];
+                let set: Vec<_> =
+                    names.iter().filter(|(flag, _)| flags & flag != 0).map(|(_, name)| *name).collect();
+                (!set.is_empty()).then(|| set.join(" | "))
+            }
+            (DclConstantBuffer, Self::DYNAMICALLY_INDEXED) => Some("dynamicIndexed".into()),
+            (DclSampler, Self::COMPARES) => Some("comparison".into()),
+            _ => self.interpolation().map(|mode| mode.to_string()),
         }
     }
 }
@@ -141,7 +177,7 @@ impl Display for Components {
 fn write_word(word: u32, data: Data, f: &mut Formatter<'_>) -> Result {
     let float = f32::from_bits(word);
     let is_float = match data {
-        Data::Integer => false,
+        Data::Integer | Data::Double => false,
         Data::Float => float.is_normal() || float == 0.0,
         Data::Bits => (1e-4..1e7).contains(&float.abs()),
     };

@@ -12,6 +12,8 @@ mod disassemble;
 mod opcode;
 mod operand;
 mod program;
+mod reflection;
+mod resource;
 mod shader;
 mod signature;
 mod words;
@@ -19,7 +21,9 @@ mod words;
 pub use container::{Chunk, Container};
 pub use opcode::{Data, Form, Opcode};
 pub use operand::{Components, File, Index, Operand};
-pub use program::{Instruction, Program, Stage};
+pub use program::{Instruction, Interpolation, Program, Stage};
+pub use reflection::{Binding, BindingKind};
+pub use resource::{Dimension, ReturnType};
 pub use shader::Shader;
 pub use signature::{ComponentType, Element, SystemValue};
 
@@ -29,6 +33,8 @@ pub const MAX_NESTING: usize = 64;
 pub const MAX_TEMPS: u32 = 4096;
 /// The most elements that a constant buffer may have.
 pub const MAX_CONSTANT_ROWS: u32 = 4096;
+/// The most bytes that a structure in a buffer may have.
+pub const MAX_STRIDE: u32 = 2048;
 /// The most `v` registers that a program may have, and the most `o` registers.
 pub const MAX_VARYINGS: u32 = 32;
 
@@ -49,7 +55,7 @@ impl Error {
     }
 
     /// Puts a place in front of the message.
-    fn within(mut self, place: impl std::fmt::Display) -> Self {
+    pub fn within(mut self, place: impl std::fmt::Display) -> Self {
         let (Self::Malformed(message) | Self::Unsupported(message)) = &mut self;
         *message = format!("{place}: {message}");
         self

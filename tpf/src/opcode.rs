@@ -19,6 +19,8 @@ pub struct Form {
 pub enum Data {
     Integer,
     Float,
+    /// Each in two components, the low word first.
+    Double,
     /// Moved unchanged, but taken as floats by modifiers.
     Bits,
 }
@@ -93,6 +95,8 @@ opcodes! {
         FirstBitLo 136 "firstbit_lo",
         FirstBitSHi 137 "firstbit_shi",
         BfRev 141 "bfrev",
+        ImmAtomicAlloc 178 "imm_atomic_alloc",
+        ImmAtomicConsume 179 "imm_atomic_consume",
     }
     (1, 2, 0) Integer -> Integer {
         And 1 "and",
@@ -105,7 +109,9 @@ opcodes! {
         INe 39 "ine",
         IShl 41 "ishl",
         IShr 42 "ishr",
+        Ld 45 "ld",
         Or 60 "or",
+        ResInfo 61 "resinfo",
         ULt 79 "ult",
         UGe 80 "uge",
         UMax 83 "umax",
@@ -124,6 +130,35 @@ opcodes! {
         IBfe 139 "ibfe",
         LdStructured 167 "ld_structured",
         StoreStructured 168 "store_structured",
+        MSad 213 "msad",
+    }
+        // The memory that these change counts as a destination.
+    (1, 2, 0) Bits -> Integer {
+        AtomicAnd 169 "atomic_and",
+        AtomicOr 170 "atomic_or",
+        AtomicXor 171 "atomic_xor",
+        AtomicIAdd 173 "atomic_iadd",
+        AtomicIMax 174 "atomic_imax",
+        AtomicIMin 175 "atomic_imin",
+        AtomicUMax 176 "atomic_umax",
+        AtomicUMin 177 "atomic_umin",
+    }
+    (1, 3, 0) Bits -> Integer {
+        AtomicCmpStore 172 "atomic_cmp_store",
+    }
+    (2, 2, 0) Bits -> Integer {
+        ImmAtomicIAdd 180 "imm_atomic_iadd",
+        ImmAtomicAnd 181 "imm_atomic_and",
+        ImmAtomicOr 182 "imm_atomic_or",
+        ImmAtomicXor 183 "imm_atomic_xor",
+        ImmAtomicExch 184 "imm_atomic_exch",
+        ImmAtomicIMax 186 "imm_atomic_imax",
+        ImmAtomicIMin 187 "imm_atomic_imin",
+        ImmAtomicUMax 188 "imm_atomic_umax",
+        ImmAtomicUMin 189 "imm_atomic_umin",
+    }
+    (2, 3, 0) Bits -> Integer {
+        ImmAtomicCmpExch 185 "imm_atomic_cmp_exch",
     }
     (1, 4, 0) Integer -> Integer {
         Bfi 140 "bfi",
@@ -181,9 +216,68 @@ opcodes! {
     }
     (1, 3, 0) Float -> Float {
         Mad 50 "mad",
+        Sample 69 "sample",
+        Gather4 109 "gather4",
+    }
+    (1, 4, 0) Float -> Float {
+        SampleC 70 "sample_c",
+        SampleCLz 71 "sample_c_lz",
+        SampleL 72 "sample_l",
+        SampleB 74 "sample_b",
+        Gather4C 126 "gather4_c",
+        Gather4Po 127 "gather4_po",
+    }
+    (1, 5, 0) Float -> Float {
+        SampleD 73 "sample_d",
+        Gather4PoC 128 "gather4_po_c",
+    }
+    (2, 4, 0) Float -> Float {
+        SampleClamp 230 "sample_cl_s",
+    }
+    (2, 5, 0) Float -> Float {
+        SampleBClamp 231 "sample_b_cl_s",
+        SampleCClamp 233 "sample_c_cl_s",
+    }
+    (2, 6, 0) Float -> Float {
+        SampleDClamp 232 "sample_d_cl_s",
     }
     (2, 1, 0) Float -> Float {
         SinCos 77 "sincos",
+    }
+    (1, 1, 0) Double -> Double {
+        DMov 199 "dmov",
+        DRcp 212 "drcp",
+    }
+    (1, 2, 0) Double -> Double {
+        DAdd 191 "dadd",
+        DMax 192 "dmax",
+        DMin 193 "dmin",
+        DMul 194 "dmul",
+        DDiv 210 "ddiv",
+    }
+    (1, 3, 0) Double -> Double {
+        DMovC 200 "dmovc",
+        DFma 211 "dfma",
+    }
+    (1, 2, 0) Double -> Integer {
+        DEq 195 "deq",
+        DGe 196 "dge",
+        DLt 197 "dlt",
+        DNe 198 "dne",
+    }
+    (1, 1, 0) Double -> Integer {
+        DToI 214 "dtoi",
+        DToU 215 "dtou",
+    }
+    (1, 1, 0) Double -> Float {
+        DToF 201 "dtof",
+    }
+    (1, 1, 0) Float -> Double {
+        FToD 202 "ftod",
+    }
+    (1, 1, 0) Integer -> Double {
+        IToD 216 "itod",
+        UToD 217 "utod",
     }
     (0, 0, 1) Bits -> Bits {
         DclTemps 104 "dcl_temps",
@@ -223,6 +317,16 @@ opcodes! {
 impl Opcode {
     pub fn is_declaration(self) -> bool {
         matches!(u32::from(self), 53 | 88..=106 | 143..=162)
+    }
+
+    /// Whether it is a form of `sample` or `gather4`. Those with two destinations also give a tiled resource's status.
+    pub fn samples(self) -> bool {
+        matches!(u32::from(self), 69..=74 | 109 | 126..=128 | 230..=233)
+    }
+
+    /// Whether it changes a word of memory atomically. Those with two destinations first give the old value.
+    pub fn is_atomic(self) -> bool {
+        matches!(u32::from(self), 169..=177 | 180..=189)
     }
 
     /// Whether it tests its first source, as `_z` or `_nz`.

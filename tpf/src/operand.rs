@@ -45,6 +45,7 @@ numbered! {
         ConstantBuffer 8 "cb",
         ImmediateConstantBuffer 9 "icb",
         Label 10 "label",
+        PrimitiveId 11 "vPrim",
         Depth 12 "oDepth",
         Null 13 "null",
         CoverageOut 15 "oMask",
@@ -55,6 +56,9 @@ numbered! {
         ThreadIdInGroup 34 "vThreadIDInGroup",
         CoverageIn 35 "vCoverage",
         ThreadIndexInGroup 36 "vThreadIDInGroupFlattened",
+        DepthGreaterEqual 38 "oDepthGE",
+        DepthLessEqual 39 "oDepthLE",
+        StencilReference 41 "oStencilRef",
     }
 }
 

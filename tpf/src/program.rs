@@ -26,6 +26,19 @@ numbered! {
     }
 }
 
+numbered! {
+    /// The controls of a pixel shader's input.
+    Interpolation {
+        Constant 1 "constant",
+        Linear 2 "linear",
+        Centroid 3 "linear centroid",
+        NoPerspective 4 "noperspective",
+        NoPerspectiveCentroid 5 "noperspective centroid",
+        Sample 6 "linear sample",
+        NoPerspectiveSample 7 "noperspective sample",
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {
     pub opcode: Opcode,
@@ -40,6 +53,11 @@ pub struct Instruction {
 }
 
 impl Program {
+    /// Whether `cb`, `t`, `u` and `s` operands name a declared range first, and then a register within it.
+    pub fn has_ranges(&self) -> bool {
+        self.model >= (5, 1)
+    }
+
     /// Decodes the payload of an `SHDR` or `SHEX` chunk.
     pub fn read(payload: &[u8]) -> Result<Self, Error> {
         let mut words = Words::new(payload);
@@ -74,16 +92,27 @@ impl Instruction {
     pub const SATURATE: u32 = 1 << 2;
     /// A control of conditional instructions: `_nz` instead of `_z`.
     pub const NONZERO: u32 = 1 << 7;
+    /// The controls of `sync`: it waits for the group, orders `g` registers, and orders `u` registers within the group or for all.
+    pub const SYNC_THREADS: u32 = 1;
+    pub const SYNC_SHARED: u32 = 1 << 1;
+    pub const SYNC_GROUP_UAVS: u32 = 1 << 2;
+    pub const SYNC_ALL_UAVS: u32 = 1 << 3;
     /// A control of `dcl_constantBuffer`.
     pub const DYNAMICALLY_INDEXED: u32 = 1;
     /// A control of `dcl_globalFlags`.
     pub const REFACTORING_ALLOWED: u32 = 1;
-    /// The controls of a pixel shader's input that is not interpolated.
-    pub const CONSTANT: u32 = 1;
-    /// The controls of a pixel shader's input that is interpolated with perspective.
-    pub const LINEAR: u32 = 2;
-    /// The controls of a pixel shader's input that is interpolated without perspective.
-    pub const NO_PERSPECTIVE: u32 = 4;
+    /// A control of `dcl_globalFlags`.
+    pub const TESTS_EARLY: u32 = 1 << 2;
+    /// For `dcl_globalFlags`: doubles, with the instructions that Direct3D 11.1 adds.
+    pub const HAS_DOUBLES: u32 = 1 << 1 | 1 << 6;
+    /// A control of `dcl_uav_structured`.
+    pub const HAS_COUNTER: u32 = 1 << 12;
+    /// The controls of a `dcl_sampler` that compares.
+    pub const COMPARES: u32 = 1;
+    /// The controls of `resinfo` that say how it gives sizes. With neither set, they are floats.
+    pub const SIZE_FORM: u32 = 3;
+    pub const SIZES_AS_RECIPROCALS: u32 = 1;
+    pub const SIZES_AS_UINTS: u32 = 2;
     /// The controls of the custom data that is the immediate constant buffer.
     pub const IMMEDIATE_CONSTANT_BUFFER: u32 = 3;
 
@@ -116,6 +145,13 @@ impl Instruction {
     /// Whether a conditional instruction acts when its condition has any bit set, or else when it has none.
     pub fn tests_nonzero(&self) -> bool {
         self.controls & Self::NONZERO != 0
+    }
+
+    /// If it declares a pixel shader's input.
+    pub fn interpolation(&self) -> Option<Interpolation> {
+        let has_one =
+            matches!(self.opcode, Opcode::DclInputPs | Opcode::DclInputPsSgv | Opcode::DclInputPsSiv);
+        has_one.then(|| field(self.controls, 0, 4).into())
     }
 
     fn read(token: u32, words: &mut Words<'_>) -> Result<Self, Error> {

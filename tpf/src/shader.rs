@@ -1,6 +1,6 @@
 //! A container whose signatures and program are decoded.
 
-use crate::{Chunk, Container, Element, Error, Program, signature};
+use crate::{Binding, Chunk, Container, Element, Error, Program, reflection, signature};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shader {
@@ -22,6 +22,8 @@ impl Shader {
             } else if signature::is_signature(&tag) {
                 let elements = if tag[0] == b'I' { &mut inputs } else { &mut outputs };
                 elements.replace(signature::read(&chunk).map_err(in_chunk)?).is_some()
+            } else if &tag == Container::DXIL {
+                return Err(Error::Unsupported("DXIL in place of TPF".into()));
             } else {
                 other_chunks.push(chunk);
                 false
@@ -35,6 +37,14 @@ impl Shader {
             outputs: outputs.unwrap_or_default(),
             program: program.ok_or_else(|| Error::Unsupported("a container with no program".into()))?,
             other_chunks,
+        })
+    }
+
+    /// The resources that its reflection names. There are none if that has been stripped.
+    pub fn bindings(&self) -> Result<Vec<Binding>, Error> {
+        let chunk = self.other_chunks.iter().find(|chunk| &chunk.tag == reflection::TAG);
+        chunk.map_or(Ok(Vec::new()), |chunk| {
+            reflection::read(&chunk.payload).map_err(|error| error.within("RDEF"))
         })
     }
 

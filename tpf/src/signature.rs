@@ -32,6 +32,8 @@ numbered! {
         Position 1 "position",
         ClipDistance 2 "clip_distance",
         CullDistance 3 "cull_distance",
+        TargetIndex 4 "rendertarget_array_index",
+        ViewportIndex 5 "viewport_array_index",
         VertexId 6 "vertex_id",
         PrimitiveId 7 "primitive_id",
         InstanceId 8 "instance_id",
@@ -71,7 +73,7 @@ pub(crate) fn read(chunk: &Chunk) -> Result<Vec<Element>, Error> {
     (0..count).map(|_| element()).collect()
 }
 
-fn read_name(payload: &[u8], offset: u32) -> Result<String, Error> {
+pub(crate) fn read_name(payload: &[u8], offset: u32) -> Result<String, Error> {
     let name = payload.get(offset as usize..).and_then(|rest| CStr::from_bytes_until_nul(rest).ok());
     let name = name.ok_or_else(|| Error::malformed("a name runs past the end"))?;
     if name.count_bytes() > MAX_NAME {

@@ -41,6 +41,7 @@ pub enum Fuzzer {
     Hlsl,
     Tpf,
     Spirv,
+    Dxil,
 }
 
 /// The check that a fuzzer makes of some bytes.
@@ -54,7 +55,7 @@ pub struct Input {
 
 impl Fuzzer {
     pub const ALL: &[Self] =
-        &[Self::Interp, Self::Gpu, Self::Smt, Self::Naga, Self::Hlsl, Self::Tpf, Self::Spirv];
+        &[Self::Interp, Self::Gpu, Self::Smt, Self::Naga, Self::Hlsl, Self::Tpf, Self::Spirv, Self::Dxil];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -65,6 +66,7 @@ impl Fuzzer {
             Self::Hlsl => "hlsl",
             Self::Tpf => "tpf",
             Self::Spirv => "spirv",
+            Self::Dxil => "dxil",
         }
     }
 
@@ -77,6 +79,10 @@ impl Fuzzer {
     /// Tests the reader that takes the bytes, if there is one, and gives the shader that they hold.
     pub fn input(self, bytes: &[u8]) -> Result<Option<Input>> {
         let generated = |oracle| Input { oracle, ..Generated(bytes).input() };
+        let code = |format| {
+            readers::code(bytes, format);
+            None
+        };
         Ok(match self {
             Self::Interp => Some(generated(Oracle::Interp)),
             Self::Gpu => Some(generated(Oracle::Gpu)),
@@ -90,10 +96,9 @@ impl Fuzzer {
                 Some(input)
             }
             Self::Hlsl => readers::hlsl(bytes),
-            Self::Tpf | Self::Spirv => {
-                readers::code(bytes, if self == Self::Tpf { Format::Tpf } else { Format::Spirv });
-                None
-            }
+            Self::Tpf => code(Format::Tpf),
+            Self::Spirv => code(Format::Spirv),
+            Self::Dxil => code(Format::Dxil),
         })
     }
 
@@ -109,7 +114,11 @@ impl Fuzzer {
             };
             is_wanted.then(|| input.judge_as(&shader)).is_some()
         };
-        if matches!(self, Self::Hlsl | Self::Tpf | Self::Spirv) { on_large_stack(run) } else { run() }
+        if matches!(self, Self::Hlsl | Self::Tpf | Self::Spirv | Self::Dxil) {
+            on_large_stack(run)
+        } else {
+            run()
+        }
     }
 }
 

@@ -1,14 +1,15 @@
-//! Raw bytes into the HLSL parser and the two readers. None may panic, and what one accepts must survive being
+//! Raw bytes into the HLSL parser and the three readers. None may panic, and what one accepts must survive being
 //! written and read again.
 
 use std::fmt;
 
 use arbitrary::{Arbitrary, Unstructured};
 use hlslsmith_compiler::{self as compiler, Options};
-use hlslsmith_hlsl::{Case, Dialect, Sources, check};
+use hlslsmith_hlsl::{Case, Dialect, Sources};
 use hlslsmith_ir::{Module, verify};
-use hlslsmith_oracle::{interp, read_spirv, read_tpf};
-use hlslsmith_reference::Lane;
+use hlslsmith_lift::{read_dxil, read_spirv, read_tpf};
+use hlslsmith_machine::{Fill, Lane, Launch};
+use hlslsmith_oracle::Linked;
 use hlslsmith_tpf as tpf;
 
 use super::{FUEL, Input, fill};
@@ -54,7 +55,7 @@ pub(super) fn hlsl(bytes: &[u8]) -> Option<Input> {
 fn parse_and_check(text: &str) -> Option<(Case, bool)> {
     let mut sources = Sources::new("shader.hlsl", text);
     let case = Case::parse(&mut sources).map_err(|error| sources.render(&error)).ok()?;
-    let checked = check(&case.unit, case.dialect.unwrap_or(Dialect::Fxc));
+    let checked = case.check(case.dialect.unwrap_or(Dialect::Fxc));
     let is_valid = checked.map_err(|error| sources.render(&error)).is_ok();
     Some((case, is_valid))
 }
@@ -69,6 +70,10 @@ pub(super) fn code(bytes: &[u8], format: Format) {
             read_tpf(bytes)
         }
         Format::Spirv => read_spirv(bytes),
+        Format::Dxil => {
+            let _ = hlslsmith_dxil::disassemble(bytes);
+            read_dxil(bytes)
+        }
     };
     module.iter().for_each(rewrite);
 }
@@ -76,22 +81,29 @@ pub(super) fn code(bytes: &[u8], format: Format) {
 /// Writes a module as SPIR-V, which must compute the same wherever the module is defined.
 fn rewrite(module: &Module) {
     verify(module).expect("a reader gives valid IR");
-    let before = interp::run(module, &INPUTS, FUEL / 8);
+    // The fill goes by names and types, which SPIR-V does not keep.
+    let interface = module.interface();
+    let environment = Fill::default().environment(&interface, &INPUTS, None).into();
+    let run = |module: &Module, fuel| {
+        Some(Linked::new(module, &interface).ok()?.launch(&environment, Launch::with_fuel(fuel)).run)
+    };
+    let Some(before) = run(module, FUEL / 8) else { return };
     let written = compiler::simplify(module.clone())
         .and_then(|simple| compiler::emit_spirv(&simple, &Options::default()));
     let code = match written {
         Err(compiler::Error::Rejected(_)) => return,
         code => code.expect("valid IR can be written"),
     };
-    let after = interp::run(&read_spirv(&code).expect("our own SPIR-V can be read"), &INPUTS, FUEL);
-    for (lane, pair) in before.lanes.iter().zip(&after.lanes).enumerate() {
-        let is_open = before.not_vulkan >> lane & 1 != 0 || *pair.1 == Lane::Unfinished;
-        let agree = is_open || pair.0.admits(*pair.1, false);
+    let Some(after) = run(&read_spirv(&code).expect("our own SPIR-V can be read"), FUEL) else { return };
+    for (lane, pair) in before.surfaces[0].rows.iter().zip(after.lanes()).enumerate() {
+        let is_open = before.fates.get(lane / 64).is_some_and(|it| it.not_vulkan >> (lane % 64) & 1 != 0)
+            || pair.1 == Lane::Unfinished;
+        let agree = is_open || pair.0.admits(pair.1);
         assert!(agree, "lane {lane} changes when the module is rewritten: {pair:?}\n{module}");
     }
 }
 
-/// Lets `edit`, which is libFuzzer's own mutator, change one chunk, and mends the sizes and the checksum.
+/// Lets `edit`, which is libFuzzer's own mutator, change one chunk of TPF or DXIL, and mends the sizes and the checksum.
 pub fn mutate_tpf(
     buffer: &mut [u8],
     size: usize,
@@ -104,7 +116,7 @@ pub fn mutate_tpf(
     let Some(mut container) = container.filter(|read| !read.chunks.is_empty() && rng.u8(..32) != 0) else {
         return edit(buffer, size, most);
     };
-    let is_program = |chunk: &tpf::Chunk| chunk.tag.starts_with(b"SH");
+    let is_program = |chunk: &tpf::Chunk| chunk.tag.starts_with(b"SH") || &chunk.tag == tpf::Container::DXIL;
     let any = rng.usize(..container.chunks.len());
     let place = container.chunks.iter().position(is_program).filter(|_| rng.u8(..8) != 0).unwrap_or(any);
     let chunk = &mut container.chunks[place];

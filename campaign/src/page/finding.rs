@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use hlslsmith_reference::{LANES, Lane};
+use hlslsmith_machine::{LANES, Lane};
 use serde::Serialize;
 
 use super::highlight::highlight;
 use super::hits;
 use crate::Finding;
 use hlslsmith_check::{Difference, Shader};
-use hlslsmith_exchange::report::{Probes, joined};
-use hlslsmith_exchange::report::{place, show_output, summary, wrong_lanes};
+use hlslsmith_exchange::report::{joined, summary, wrong_rows};
 
 /// A cell has room for this many characters.
 const LABEL_LENGTH: usize = 3;
@@ -36,7 +35,12 @@ pub(super) struct Card {
 struct Grids {
     expected: Vec<Cell>,
     actual: Vec<Cell>,
+    /// Among the cells, which are 64 rows around the first that is wrong.
     wrong: Vec<usize>,
+    /// Such as `3 of 64`.
+    share: String,
+    /// The output or resource and its type, if there are several.
+    output: Option<String>,
     /// Where, expected and actual, for the first wrong lanes.
     rows: Vec<[String; 3]>,
     inputs: String,
@@ -78,7 +82,7 @@ impl Card {
             source: highlight(finding.shader.trim_end()),
             lanes: shader.as_ref().zip(judgement.difference.as_ref()).and_then(Grids::new),
             replay: format!("hlslsmith repro {}", argument(&finding.dir)),
-            commands: shader.map_or_else(Vec::new, |shader| target.commands(shader.program.entry.stage)),
+            commands: shader.map_or_else(Vec::new, |shader| target.commands(&shader)),
             duplicates: bug[1..].iter().map(|other| other.dir.display().to_string()).collect(),
         }
     }
@@ -94,14 +98,9 @@ fn argument(path: &Path) -> String {
 impl Grids {
     fn new((shader, difference): (&Shader, &Difference)) -> Option<Self> {
         let Difference { expected, actual, lanes: wrong, lane: first, .. } = difference;
-        if expected.len() != LANES
-            || actual.len() != LANES
-            || wrong.iter().chain([first]).any(|&lane| lane >= LANES)
-        {
-            return None;
-        }
-        let probes = Probes::new(shader, Some(difference));
-        let show = |lane: &Lane| show_output(lane, probes.scalar, probes.width);
+        let scene = shader.scene(Some(difference))?;
+        let (site, start) = (scene.site(), first - first % LANES);
+        let shown = start..expected.len().min(start + LANES);
         // Cells are labelled with the first component that is wrong.
         let component = match (&expected[*first], &actual[*first]) {
             (Lane::Value(a), Lane::Value(b)) => (0..4).find(|&k| a[k].is_some() && a[k] != b[k]).unwrap_or(0),
@@ -112,7 +111,7 @@ impl Grids {
             let cell = |index: usize| {
                 // Where the source is undefined, what the code did means nothing.
                 let lane = if expected[index] == Lane::Undefined { &Lane::Undefined } else { &lanes[index] };
-                let text = show(lane);
+                let text = site.show(index, lane);
                 let (label, hue) = match lane {
                     Lane::Value(_) => {
                         let colour = palette.iter().position(|other| *other == text).unwrap_or(palette.len());
@@ -125,17 +124,25 @@ impl Grids {
                     Lane::Undefined => ("?", None),
                     Lane::Unfinished => ("∞", None),
                 };
-                Cell { place: place(index, probes.is_compute), label: label.into(), hue, text }
+                Cell { place: site.row_name(index), label: label.into(), hue, text }
             };
-            (0..LANES).map(cell).collect()
+            shown.clone().map(cell).collect()
         };
-        let rows = wrong_lanes(difference, &probes).into_iter().take(MOST_ROWS).collect();
+        let rows = wrong_rows(difference, site).into_iter().take(MOST_ROWS).collect();
+        let constants = scene
+            .environment
+            .views
+            .first()
+            .map_or(&[][..], |it| &it.words[..scene.interface.constants().len()]);
         Some(Self {
             expected: grid(expected),
             actual: grid(actual),
-            wrong: wrong.clone(),
+            wrong: wrong.iter().filter(|row| shown.contains(*row)).map(|row| row - start).collect(),
+            share: format!("{} of {}", wrong.len(), expected.len()),
+            output: (!scene.has_one_result())
+                .then(|| format!("{} ({})", site.name(), site.type_name(*first))),
             rows,
-            inputs: joined(&probes.inputs[..shader.program.constant_words], " "),
+            inputs: joined(constants, " "),
         })
     }
 }

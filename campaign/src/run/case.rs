@@ -87,7 +87,7 @@ impl Campaign<'_> {
         let Sighting { case: index, target: place, .. } = sighting;
         let (mut case, target) = self.plan.case(self.seed, index, &self.plan.targets[place]);
         case.dialect = target.dialect;
-        *text = case.to_string();
+        *text = target.with_entry(&case.to_string());
         let shader = match Shader::from_text(text, &target) {
             Ok(shader) => shader,
             Err(error) => return Ok(Outcome::Trouble(error.to_string().lines().take(1).collect())),

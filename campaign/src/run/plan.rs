@@ -103,10 +103,17 @@ impl Plan {
             size: target.size.unwrap_or(self.generator.size),
             ..self.generator.clone()
         };
+        if !target.takes_vertex_shaders() {
+            options.features.force(Feature::VertexShaders, false);
+        }
         if target.zero_init() && options.features.forced(Feature::UnsetReads).is_none() {
             options.features.force(Feature::UnsetReads, true);
         }
-        (generator::from_seed(seed, index, &options), target)
+        let mut case = generator::from_seed(seed, index, &options);
+        if let Some(level) = target.draw_level(&mut rng) {
+            case.options = case.options.then(&level);
+        }
+        (case, target)
     }
 }
 

@@ -99,6 +99,7 @@ fn seeds_and_regressions_pass() {
         (Fuzzer::Hlsl, "hlsl"),
         (Fuzzer::Tpf, "tpf"),
         (Fuzzer::Spirv, "spirv"),
+        (Fuzzer::Dxil, "dxil"),
     ] {
         assert!(files(&format!("seeds/{folder}")).iter().all(|(_, bytes)| fuzzer.run(bytes)));
     }
@@ -124,7 +125,7 @@ fn damaged_seeds_pass() {
         buffer[rng.usize(..size)] ^= 1 << rng.u8(..8);
         size
     };
-    for fuzzer in [Fuzzer::Hlsl, Fuzzer::Tpf, Fuzzer::Spirv] {
+    for fuzzer in [Fuzzer::Dxil, Fuzzer::Tpf, Fuzzer::Spirv, Fuzzer::Hlsl] {
         for (seed, (_, bytes)) in (0..200).zip(files(&format!("seeds/{fuzzer}")).iter().cycle()) {
             assert!(
                 fuzzer.run(&edited(bytes, |buffer, size| mutate_tpf(buffer, size, MOST, seed, &mut flip)))

@@ -5,12 +5,13 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use hlslsmith_gen::{Size, Stage};
-use hlslsmith_hlsl::Dialect;
+use hlslsmith_gen::Size;
+use hlslsmith_hlsl::{Dialect, StageKind};
 use hlslsmith_toolchain::{Tool, split};
 use serde::Deserialize;
 
-use super::{Compiler, External, Format, Profiles, Target};
+use super::external::{Profiles, Spelling};
+use super::{Compiler, External, Format, Target};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,12 +31,15 @@ struct Entry {
     /// Put before both lists of arguments.
     flags: String,
     back_end: Option<String>,
+    skip_validation: Option<String>,
+    levels: Option<Vec<String>>,
     profiles: Option<Profiles>,
     buffer_shift: Option<u32>,
+    spelling: Option<Spelling>,
     version_flag: Option<String>,
     dialect: Option<Dialect>,
     size: Option<Size>,
-    stage: Option<Stage>,
+    stage: Option<StageKind>,
     /// It has no effect, and is accepted so that files that have it still load.
     untested: bool,
 }
@@ -106,7 +110,10 @@ impl Entry {
             args: self.args.or(base.args),
             flags: self.flags,
             back_end: self.back_end.or(base.back_end),
+            skip_validation: self.skip_validation.or(base.skip_validation),
+            levels: self.levels.or(base.levels),
             profiles: self.profiles.or(base.profiles),
+            spelling: self.spelling.or(base.spelling),
             version_flag: self.version_flag.or(base.version_flag),
             dialect: self.dialect.or(base.dialect),
             size: self.size.or(base.size),
@@ -122,22 +129,20 @@ impl Entry {
         tool.require_files()?;
         let version = tool.version(&split(self.version_flag.as_deref().unwrap_or("--version"))?);
         let dialect = self.dialect.map(|dialect| for_version(dialect, version.as_deref())).transpose()?;
-        let compiler = Compiler::External(External {
+        let compiler = Compiler::External(Box::new(External {
             tool,
             front_end_args: self.front_end_args.as_deref().map(args).transpose()?,
             back_end: self.back_end.clone().unwrap_or_else(|| "optimiser".into()),
+            skip_validation: self.skip_validation.clone(),
+            levels: self.levels.clone().unwrap_or_default(),
             profiles: self.profiles.clone().unwrap_or_default(),
             buffer_shift: self.buffer_shift,
-        });
-        Ok(Target {
-            name: name.into(),
-            version,
-            dialect,
-            size: self.size,
-            stage: self.stage,
-            compiler,
-            via: Vec::new(),
-        })
+            spelling: self.spelling.clone(),
+        }));
+        let mut target =
+            Target { version, dialect, size: self.size, stage: self.stage, ..Target::new(name, compiler) };
+        target.set_overrides(Default::default())?;
+        Ok(target)
     }
 }
 

@@ -3,6 +3,10 @@
 //! A [`Target`] is plain data, so a finding stores it and replays it.
 
 mod catalog;
+mod external;
+mod language;
+mod needs;
+mod reading;
 mod step;
 
 use std::fmt;
@@ -11,14 +15,20 @@ use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 use hlslsmith_compiler::{Options, SpirvShape};
-use hlslsmith_gen::{self as generator, Size};
-use hlslsmith_hlsl::Dialect;
-use hlslsmith_hlsl::typed::Stage;
+use hlslsmith_gen::Size;
+use hlslsmith_hlsl::{CompileOptions, Dialect};
 use hlslsmith_toolchain::{Files, Tool};
+use hlslsmith_tpf::Container;
 use serde::{Deserialize, Serialize};
 
 pub use catalog::Catalog;
+pub(crate) use external::{Call, External};
+pub(crate) use language::Language;
+pub use language::Text;
+pub(crate) use needs::Needs;
 pub use step::Step;
+
+use crate::Shader;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -32,17 +42,20 @@ pub struct Target {
     pub size: Option<Size>,
     /// The only stage that it is given, unless the user names one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) stage: Option<generator::Stage>,
+    pub(crate) stage: Option<hlslsmith_hlsl::StageKind>,
     #[serde(rename = "command")]
     pub(crate) compiler: Compiler,
     pub via: Vec<Step>,
+    /// What the user gave on the command line. A finding has them in its shader's header instead.
+    #[serde(default, skip_serializing_if = "CompileOptions::is_empty")]
+    pub(crate) overrides: CompileOptions,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub(crate) enum Compiler {
     Builtin(Builtin),
-    External(External),
+    External(Box<External>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,51 +65,19 @@ pub(crate) struct Builtin {
     pub(crate) options: Options,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct External {
-    #[serde(flatten)]
-    pub(crate) tool: Tool,
-    /// Arguments that run the front end without the rest. They only decide the blame.
-    pub(crate) front_end_args: Option<Vec<String>>,
-    /// What is blamed when the front end alone is right. Empty for a bare command.
-    pub(crate) back_end: String,
-    pub(crate) profiles: Profiles,
-    /// What its flags add to a `u` register to give the binding. `None` leaves bindings unchecked.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) buffer_shift: Option<u32>,
-}
-
-/// What stands for `{profile}`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Profiles {
-    pixel: String,
-    compute: String,
-}
-
-impl Default for Profiles {
-    fn default() -> Self {
-        Self { pixel: "ps_5_0".into(), compute: "cs_5_0".into() }
-    }
-}
-
-impl Profiles {
-    pub(crate) fn of(&self, stage: Stage) -> &str {
-        if matches!(stage, Stage::Compute { .. }) { &self.compute } else { &self.pixel }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
     Tpf,
     Spirv,
+    Dxil,
 }
 
 impl Format {
-    /// By the magic number.
+    /// By the magic number, and by the parts of a container.
     pub fn of(code: &[u8]) -> Option<Self> {
         match code.first_chunk()? {
+            b"DXBC" if Container::holds_dxil(code) => Some(Self::Dxil),
             b"DXBC" => Some(Self::Tpf),
             [3, 2, 0x23, 7] | [7, 0x23, 2, 3] => Some(Self::Spirv),
             _ => None,
@@ -107,6 +88,7 @@ impl Format {
         match self {
             Self::Tpf => "dxbc",
             Self::Spirv => "spv",
+            Self::Dxil => "dxil",
         }
     }
 }
@@ -116,26 +98,30 @@ impl fmt::Display for Format {
         f.write_str(match self {
             Self::Tpf => "TPF",
             Self::Spirv => "SPIR-V",
+            Self::Dxil => "DXIL",
         })
     }
 }
 
 impl Target {
-    /// The in-house compiler, with one back end or both.
+    /// The in-house compiler, with one of its two back ends or both.
     pub fn builtin(back_end: Option<Format>) -> Self {
         let name = match back_end {
             None => "builtin",
             Some(Format::Tpf) => "builtin-tpf",
             Some(Format::Spirv) => "builtin-spirv",
+            Some(Format::Dxil) => panic!("the in-house compiler writes no DXIL"),
         };
         let compiler = Compiler::Builtin(Builtin { back_end, options: Options::default() });
         let version = Some(concat!("hlslsmith ", env!("CARGO_PKG_VERSION")).into());
-        Self { name: name.into(), version, dialect: None, size: None, stage: None, compiler, via: Vec::new() }
+        Self { version, ..Self::new(name, compiler) }
     }
 
-    /// Any compiler, from a command line with `{in}` and `{out}`, and optionally `{profile}`.
+    /// Any compiler, from a command line with `{in}` and `{out}`, and optionally `{profile}`, `{entry}` and `{flags}`.
     pub fn command(line: &str) -> Result<Self> {
-        Ok(Self::bare(Tool::parse(line)?))
+        let mut target = Self::bare(Tool::parse(line)?);
+        target.set_overrides(CompileOptions::default())?;
+        Ok(target)
     }
 
     /// A compiler in this process, which is given the text and the profile. It cannot be stored in a finding.
@@ -144,30 +130,25 @@ impl Target {
     }
 
     fn bare(tool: Tool) -> Self {
-        let name = tool.name().into();
-        let external = External {
-            tool,
-            front_end_args: None,
-            back_end: String::new(),
-            profiles: Profiles::default(),
-            buffer_shift: None,
-        };
-        Self {
-            name,
-            version: None,
-            dialect: None,
-            size: None,
-            stage: None,
-            compiler: Compiler::External(external),
-            via: Vec::new(),
-        }
+        let name = tool.name().to_owned();
+        Self::new(&name, Compiler::External(Box::new(External::bare(tool))))
+    }
+
+    fn new(name: &str, compiler: Compiler) -> Self {
+        let (version, dialect, size, stage, via, overrides) = Default::default();
+        Self { name: name.into(), version, dialect, size, stage, compiler, via, overrides }
     }
 
     /// Sends the output through `steps`, in place of any that it had.
     pub fn set_via(&mut self, steps: Vec<Step>) -> Result<()> {
         if let (Compiler::Builtin(builtin), Some(first)) = (&mut self.compiler, steps.first()) {
-            let format = *builtin.back_end.get_or_insert(first.reads.unwrap_or(Format::Spirv));
-            ensure!(first.reads.is_none_or(|reads| reads == format), "{} does not read {format}", first.name);
+            let wanted = if let Some(Language::Code(format)) = first.reads { format } else { Format::Spirv };
+            let format = *builtin.back_end.get_or_insert(wanted);
+            ensure!(
+                first.reads.is_none_or(|reads| reads.takes(format)),
+                "{} does not read {format}",
+                first.name
+            );
         }
         self.via = steps;
         Ok(())
@@ -195,6 +176,15 @@ impl Target {
         }
     }
 
+    /// Draws a flag for another level of optimisation, half of the time, unless the user has chosen one.
+    pub fn draw_level(&self, rng: &mut fastrand::Rng) -> Option<CompileOptions> {
+        let Compiler::External(external) = &self.compiler else { return None };
+        let External { levels, tool, .. } = &**external;
+        let is_chosen = tool.args.iter().chain(self.overrides.flags()).any(|word| external::is_level(word));
+        let level = rng.choice(levels).filter(|_| !is_chosen && rng.bool())?;
+        CompileOptions::from_flags(vec![level.clone()]).ok()
+    }
+
     pub fn zero_init(&self) -> bool {
         matches!(&self.compiler, Compiler::Builtin(builtin) if builtin.options.zero_init)
     }
@@ -216,24 +206,15 @@ impl Target {
         external.tool.built_at()
     }
 
+    /// What it adds to a `u` register to give a binding, if that is known.
+    pub(crate) fn buffer_shift(&self) -> Option<u32> {
+        let Compiler::External(external) = &self.compiler else { return None };
+        external.buffer_shift
+    }
+
     /// It is the in-house compiler alone, so a check starts no program.
     pub fn is_in_process(&self) -> bool {
         matches!(self.compiler, Compiler::Builtin(_)) && self.via.is_empty()
-    }
-
-    /// The dialect for a shader whose `// dialect:` line says `own`.
-    pub fn dialect_for(&self, own: Option<Dialect>) -> Dialect {
-        self.dialect.or(own).unwrap_or(match self.compiler {
-            Compiler::Builtin(_) => Dialect::Fxc,
-            _ => Dialect::Portable,
-        })
-    }
-
-    /// The stage to generate, if not both. A command line that cannot be told the stage is for pixel shaders.
-    pub fn only_stage(&self) -> Option<generator::Stage> {
-        let is_fixed =
-            matches!(&self.compiler, Compiler::External(external) if !external.tool.mentions("{profile}"));
-        self.stage.or(is_fixed.then_some(generator::Stage::Pixel))
     }
 
     /// Fails if one of its programs is missing.
@@ -249,28 +230,56 @@ impl Target {
         compiler.into_iter().chain(self.via.iter().map(|step| &step.tool))
     }
 
+    /// What to save as `shader.hlsl` for the [`commands`](Self::commands).
+    pub fn text_for(&self, shader: &Shader) -> String {
+        let Compiler::External(external) = &self.compiler else { return shader.sources.text().into() };
+        let unflagged = shader.call(external).map(|call| call.unflagged).unwrap_or_default();
+        shader.case.as_one_text(&shader.sources, &unflagged)
+    }
+
+    /// What the step with this index is given, as far as the steps say.
+    pub(crate) fn language_before(&self, index: usize) -> Option<Language> {
+        let written = index.checked_sub(1).and_then(|before| self.via[before].writes);
+        written.or_else(|| self.via.get(index)?.reads)
+    }
+
+    /// The file that the commands give to the step with this index. Some programs go by its suffix.
+    pub(crate) fn file_before(&self, index: usize) -> String {
+        let is_spirv =
+            index > 0 && self.via[index - 1].reads.is_some() && self.via[index - 1].compiler.is_none();
+        let unknown = if is_spirv { Format::Spirv.extension() } else { "bin" };
+        format!("shader{index}.{}", self.language_before(index).map_or(unknown, Language::extension))
+    }
+
+    /// The name that the entry point has when the step with this index gets it.
+    pub(crate) fn entry_before(&self, index: usize, shader: &Shader) -> String {
+        self.via[..index]
+            .iter()
+            .fold(shader.program.interface.entry.clone(), |entry, step| step.renamed(&entry))
+    }
+
+    /// How the step with this index is run.
+    pub(crate) fn step_call(&self, index: usize, shader: &Shader) -> Result<Call> {
+        self.via[index].call(&self.entry_before(index, shader), shader.needs())
+    }
+
     /// The shell commands that compile `shader.hlsl` as a check does.
-    pub fn commands(&self, stage: Stage) -> Vec<String> {
-        // The suffix of a file is the format that the next step expects.
-        let file = |index: usize| match self.via.get(index).and_then(|step| step.reads) {
-            Some(format) => format!("shader{index}.{}", format.extension()),
-            None if index > 0 && self.via[index - 1].reads.is_some() => format!("shader{index}.spv"),
-            None => format!("shader{index}.bin"),
-        };
+    pub fn commands(&self, shader: &Shader) -> Vec<String> {
+        let file = |index| self.file_before(index);
         let line = |tool: &Tool, input: &str, output: &str, profile: &str| {
             tool.line(Files { input: Path::new(input), output: Path::new(output), profile })
         };
         let first = match &self.compiler {
-            Compiler::External(external) => {
-                line(&external.tool, "shader.hlsl", &file(0), external.profiles.of(stage))
-            }
+            Compiler::External(external) => shader
+                .call(external)
+                .ok()
+                .and_then(|call| line(&call.tool, "shader.hlsl", &file(0), &call.profile)),
             Compiler::Builtin(builtin) => Some(builtin.command(self.dialect, &file(0))),
         };
-        let steps = self
-            .via
-            .iter()
-            .enumerate()
-            .map(|(index, step)| line(&step.whole(), &file(index), &file(index + 1), ""));
+        let steps = (0..self.via.len()).map(|index| {
+            let call = self.step_call(index, shader).ok()?;
+            line(&call.tool, &file(index), &file(index + 1), &call.profile)
+        });
         [first].into_iter().chain(steps).flatten().collect()
     }
 }

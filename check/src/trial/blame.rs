@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use hlslsmith_compiler::optimize;
 
+use super::steps::after_code;
 use super::{Trial, builtin};
 use crate::target::{Builtin, Compiler, External};
 use crate::{Blame, Effort, Format, Judgement, Step, Verdict};
@@ -31,7 +32,11 @@ impl Trial<'_> {
             (None, Compiler::Builtin(builtin)) => Ok(self.blame_builtin(builtin, failure)),
             (None, Compiler::External(external)) => {
                 // On another input set, another bug may show in another stage.
-                let pinned = failure.difference.as_ref().map(|wrong| self.shader.with_inputs(&wrong.inputs));
+                let pinned = failure
+                    .difference
+                    .as_ref()
+                    .map(|wrong| self.shader.with_inputs(&wrong.inputs))
+                    .transpose()?;
                 Trial { shader: pinned.as_ref().unwrap_or(self.shader), ..*self }
                     .blame_external(external, failure)
             }
@@ -40,8 +45,7 @@ impl Trial<'_> {
 
     fn blame_builtin(&self, builtin: &Builtin, failure: &Judgement) -> Blame {
         let mut first_wrong = None;
-        if let Some(difference) = &failure.difference {
-            let shader = self.shader.with_inputs(&difference.inputs);
+        if let Some(Ok(shader)) = failure.difference.as_ref().map(|it| self.shader.with_inputs(&it.inputs)) {
             let mut observe = |stage, module: &_| {
                 if first_wrong.is_none()
                     && self.interpret(&shader, module).is_ok_and(|seen| seen.verdict.is_fault())
@@ -59,12 +63,19 @@ impl Trial<'_> {
     }
 
     fn blame_external(&self, external: &External, failure: &Judgement) -> Result<Blame> {
-        let Some(args) = &external.front_end_args else {
+        let (options, needs) = (&self.shader.case.options, self.shader.needs());
+        if matches!(failure.verdict, Verdict::Rejected | Verdict::InvalidOutput)
+            && failure.code.is_none()
+            && let Some(unvalidated) = external.unvalidated_call(options, needs)?
+            && !self.judge(self.compile(&unvalidated)?)?.judgement.verdict.is_failure()
+        {
+            return Ok(Blame::Validator);
+        }
+        let Some(front_end) = external.front_end_call(options, needs)? else {
             // Without a way to run its parts, only a preset is known to be nothing but a front end.
             return Ok(if self.target.version.is_some() { Blame::FrontEnd } else { Blame::Compiler });
         };
-        let front_end = external.tool.with_args(args.clone());
-        let mut alone = self.judge(self.compile(external, &front_end)?)?;
+        let mut alone = self.judge(self.compile(&front_end)?)?;
         let optimiser = || self.checker.optimiser.get_or_init(|| Step::parse("spirv-opt").ok()).as_ref();
         // DXC's front end passes pointers that only inlining makes legal.
         let illegal =
@@ -72,10 +83,14 @@ impl Trial<'_> {
         if let Some(code) = illegal.filter(|code| Format::of(code) == Some(Format::Spirv))
             && let Some(step) = optimiser()
         {
-            let inlined = self.judge(self.translate(step, &step.inlining(), code)?)?;
+            let inlined = self.judge(self.translate(&step.inlining(), code)?)?;
             if inlined.judgement.verdict == Verdict::Agree && failure.verdict != Verdict::InvalidOutput {
                 alone = inlined;
             }
+        }
+        // Without optimisation, a compiler may not see how often a loop that it must unroll runs.
+        if alone.judgement.verdict == Verdict::Rejected && failure.verdict != Verdict::Rejected {
+            return Ok(Blame::Compiler);
         }
         if alone.judgement.verdict.is_failure() {
             return Ok(Blame::FrontEnd);
@@ -87,25 +102,22 @@ impl Trial<'_> {
         let spirv = alone.code.filter(|code| Format::of(code) == Some(Format::Spirv));
         if let Some(code) = spirv
             && let Some(step) = optimiser()
-            && self.judge(self.translate(step, &step.whole(), &code)?)?.judgement.verdict == failure.verdict
+            && self.judge(self.translate(&step.whole(), &code)?)?.judgement.verdict == failure.verdict
         {
-            return self.blame_step(step, &code, &alone.judgement);
+            return Ok(after_code(&alone.judgement, self.blame_step(step, &code)?));
         }
         Ok(external.back_end.clone().into())
     }
 
-    /// For a step that failed on `code`, of which `before` is the judgement.
-    pub(super) fn blame_step(&self, step: &Step, code: &[u8], before: &Judgement) -> Result<Blame> {
-        if before.verdict == Verdict::Unsupported {
-            return Ok(Blame::CompilerOr(step.blame(None).into()));
-        }
+    /// For a step that failed on `code`.
+    pub(super) fn blame_step(&self, step: &Step, code: &[u8]) -> Result<Blame> {
         let Some(passes) = step.passes.as_ref().filter(|passes| !passes.is_empty()) else {
             return Ok(step.blame(None));
         };
         let (mut right, mut wrong) = (0, passes.len());
         while wrong - right > 1 {
             let middle = right.midpoint(wrong);
-            let judged = self.judge(self.translate(step, &step.with_passes(middle), code)?)?;
+            let judged = self.judge(self.translate(&step.with_passes(middle), code)?)?;
             if judged.judgement.verdict.is_failure() { wrong = middle } else { right = middle }
         }
         Ok(step.blame(Some(&passes[right])))

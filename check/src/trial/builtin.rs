@@ -4,19 +4,19 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use hlslsmith_compiler::{Error, Options, disassemble_spirv, emit_spirv, emit_tpf, optimize};
-use hlslsmith_hlsl::{Case, check};
 use hlslsmith_ir::Module;
 use hlslsmith_toolchain::panics;
 
 use super::Output;
 use crate::shader::{located, read_sources};
 use crate::target::Builtin;
-use crate::{Blame, Dialect, Format, Judgement, Shader, Verdict};
+use crate::{Blame, Format, Judgement, Shader, Target, Verdict};
 
 pub(super) fn back_end(format: Format) -> &'static str {
     match format {
         Format::Tpf => "tpf",
         Format::Spirv => "spirv",
+        Format::Dxil => "dxil",
     }
 }
 
@@ -24,6 +24,7 @@ fn emit(format: Format, module: &Module, options: &Options) -> Result<Vec<u8>, E
     match format {
         Format::Tpf => emit_tpf(module, options),
         Format::Spirv => emit_spirv(module, options),
+        Format::Dxil => unreachable!("the in-house compiler writes no DXIL"),
     }
 }
 
@@ -40,11 +41,26 @@ pub(super) fn outputs(shader: &Shader, builtin: &Builtin) -> Vec<Output> {
         .collect()
 }
 
+/// The error behind a verdict of `rejected`.
+pub(super) fn refusal(
+    shader: &Shader,
+    Builtin { back_end, options }: &Builtin,
+) -> Option<hlslsmith_hlsl::Error> {
+    let mut wanted =
+        [Format::Tpf, Format::Spirv].into_iter().filter(|&it| back_end.is_none_or(|only| only == it));
+    let compiled = optimize(&shader.program, options, &mut |_, _| ())
+        .and_then(|module| wanted.try_for_each(|format| emit(format, &module, options).map(drop)));
+    if let Err(Error::Rejected(error)) = compiled { Some(error) } else { None }
+}
+
 pub(super) fn guard<T>(stage: Blame, run: impl FnOnce() -> Result<T, Error>) -> Result<T, Box<Judgement>> {
     Err(Box::new(match panics::catch(run) {
         Ok(Ok(value)) => return Ok(value),
         Ok(Err(Error::Invalid { stage, message })) => {
             Judgement::because(Verdict::Crash, message).blaming(Blame::Stage(stage.into()))
+        }
+        Ok(Err(Error::Rejected(error))) if error.kind == hlslsmith_hlsl::ErrorKind::Unsupported => {
+            Judgement::because(Verdict::Unsupported, error.message).blaming(stage)
         }
         Ok(Err(error)) => Judgement::because(Verdict::Rejected, error.to_string()).blaming(stage),
         Err(panic) => Judgement::because(Verdict::Crash, panic.message).blaming(stage),
@@ -61,13 +77,10 @@ pub enum Emit {
     Ir(Option<String>),
 }
 
-/// Compiles a file with the in-house compiler, in `dialect`, or else the file's own, or else `fxc`.
-pub fn compile(path: &Path, dialect: Option<Dialect>, options: &Options, what: &Emit) -> Result<Vec<u8>> {
+/// Compiles a file with the in-house compiler, as `reader` understands it.
+pub fn compile(path: &Path, reader: &Target, options: &Options, what: &Emit) -> Result<Vec<u8>> {
     let mut sources = read_sources(path)?;
-    let choose = |own| dialect.or(own).unwrap_or(Dialect::Fxc);
-    let program = Case::parse_as(&mut sources, choose)
-        .and_then(|case| check(&case.unit, choose(case.dialect)))
-        .map_err(|error| located(&sources, &error))?;
+    let (_, program) = reader.read(&mut sources)?;
     let explain = |error: Error| match &error {
         Error::Rejected(error) => located(&sources, error),
         _ => error.into(),
@@ -92,10 +105,11 @@ pub fn compile(path: &Path, dialect: Option<Dialect>, options: &Options, what: &
     })
 }
 
-/// The listing of TPF or SPIR-V.
+/// The listing of TPF, SPIR-V or DXIL.
 pub fn disassemble(code: &[u8]) -> Result<String> {
-    Ok(match Format::of(code).context("neither TPF nor SPIR-V")? {
+    Ok(match Format::of(code).context("neither TPF nor SPIR-V nor DXIL")? {
         Format::Tpf => hlslsmith_tpf::disassemble(code)?,
+        Format::Dxil => hlslsmith_dxil::disassemble(code)?,
         // rspirv panics on some malformed modules, and a broken compiler writes those.
         Format::Spirv => panics::catch(|| disassemble_spirv(code))
             .unwrap_or_else(|panic| Err(panic.message))

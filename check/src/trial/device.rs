@@ -1,20 +1,32 @@
 //! The GPU oracle's part in a check.
 
+use std::borrow::Cow;
+
 use anyhow::{Result, anyhow, bail};
 use hlslsmith_compiler::{Options, emit_spirv, simplify};
+use hlslsmith_hlsl::Inputs;
 use hlslsmith_ir::Module;
-use hlslsmith_oracle::gpu::{GpuError, Job, admits};
-use hlslsmith_oracle::interp::examine;
-use hlslsmith_reference::{Coverage, Lane, Run};
+use hlslsmith_machine::{Coverage, Interface, Resource, Shape, Stage};
+use hlslsmith_oracle::Linked;
+use hlslsmith_oracle::gpu::{self, GpuError, Job, Objection, Readback, objection};
 use hlslsmith_toolchain::{Ended, Failure, Limits, tidy};
 
-use super::judge::{Judged, compare};
+use super::judge::{Judged, difference, read_code};
 use super::{Trial, builtin};
 use crate::worker::{Reply, Request};
-use crate::{Blame, Checker, Format, Judgement, Note, Oracle, Verdict};
+use crate::{Blame, Checker, Format, Judgement, Note, Oracle, Run, Shader, Verdict};
 
 /// The bytes, and the module if they could be read.
 type Spirv = (Vec<u8>, Option<Module>);
+
+impl Shader {
+    /// Its SPIR-V as a driver gets it.
+    pub fn for_device(&self, code: &[u8]) -> Result<gpu::Shader, GpuError> {
+        let (module, interface) = (read_code(code, None).ok(), &self.program.interface);
+        let linked = module.as_ref().and_then(|module| Linked::new(module, interface).ok());
+        gpu::Shader::new(code, interface, linked.as_ref())
+    }
+}
 
 impl Checker {
     /// The name of the Vulkan device that checks use, or why there is none.
@@ -32,9 +44,9 @@ impl Checker {
     }
 
     /// Runs code that is known to be safe. A crash or a hang is a failure of the driver.
-    pub fn run_job(&self, code: Vec<u8>, job: Job) -> Result<Result<Vec<Vec<Lane>>, GpuError>> {
-        Ok(match self.ask_driver(&code, &job, self.settings.limits)? {
-            Ok(Reply::Lanes(lanes)) => Ok(lanes),
+    pub fn run_job(&self, job: &Job) -> Result<Result<Vec<Readback>, GpuError>> {
+        Ok(match self.ask_driver(job, self.settings.limits)? {
+            Ok(Reply::Written(written)) => Ok(written),
             Ok(Reply::Gpu(error)) => Err(error),
             Ok(reply) => bail!("the GPU worker answered {reply:?}"),
             Err(_) => Err(GpuError::Driver("it crashed or hung".into())),
@@ -42,13 +54,9 @@ impl Checker {
     }
 
     /// A lost device is believed only if it is lost again, once the worker has opened it anew.
-    fn ask_driver(&self, code: &[u8], job: &Job, limits: Limits) -> Result<Result<Reply, Ended>> {
+    fn ask_driver(&self, job: &Job, limits: Limits) -> Result<Result<Reply, Ended>> {
         let ask = || {
-            let request = Request::Draw {
-                adapter: self.settings.adapter.clone(),
-                code: code.to_vec(),
-                job: job.clone(),
-            };
+            let request = Request::Draw { adapter: self.settings.adapter.clone(), job: job.clone() };
             self.drivers.ask(request, limits, &self.settings.stop)
         };
         Ok(match ask()? {
@@ -77,8 +85,11 @@ impl Trial<'_> {
             Ok((code, module)) => self.draw(code, module.as_ref())?,
             Err(why) => Judgement::because(Verdict::Unsupported, why),
         };
-        if seen.verdict.is_fault() && judged.code.as_deref().and_then(Format::of) == Some(Format::Tpf) {
-            let step = "the commands end in TPF, and the driver was given hlslsmith's own translation of it to SPIR-V";
+        let format = judged.code.as_deref().and_then(Format::of).filter(|&format| format != Format::Spirv);
+        if let Some(format) = format.filter(|_| seen.verdict.is_fault()) {
+            let step = format!(
+                "the commands end in {format}, and the driver was given hlslsmith's own translation of it to SPIR-V"
+            );
             seen.notes.push(Note::on(Oracle::Gpu, step));
         }
         let ours = &mut judged.judgement;
@@ -115,43 +126,122 @@ impl Trial<'_> {
             (Some(Format::Spirv), module) if module.is_some() || judged.validated => {
                 Ok((code.clone(), module.clone()))
             }
-            (Some(Format::Tpf), Some(module)) => {
+            (Some(format), Some(module)) => {
                 let translate = || emit_spirv(&simplify(module.clone())?, &Options::default());
                 let translated = self.judge(builtin::guard(Blame::Compiler, translate))?;
                 let faithful = translated.judgement.verdict == judged.judgement.verdict;
                 match translated.code.filter(|_| faithful) {
                     Some(code) => Ok((code, translated.module)),
-                    None => {
-                        Err(format!("our own translation of the TPF gave {}", translated.judgement.verdict))
-                    }
+                    None => Err(format!(
+                        "our own translation of the {format} gave {}",
+                        translated.judgement.verdict
+                    )),
                 }
             }
             _ => Err(String::new()),
         })
     }
 
+    /// The shader's runs with the device's own size of wave, or why it has none.
+    fn runs_for_device(&self, linked: Option<&Linked<'_>>) -> Result<Result<Cow<'_, [Run]>, String>> {
+        let Interface { stage, teamwork, .. } = self.shader.program.interface;
+        let (linked, threads) = match (teamwork.feature(), linked, stage) {
+            (Some(feature), None, _) => {
+                return Ok(Err(format!(
+                    "nothing says what Vulkan promises of {feature} in code that cannot be read"
+                )));
+            }
+            (_, Some(linked), Stage::Compute { threads }) if teamwork.has_waves || teamwork.has_quads => {
+                (linked, threads)
+            }
+            _ if teamwork.has_waves => {
+                return Ok(Err(
+                    "wave operations outside a compute shader, where the device makes up its own waves"
+                        .into(),
+                ));
+            }
+            _ => return Ok(Ok(Cow::Borrowed(&self.shader.runs))),
+        };
+        let wave = match self.checker.seating(threads)? {
+            Ok(wave) if teamwork.allowed_sizes().any(|size| size == wave) => wave,
+            Ok(wave) => {
+                return Ok(Err(format!("the shader does not allow the device's waves of {wave} lanes")));
+            }
+            Err(why) => return Ok(Err(why)),
+        };
+        let (interrupt, mut runs) = (self.interrupt(), Vec::<Run>::new());
+        for given in &self.shader.runs {
+            let inputs = Inputs { wave: Some(wave), ..given.inputs.clone() };
+            if runs.iter().any(|run| run.inputs == inputs) {
+                continue;
+            }
+            let run = self.shader.run(inputs, &interrupt)?;
+            // Where only this size of wave shows the compiler's fault, the driver must not get the blame.
+            let is_judged = self.shader.runs.iter().any(|own| own.environment == run.environment);
+            let is_right = || {
+                run.expected
+                    .differences(&linked.examine(&run.environment, &run.expected, Some(&interrupt)).run)
+                    .next()
+                    .is_none()
+            };
+            if is_judged || is_right() {
+                runs.push(run);
+            }
+        }
+        Ok(Ok(Cow::Owned(runs)))
+    }
+
     /// The device's own judgement. It is `unsupported` if the device was not asked.
     fn draw(&self, code: Vec<u8>, module: Option<&Module>) -> Result<Judgement> {
-        let interrupt = self.interrupt();
-        let is_safe = |(inputs, expected): &&(Vec<u32>, Run)| {
-            let is_admitted =
-                |module| examine(module, inputs, expected, &interrupt).is_some_and(|it| admits(&it.run));
-            admits(expected) && module.is_none_or(is_admitted)
+        let (interrupt, interface) = (self.interrupt(), &self.shader.program.interface);
+        let linked = module.and_then(|module| Linked::new(module, interface).ok());
+        // Only a reader can tell how code lays out structures and numbers varyings.
+        let is_plain = |it: &Resource| it.shape != Shape::Structured || matches!(it.element.len(), 1 | 2 | 4);
+        let has_varyings = interface.inputs.iter().chain(&interface.outputs).any(|it| it.slot.is_filled());
+        if linked.is_none() && (has_varyings || !interface.resources.iter().all(is_plain)) {
+            let why = "code that cannot be read may place its structures and varyings in any way";
+            return Ok(Judgement::because(Verdict::Unsupported, why));
+        }
+        let own_runs = match self.runs_for_device(linked.as_ref())? {
+            Ok(runs) => runs,
+            Err(why) => return Ok(Judgement::because(Verdict::Unsupported, why)),
         };
-        let (runs, unsent): (Vec<_>, Vec<_>) = self.shader.runs.iter().partition(is_safe);
-        let mut coverage: Coverage = runs.iter().map(|(_, run)| run.coverage(None)).sum();
-        coverage += unsent.iter().map(|(_, run)| run.coverage(None).not_run()).sum();
+        let (mut runs, mut coverage, mut first_objection) = (Vec::new(), Coverage::default(), None);
+        for run @ Run { environment, expected, .. } in own_runs.iter() {
+            let to_code =
+                || objection(&linked.as_ref()?.examine(environment, expected, Some(&interrupt)).run);
+            if let Some(objection) = objection(expected).or_else(to_code) {
+                first_objection.get_or_insert(objection);
+                coverage += expected.coverage(None).not_run();
+            } else {
+                runs.push(run);
+                coverage += expected.coverage(None);
+            }
+        }
         if coverage.compared == 0 {
-            let why = "no input set is short and defined in every lane by Vulkan's rules";
+            let mut why = first_objection.unwrap_or(Objection::Open).to_string();
+            why.extend(
+                interface
+                    .teamwork
+                    .feature()
+                    .map(|feature| format!(", which promise less of {feature}"))
+                    .filter(|_| first_objection == Some(Objection::Open)),
+            );
             return Ok(Judgement::because(Verdict::Unsupported, why));
         }
         let device = self.checker.device()?;
-        let job = Job::new(&self.shader.program, runs.iter().map(|(inputs, _)| inputs.clone()).collect());
-        let judgement = match self.checker.ask_driver(&code, &job, self.effort.limits)? {
-            Ok(Reply::Lanes(lanes)) => {
-                let mut pairs = runs.iter().zip(&lanes);
-                let difference = pairs
-                    .find_map(|((inputs, expected), actual)| compare(self.shader, inputs, expected, actual));
+        let environments = runs.iter().map(|run| (*run.environment).clone()).collect();
+        let reply = match gpu::Shader::new(&code, interface, linked.as_ref()) {
+            Ok(shader) => self.checker.ask_driver(&Job { shader, environments }, self.effort.limits)?,
+            Err(error) => Ok(Reply::Gpu(error)),
+        };
+        let judgement = match reply {
+            Ok(Reply::Written(written)) => {
+                let difference = runs.iter().zip(&written).find_map(|(run, written)| {
+                    let actual = written.observation(interface, &run.environment);
+                    let (number, wrong) = run.expected.differences(&actual).next()?;
+                    Some(difference(self.shader, run, number, actual.surfaces[number].lanes(), wrong))
+                });
                 let verdict = if difference.is_some() { Verdict::WrongResult } else { Verdict::Agree };
                 Judgement { difference, coverage, ..Judgement::new(verdict) }
             }

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use hlslsmith_ir::Module;
-use hlslsmith_oracle::{ReadError, interface_mismatch, interp, read_spirv, read_tpf, wrong_binding};
-use hlslsmith_reference::{Interrupt, Lane, Run};
+use hlslsmith_lift::{ReadError, read_dxil, read_spirv, read_tpf};
+use hlslsmith_machine::{Interrupt, Lane, Surface};
+use hlslsmith_oracle::{Linked, interface_mismatch, interp, unknown_semantic, wrong_binding};
 
 use super::validator::Validity;
-use super::{Output, Trial};
-use crate::target::Compiler;
-use crate::{Difference, Evidence, Format, Judgement, Oracle, Shader, Verdict, patience};
+use super::{Aliases, Output, Trial};
+use crate::{Difference, Evidence, Format, Judgement, Oracle, Run, Shader, Verdict, patience};
 
 pub(super) struct Judged {
     pub(super) judgement: Judgement,
@@ -18,20 +18,25 @@ pub(super) struct Judged {
     pub(super) module: Option<Module>,
     /// spirv-val accepted it.
     pub(super) validated: bool,
+    /// What it was read with.
+    pub(super) aliases: Option<Aliases>,
 }
 
 impl From<Judgement> for Judged {
     fn from(judgement: Judgement) -> Self {
-        Self { judgement, code: None, module: None, validated: false }
+        Self { judgement, code: None, module: None, validated: false, aliases: None }
     }
 }
 
-pub(crate) fn read_code(code: &[u8]) -> Result<Module, ReadError> {
-    match Format::of(code) {
+pub(crate) fn read_code(code: &[u8], aliases: Option<&Aliases>) -> Result<Module, ReadError> {
+    let mut module = match Format::of(code) {
         Some(Format::Tpf) => read_tpf(code),
         Some(Format::Spirv) => read_spirv(code),
-        None => Err(ReadError::Invalid("the output is neither TPF nor SPIR-V".into())),
-    }
+        Some(Format::Dxil) => read_dxil(code),
+        None => Err(ReadError::Invalid("the output is neither TPF nor SPIR-V nor DXIL".into())),
+    }?;
+    aliases.map(|aliases| aliases.restore(&mut module)).transpose().map_err(ReadError::Unsupported)?;
+    Ok(module)
 }
 
 impl Trial<'_> {
@@ -48,7 +53,7 @@ impl Trial<'_> {
             }
             .into())
         };
-        let module = match read_code(&code) {
+        let module = match read_code(&code, self.aliases) {
             Err(ReadError::Invalid(message)) => return invalid(message, None, code),
             module => module,
         };
@@ -78,6 +83,7 @@ impl Trial<'_> {
             code: Some(code),
             module: module.ok(),
             validated: validity == Validity::Valid,
+            aliases: self.aliases.cloned(),
         })
     }
 
@@ -90,32 +96,35 @@ impl Trial<'_> {
 
     /// The interpreter's judgement, on every input set.
     pub(super) fn interpret(&self, shader: &Shader, module: &Module) -> Result<Judgement> {
-        if let Some(obstacle) = shader.obstacle() {
-            return Ok(Judgement::because(Verdict::Undefined, obstacle));
-        }
-        let draws =
-            shader.runs.iter().any(|(_, run)| run.lanes.iter().any(|lane| matches!(lane, Lane::Value(_))));
-        let misbound = || match &self.target.compiler {
-            Compiler::External(external) => wrong_binding(&shader.program, module, external.buffer_shift?),
-            Compiler::Builtin(_) => None,
+        let linked = match Linked::new(module, &shader.program.interface) {
+            Ok(linked) => linked,
+            Err(error) => return Ok(Judgement::because(Verdict::Unsupported, error.to_string())),
         };
-        if let Some(mismatch) = interface_mismatch(&shader.program, module, draws).or_else(misbound) {
+        let draws = shader.runs.iter().any(|run| run.expected.any(|fates| fates.judged() & !fates.discarded));
+        let misbound =
+            || wrong_binding(&linked, self.target.buffer_shift().filter(|_| self.aliases.is_none())?);
+        let renamed = || unknown_semantic(&linked).filter(|_| self.aliases.is_none());
+        if let Some(mismatch) = interface_mismatch(&linked, draws).or_else(misbound).or_else(renamed) {
             return Ok(Judgement::because(Verdict::InvalidOutput, mismatch));
         }
         let mut judgement = Judgement { oracles: vec![Oracle::Interp], ..Judgement::new(Verdict::Agree) };
         let (interrupt, mut ran_out) = (self.interrupt(), false);
-        for (inputs, expected) in &shader.runs {
-            let needed = expected.judged() != 0;
-            let Some(actual) =
-                needed.then(|| interp::examine(module, inputs, expected, &interrupt)).flatten()
-            else {
+        for run @ Run { environment, expected, .. } in &shader.runs {
+            let needed = expected.any(|fates| fates.judged());
+            let actual = needed.then(|| linked.examine(environment, expected, Some(&interrupt)));
+            let Some(actual) = actual.filter(|actual| !actual.run.was_interrupted) else {
                 judgement.coverage += expected.coverage(None).not_run();
                 ran_out |= needed;
                 continue;
             };
             judgement.coverage += expected.coverage(Some(&actual.run));
-            if let Some(difference) = compare(shader, inputs, expected, &actual.run.lanes) {
-                record(&mut judgement, difference, &actual);
+            for (number, lanes) in expected.differences(&actual.run) {
+                let surface = &actual.run.surfaces[number];
+                record(
+                    &mut judgement,
+                    difference(shader, run, number, surface.lanes(), lanes),
+                    |difference| undefinedness(shader, difference, &actual, surface),
+                );
             }
         }
         self.checker.settings.stop.check()?;
@@ -133,13 +142,17 @@ impl Trial<'_> {
 }
 
 /// Keeps the first difference. An endless lane goes before any other, since such code must not reach a driver.
-fn record(judgement: &mut Judgement, difference: Difference, actual: &interp::Examined) {
+fn record(
+    judgement: &mut Judgement,
+    difference: Difference,
+    explain: impl Fn(&Difference) -> Option<String>,
+) {
     let endless = difference.lanes.iter().copied().find(|&lane| difference.actual[lane] == Lane::Unfinished);
     let (verdict, lane, message) = match (judgement.verdict, endless) {
         (Verdict::Agree | Verdict::WrongResult, Some(lane)) => {
             (Verdict::Hang, lane, Some("the compiled code does not end".into()))
         }
-        (Verdict::Agree, None) => (Verdict::WrongResult, difference.lane, undefinedness(&difference, actual)),
+        (Verdict::Agree, None) => (Verdict::WrongResult, difference.lane, explain(&difference)),
         _ => return,
     };
     (judgement.verdict, judgement.message, judgement.difference) =
@@ -147,18 +160,30 @@ fn record(judgement: &mut Judgement, difference: Difference, actual: &interp::Ex
 }
 
 /// Says so if the code has no result in the lane that differs, rather than a wrong one.
-fn undefinedness(difference: &Difference, actual: &interp::Examined) -> Option<String> {
+fn undefinedness(
+    shader: &Shader,
+    difference: &Difference,
+    actual: &interp::Examined,
+    surface: &Surface,
+) -> Option<String> {
     let lane = difference.lane;
-    if let Some(hazard) = actual.hazard(lane) {
-        return Some(format!("the compiled code has undefined behaviour that the source does not: {hazard}"));
+    let blamed =
+        |hazard| format!("the compiled code has undefined behaviour that the source does not: {hazard}");
+    if let Some(hazard) = actual.hazard(&surface.rows[lane], &shader.program.interface) {
+        return Some(blamed(hazard));
     }
+    let conflict = actual.conflict(&shader.program.interface).map(blamed);
     let (Lane::Value(expected), Lane::Value(actual)) = (difference.expected[lane], difference.actual[lane])
     else {
         return None;
     };
     let is_unset =
         expected.iter().zip(actual).any(|(expected, actual)| expected.is_some() && actual.is_none());
-    is_unset.then(|| "the compiled code gives an unset value or poison where the source has a result".into())
+    is_unset.then(|| {
+        conflict.unwrap_or(
+            "the compiled code gives an unset value or poison where the source has a result".into(),
+        )
+    })
 }
 
 fn why_nothing(shader: &Shader, judgement: &Judgement) -> String {
@@ -168,18 +193,22 @@ fn why_nothing(shader: &Shader, judgement: &Judgement) -> String {
         .unwrap_or_else(|| first.map_or("the source writes nothing".into(), ToString::to_string))
 }
 
-pub(super) fn compare(
+/// The surface with this `number` differs in these `lanes`, of which there is at least one.
+pub(super) fn difference(
     shader: &Shader,
-    inputs: &[u32],
-    expected: &Run,
-    actual: &[Lane],
-) -> Option<Difference> {
-    let lanes: Vec<usize> = expected.differences(actual, shader.output_type().is_float()).collect();
-    Some(Difference {
-        lane: *lanes.first()?,
-        inputs: inputs.to_vec(),
-        expected: expected.lanes.to_vec(),
-        actual: actual.to_vec(),
+    run: &Run,
+    number: usize,
+    actual: Vec<Lane>,
+    lanes: Vec<usize>,
+) -> Difference {
+    let expected = &run.expected.surfaces[number];
+    let output = (number > 0).then(|| expected.place.name(&shader.program.interface));
+    Difference {
+        inputs: run.inputs.clone(),
+        output,
+        lane: lanes[0],
+        expected: expected.lanes(),
+        actual,
         lanes,
-    })
+    }
 }

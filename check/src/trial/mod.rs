@@ -4,28 +4,36 @@
 //! wrong gets the verdict. The interpreter runs whichever oracles are named, because it keeps endless loops from
 //! a driver and a compiler's fault from being blamed on one.
 
+mod aliases;
 mod blame;
+mod build;
 mod builtin;
 mod device;
 mod judge;
 mod prove;
+mod seating;
+mod steps;
+mod text;
 mod validator;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use hlslsmith_oracle::moved_binding;
+use anyhow::Result;
+use hlslsmith_hlsl::EntryPoint;
 use hlslsmith_oracle::smt::Proof;
 use hlslsmith_toolchain::{Job, Tool};
 
-use crate::target::{Compiler, External};
-use crate::{Checker, Coverage, Effort, Format, Judgement, Note, Oracle, Shader, Step, Target, Verdict};
+use crate::target::{Call, Compiler};
+use crate::{Checker, Coverage, Effort, Format, Judgement, Note, Oracle, Shader, Target, Verdict};
+pub(crate) use aliases::Aliases;
 pub use blame::LONGEST_BLAME;
+pub use build::{Code, Unbuilt};
 pub use builtin::{Emit, compile, disassemble};
 use judge::Judged;
 #[cfg(feature = "smt")]
 pub(crate) use judge::read_code;
 pub use prove::Proving;
+pub(crate) use seating::Seating;
 pub(crate) use validator::validator;
 
 /// A check in progress.
@@ -35,6 +43,8 @@ pub(crate) struct Trial<'a> {
     shader: &'a Shader,
     target: &'a Target,
     effort: Effort<'a>,
+    /// Set once the shader has been through text.
+    aliases: Option<&'a Aliases>,
 }
 
 /// Code, or why there is none.
@@ -57,11 +67,11 @@ impl<'a> Trial<'a> {
         target: &'a Target,
         effort: Effort<'a>,
     ) -> Self {
-        Self { checker, shader, target, effort }
+        Self { checker, shader, target, effort, aliases: None }
     }
 
     pub(crate) fn run(&self) -> Result<Judgement> {
-        let outputs = self.outputs()?;
+        let (outputs, lacking) = self.possible_outputs()?;
         let share = outputs.len();
         let mut all: Option<Judgement> = None;
         for output in outputs {
@@ -75,37 +85,44 @@ impl<'a> Trial<'a> {
                 None => judgement,
             });
         }
-        Ok(all.expect("a target has an output"))
+        let mut all = all.expect("a target has an output");
+        all.notes.extend(lacking.map(|why| format!("not in TPF: {why}").into()));
+        Ok(all)
+    }
+
+    /// What only TPF lacks leaves the other back end to be judged. The reason comes with it.
+    fn possible_outputs(&self) -> Result<(Vec<Output>, Option<String>)> {
+        let mut outputs = self.outputs()?;
+        let lacking = match &outputs[..] {
+            [Err(first), Ok(_)] if first.verdict == Verdict::Unsupported => outputs.remove(0).err(),
+            _ => None,
+        };
+        Ok((outputs, lacking.and_then(|it| it.message)))
     }
 
     /// One for each back end under test.
     fn outputs(&self) -> Result<Vec<Output>> {
         Ok(match &self.target.compiler {
             Compiler::Builtin(builtin) => builtin::outputs(self.shader, builtin),
-            Compiler::External(external) => vec![self.compile(external, &external.tool)?],
+            Compiler::External(external) => vec![self.compile(&self.shader.call(external)?)?],
         })
     }
 
-    /// Runs `tool`, which is the compiler's whole command or a part of it.
-    fn compile(&self, compiler: &External, tool: &Tool) -> Result<Output> {
+    /// Runs the compiler's whole command, or a part of it.
+    fn compile(&self, call: &Call) -> Result<Output> {
         const NAME: &str = "shader.hlsl";
-        let Shader { sources, case, program, .. } = self.shader;
-        let (text, profile) = (case.as_one_text(sources), compiler.profiles.of(program.entry.stage));
-        let write = sources.layout(NAME).map(|layout| move |folder: &Path| layout.write(folder));
+        let (Shader { sources, case, .. }, Call { tool, profile, unflagged }) = (self.shader, call);
+        let text = case.as_one_text(sources, unflagged);
+        let layout = sources.layout(NAME).filter(|_| unflagged.is_empty());
+        let write = layout.map(|layout| move |folder: &Path| layout.write(folder));
         let as_files = write.as_ref().map(|write| write as _);
         self.run_tool(tool, Job { profile, as_files, ..self.job(NAME, text.as_bytes()) })
     }
 
-    /// Runs `tool`, which is the step's whole command or a part of it.
-    fn translate(&self, step: &Step, tool: &Tool, code: &[u8]) -> Result<Output> {
-        let format = Format::of(code).context("a step was given no code")?;
-        let is_readable = step.reads.is_none_or(|reads| reads == format);
-        ensure!(is_readable, "`--via {}` cannot read the {format} that it is given", step.name);
-        self.run_tool(tool, self.job(&format!("input.{}", format.extension()), code))
-    }
-
     fn job<'b>(&self, name: &'b str, input: &'b [u8]) -> Job<'b> {
-        Job { name, input, as_files: None, profile: "", limits: self.effort.limits, plain: self.effort.plain }
+        let Effort { limits, plain, .. } = self.effort;
+        // Some programs choose their output by this suffix, and none of those writes TPF.
+        Job { name, input, output_name: "output.spv", as_files: None, profile: "", limits, plain }
     }
 
     fn run_tool(&self, tool: &Tool, job: Job<'_>) -> Result<Output> {
@@ -120,31 +137,20 @@ impl<'a> Trial<'a> {
             judged.judgement.blame =
                 Some(self.for_blame(&judged.judgement).blame_compiler(&judged.judgement)?);
         }
-        for step in &self.target.via {
-            // A wrong result goes on only so that the GPU can confirm it.
-            let wrong = judged.judgement.verdict == Verdict::WrongResult;
-            let Some(code) = judged.code.as_ref().filter(|_| !wrong || self.wants(Oracle::Gpu)) else {
-                break;
-            };
-            let mut next = self.judge(self.translate(step, &step.whole(), code)?)?;
-            if wrong {
-                next.judgement = judged.judgement;
-            } else if self.needs_blame(&next.judgement) {
-                next.judgement.blame =
-                    Some(self.for_blame(&next.judgement).blame_step(step, code, &judged.judgement)?);
-            } else if let Some(moved) = judged
-                .module
-                .as_ref()
-                .zip(next.module.as_ref())
-                .and_then(|(before, after)| moved_binding(before, after))
-            {
-                let failure = Judgement::because(Verdict::InvalidOutput, moved).blaming(step.blame(None));
-                next = Judgement { code: next.code, ..failure }.into();
-            }
-            judged = next;
-        }
+        let caveat = self.untold_entry().filter(|_| judged.judgement.verdict.is_failure());
+        judged.judgement.notes.extend(caveat);
+        let mut judged = self.pass_on(judged)?;
         self.count_words(&mut judged.judgement);
         Ok(judged)
+    }
+
+    /// A script may know the entry point by itself, so it is still run.
+    fn untold_entry(&self) -> Option<Note> {
+        let Compiler::External(external) = &self.target.compiler else { return None };
+        let options = &self.shader.case.options;
+        let name = options.entry_point().name;
+        (name != EntryPoint::MAIN.name && !external.is_told_entry(options))
+            .then(|| format!("the command has no {{entry}}, so it may not have compiled `{name}`").into())
     }
 
     /// Says of a judgement that ran no code how many words it skipped.
@@ -167,10 +173,10 @@ impl<'a> Trial<'a> {
         if self.wants(Oracle::Gpu) {
             self.consult_device(&mut judged)?;
         }
-        let Judged { mut judgement, code, module, .. } = judged;
+        let Judged { mut judgement, code, module, aliases, .. } = judged;
         let found = judgement.verdict.is_fault() && !judgement.oracles.is_empty();
         if let Some(code) = code.filter(|_| self.wants(Oracle::Smt) && module.is_some() && !found) {
-            match self.prove_code(code, share)? {
+            match self.prove_code(code, aliases, share)? {
                 (_, Some(replayed)) => judgement = Judgement { oracles: vec![Oracle::Smt], ..replayed },
                 (proof, None) => {
                     judgement.notes.extend(proof.caveat().map(|caveat| Note::on(Oracle::Smt, caveat)));

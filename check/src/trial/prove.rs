@@ -6,7 +6,7 @@ use anyhow::Result;
 use hlslsmith_oracle::smt::{self, Proof};
 use hlslsmith_toolchain::{Excess, tidy};
 
-use super::Trial;
+use super::{Aliases, Trial};
 use crate::worker::{Reply, Request};
 use crate::{Checker, Effort, Judgement, Oracle, Shader, Target, Verdict};
 
@@ -36,26 +36,27 @@ impl Checker {
 
     fn prove_with(&self, shader: &Shader, target: &Target, effort: Effort<'_>) -> Result<Proving> {
         let trial = Trial::new(self, shader, target, effort);
-        let outputs = trial.outputs()?;
+        let (outputs, lacking) = trial.possible_outputs()?;
         let mut codes = Vec::new();
         let mut last = None;
         for output in outputs {
             let judged = trial.follow(output)?;
             let judgement = judged.judgement;
-            match judged.code.filter(|_| judged.module.is_some() && shader.obstacle().is_none()) {
+            match judged.code.filter(|_| judged.module.is_some()) {
                 Some(code) if matches!(judgement.verdict, Verdict::Agree | Verdict::Undefined) => {
-                    codes.push(code)
+                    codes.push((code, judged.aliases))
                 }
                 _ => return Ok(Proving::shown_by(judgement)),
             }
             last = Some(judgement);
         }
         let share = codes.len();
-        let mut weakest = Proof::Proved;
-        for code in codes {
-            match trial.prove_code(code, share)? {
+        let mut weakest =
+            lacking.map_or(Proof::Proved, |why| Proof::Partial { left_out: vec![format!("TPF ({why})")] });
+        for (code, aliases) in codes {
+            match trial.prove_code(code, aliases, share)? {
                 (_, Some(replayed)) => return Ok(Proving::shown_by(replayed)),
-                (proof, None) => weakest = weaker(weakest, proof),
+                (proof, None) => weakest = weakest.weaker(proof),
             }
         }
         Ok(Proving { proof: Some(weakest), judgement: last.expect("a target has an output") })
@@ -69,47 +70,33 @@ impl Proving {
     }
 }
 
-/// What holds of two back ends. Whatever either leaves out is left out.
-fn weaker(a: Proof, b: Proof) -> Proof {
-    let (mut weaker, other) = if strength(&a) <= strength(&b) { (a, b) } else { (b, a) };
-    if let (
-        Proof::Partial { left_out } | Proof::Bounded { left_out, .. },
-        Proof::Partial { left_out: more } | Proof::Bounded { left_out: more, .. },
-    ) = (&mut weaker, other)
-    {
-        let new: Vec<String> = more.into_iter().filter(|gap| !left_out.contains(gap)).collect();
-        left_out.extend(new);
-    }
-    weaker
-}
-
-fn strength(proof: &Proof) -> u64 {
-    match proof {
-        Proof::Proved => u64::MAX,
-        Proof::Partial { .. } => u64::MAX - 1,
-        Proof::Bounded { depth, .. } => u64::from(*depth) + 1,
-        _ => 0,
-    }
-}
-
 impl Trial<'_> {
     /// Proves one of `share` outputs. A counterexample comes with the judgement of its replay.
-    pub(super) fn prove_code(&self, code: Vec<u8>, share: usize) -> Result<(Proof, Option<Judgement>)> {
+    pub(super) fn prove_code(
+        &self,
+        code: Vec<u8>,
+        aliases: Option<Aliases>,
+        share: usize,
+    ) -> Result<(Proof, Option<Judgement>)> {
         let all = &self.checker.settings;
         let timeout = all.proof.timeout / share as u32;
         let settings = smt::Settings { timeout, zero_init: self.target.zero_init(), ..all.proof.clone() };
         let limits = all.limits.with_time(timeout.saturating_add(GRACE));
+        let Shader { case, sources, runs, .. } = self.shader;
         let request = Request::Prove {
-            text: self.shader.case.as_one_text(&self.shader.sources),
+            text: case.as_one_text(sources, case.options.defines()),
+            options: Box::new(case.options.without_preprocessing()),
             dialect: self.shader.dialect(),
+            sets: runs.iter().map(|run| run.inputs.clone()).collect(),
             code,
+            aliases,
             settings,
         };
         let unknown = |reason: &str| Ok((Proof::Unknown { reason: reason.into() }, None));
         match self.checker.solvers.ask(request, limits, &all.stop)? {
             Ok(Reply::Proof(Proof::Counterexample { inputs })) => {
                 let replayed =
-                    self.checker.check(&self.shader.with_inputs(&inputs), self.target, &[Oracle::Interp])?;
+                    self.checker.check(&self.shader.with_inputs(&inputs)?, self.target, &[Oracle::Interp])?;
                 if replayed.difference.is_none() {
                     return unknown("a counterexample did not replay");
                 }

@@ -1,19 +1,23 @@
 //! Judges the in-house compiler's stages with the reference and the interpreter alone.
 
+use std::sync::Arc;
+
 use hlslsmith_compiler::{Error, Options, emit_spirv, emit_tpf, optimize};
 use hlslsmith_gen::{Feature, Size};
 use hlslsmith_hlsl::typed::Program;
-use hlslsmith_hlsl::{Case, Dialect, check};
+use hlslsmith_hlsl::{Case, Dialect, ErrorKind};
 use hlslsmith_ir::Module;
-use hlslsmith_oracle::{ReadError, interp, read_spirv, read_tpf};
-use hlslsmith_reference::{Lane, Run, Settings};
+use hlslsmith_lift::{ReadError, read_spirv, read_tpf};
+use hlslsmith_machine::{Environment, Observation};
+use hlslsmith_oracle::Linked;
+use hlslsmith_reference::{Settings, Source};
 
 /// A shader, the options to compile it with, and what the reference makes of each input set.
 pub(crate) struct Expectation {
     pub(crate) case: Case,
     pub(crate) program: Program,
     pub(crate) options: Options,
-    pub(crate) runs: Vec<(Vec<u32>, Run)>,
+    pub(crate) runs: Vec<(Arc<Environment>, Observation)>,
 }
 
 type BackEnd =
@@ -23,10 +27,14 @@ const BACK_ENDS: [BackEnd; 2] = [("tpf", emit_tpf, read_tpf), ("spirv", emit_spi
 
 impl Expectation {
     pub(crate) fn new(case: Case, options: Options) -> Self {
-        let program = check(&case.unit, case.dialect.unwrap_or(Dialect::Fxc)).unwrap();
+        let program = case.check(case.dialect.unwrap_or(Dialect::Fxc)).unwrap();
         let settings = Settings { zero_init: options.zero_init, ..Settings::default() };
-        let run = |inputs: &Vec<u32>| (inputs.clone(), hlslsmith_reference::run(&program, inputs, settings));
-        Self { runs: case.inputs.iter().map(run).collect(), case, program, options }
+        let run = |inputs| {
+            let environment = program.environment(inputs).unwrap();
+            let run = Source { program: &program, settings }.run(&environment, None);
+            (environment, run)
+        };
+        Self { runs: case.input_sets(&program).iter().map(run).collect(), case, program, options }
     }
 
     /// Dialects take turns, and each case has options of its own.
@@ -39,16 +47,9 @@ impl Expectation {
     }
 
     pub(crate) fn is_met_by(&self, module: &Module) -> bool {
-        self.runs.iter().all(|(inputs, expected)| {
-            let actual = interp::run_lanes(module, inputs, 1000 + 8 * expected.trips, expected.judged());
-            expected.lanes.iter().zip(&actual.lanes).all(|lanes| match lanes {
-                (Lane::Value(expected), Lane::Value(actual)) => expected
-                    .iter()
-                    .zip(actual)
-                    .all(|(expected, actual)| expected.is_none() || expected == actual),
-                (Lane::Undefined | Lane::Unfinished, _) => true,
-                (expected, actual) => expected == actual,
-            })
+        let linked = Linked::new(module, &self.program.interface).unwrap();
+        self.runs.iter().all(|(environment, expected)| {
+            expected.differences(&linked.examine(environment, expected, None).run).next().is_none()
         })
     }
 
@@ -56,7 +57,14 @@ impl Expectation {
     pub(crate) fn blame(&self) -> Result<Option<&'static str>, Error> {
         let module = optimize(&self.program, &self.options, &mut |_, _| ())?;
         for (name, emit, read) in BACK_ENDS {
-            if !read(&emit(&module, &self.options)?).is_ok_and(|code| self.is_met_by(&code)) {
+            let bytes = match emit(&module, &self.options) {
+                // Model 5 lacks some widths.
+                Err(Error::Rejected(error)) if name == "tpf" && error.kind == ErrorKind::Unsupported => {
+                    continue;
+                }
+                bytes => bytes?,
+            };
+            if !read(&bytes).is_ok_and(|code| self.is_met_by(&code)) {
                 return Ok(self.first_wrong_pass()?.or(Some(name)));
             }
         }

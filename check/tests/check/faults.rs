@@ -88,6 +88,98 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("switch-without-merge", "switch (n) { case 1: r.x = 1; break; case 2: r.x = 2; break; }"),
 ];
 
+/// Comes after the prelude in the examples below, whose `main` also has the pixel's number `p`.
+const RESOURCES: &str = "
+    RWStructuredBuffer<uint4> b : register(u2);
+    RWByteAddressBuffer raw : register(u3);
+    ConsumeStructuredBuffer<uint> queue : register(u4);
+    StructuredBuffer<uint3> first : register(t0), second : register(t1);
+    Texture2D<float4> map : register(t2);
+    SamplerState nearest : register(s0);";
+
+const RESOURCE_EXAMPLES: &[(&str, &str)] = &[
+    ("swapped-resources", "r.xyz = first[p] - second[p];"),
+    ("swapped-targets", "other = 1;"),
+    ("padded-stride", "r.xyz = first[p];"),
+    ("counter-off-by-one", "if (p == 0) for (uint i = 0; i < 4; i++) r.x = 8 * r.x + queue.Consume();"),
+    ("aligned-byte-address", "raw.Store(8 * p + 4, 99);"),
+    ("load-passes-store", "raw.Store(8 * p, 99); r.x = raw.Load(8 * p + 4 * (n & 1));"),
+    ("load-leaves-loop", "for (; r.x < n; r.x++) b[p].x += 1;"),
+    ("store-survives-discard", "if (n) discard; b[p] = 99;"),
+    ("store-passes-continue", "for (; r.x < n; r.x++) { b[p] = 99; if (m) continue; r.y += b[p].x; }"),
+    ("store-passes-discard", "b[p] = 99; if (n) discard;"),
+    ("store-kills-store", "b[2 * p] = 98; b[2 * p + 1] = 99;"),
+    ("lost-level", "r = 16 * map.Load(int3(1, 1, n & 1));"),
+    ("gathers-red", "r = 16 * map.GatherGreen(nearest, 0.3);"),
+    ("lost-sample-offset", "r = 16 * map.SampleLevel(nearest, 0.3, 0, int2(2, 1));"),
+];
+
+/// Comes after the prelude in the examples below, which are in HLSL 2021.
+const TYPES: &str = "
+    uint2x2 grid;
+    struct Tally { uint total; int small : 3; void add(uint x) { total += x; } };
+    uint pair(uint a, uint b) { return 10 * a + b; }
+    void skip() {}
+    void count_unless(uint x) { if (x) return skip(); calls++; }";
+
+const TYPE_EXAMPLES: &[(&str, &str)] = &[
+    ("shared-result", "r.x = pair(find_at(n), find_at(m));"),
+    ("void-call-stays", "count_unless(n); r.x = calls;"),
+    ("column-order-ignored", "r.xy = grid[0];"),
+    ("matrix-swizzle-by-column", "r.x = uint2x2(1, 2, 3, 4)._m01;"),
+    ("matrix-only-reshaped", "r.xy = transpose(uint2x2(1, 2, 3, 4))[0];"),
+    ("zero-extended", "r.x = (uint)((int64_t)m >> 32);"),
+    ("lost-high-word", "r.x = (uint)((uint64_t)n * 0xffffffffull >> 32);"),
+    ("double-through-float", "r.x = (uint)(double)(n + 0x10000001);"),
+    ("method-on-copy", "Tally t = (Tally)0; t.add(n); r.x = t.total;"),
+    ("unsigned-bit-field", "Tally t = (Tally)0; t.small = m; r.x = t.small;"),
+];
+
+const GROUPS: &str = "// groups: 2
+    RWStructuredBuffer<uint> b;
+    [numthreads(4, 1, 1)] void main(uint3 id : SV_DispatchThreadID) { b[id.x] = 99; }";
+
+/// Each is the body of a compute shader of eight threads, in which thread `i` gives `r`.
+const TEAM_EXAMPLES: &[(&str, &str)] = &[
+    ("wave-op-hoisted", "if (i & 1) r = WaveActiveCountBits(true);"),
+    (
+        "wave-op-sunk",
+        "for (;;) if ((i & 1) == WaveReadLaneFirst(i & 1)) { r = WaveActiveCountBits(true); break; }",
+    ),
+    ("wave-branches-merged", "if (i & 1) r = WaveActiveSum(i); else r = WaveActiveSum(2 * i);"),
+    ("lost-barrier", "tile[i] = i; GroupMemoryBarrierWithGroupSync(); r = tile[7 - i];"),
+    ("widened-shared-store", "tile[i] = i; r = tile[i];"),
+    ("plain-atomic-add", "tile[i] = 0; GroupMemoryBarrierWithGroupSync(); InterlockedAdd(tile[0], 1);"),
+];
+
+const HELPERS: &str =
+    "float4 main(float4 at : SV_Position) : SV_Target { if (at.x < 1) discard; return ddx(at.x); }";
+
+fn in_team(body: &str) -> String {
+    format!(
+        "groupshared uint tile[8]; RWStructuredBuffer<uint4> results;
+        [numthreads(8, 1, 1)] void main(uint i : SV_GroupIndex) {{ uint r = 0; {body} results[i] = r; }}"
+    )
+}
+
+fn example(name: &str) -> String {
+    let body =
+        |table: &[(&str, &'static str)]| table.iter().find(|(own, _)| *own == name).map(|(_, body)| *body);
+    match (body(EXAMPLES), body(TYPE_EXAMPLES), body(RESOURCE_EXAMPLES)) {
+        (Some(body), ..) => shader(name, body),
+        (_, Some(body), _) => format!(
+            "// dialect: dxc2021\n// inputs: 1 2 0 0 1 2 0 0 3 4{PRELUDE}{TYPES} uint4 main() : SV_Target {{ uint4 r = 0; {body} return r; }}"
+        ),
+        (.., Some(body)) => format!(
+            "// contents: nearest (filter point){PRELUDE}{RESOURCES} uint4 main(float4 at : SV_Position, out uint4 other : SV_Target1) : SV_Target \
+             {{ uint p = (uint)at.x + 8 * (uint)at.y; uint4 r = 0; other = 0; {body} return r; }}"
+        ),
+        _ if name == "group-forgotten" => GROUPS.into(),
+        _ if name == "kill-for-demote" => HELPERS.into(),
+        _ => in_team(body(TEAM_EXAMPLES).unwrap_or_else(|| panic!("{name} has no example"))),
+    }
+}
+
 /// Examples that fxc refuses.
 const LIKE_C: &[&str] = &["continue-leaves-switch", "lost-fall-through"];
 
@@ -104,12 +196,39 @@ fn with(faults: &[Fault]) -> Options {
 fn each_fault_is_blamed_on_its_stage() {
     let mut wrong = Vec::new();
     for &fault in Fault::ALL.iter().filter(|fault| !fault.is_rare()) {
-        let (name, body) = EXAMPLES.iter().find(|(name, _)| *name == fault.name()).expect("an example");
-        let blamed =
-            [&[][..], &[fault]].map(|faults| written(&shader(name, body), with(faults)).blame().unwrap());
+        let text = example(fault.name());
+        let blamed = [&[][..], &[fault]].map(|faults| written(&text, with(faults)).blame().unwrap());
         wrong.extend((blamed != [None, Some(fault.stage())]).then_some((fault, blamed)));
     }
     assert_eq!(wrong, []);
+}
+
+#[test]
+fn a_difference_is_excused_if_a_device_that_reconverges_less_might_not_show_it() {
+    use hlslsmith_compiler::{emit_spirv, optimize};
+    use hlslsmith_machine::{Fill, Skip};
+
+    let options = with(&["wave-branches-merged".parse().unwrap()]);
+    let judge = |body: &str, reconverges: bool| {
+        let program = written(&in_team(body), options.clone()).program;
+        let code = emit_spirv(&optimize(&program, &options, &mut |_, _| ()).unwrap(), &options).unwrap();
+        let mut module = hlslsmith_lift::read_spirv(&code).unwrap();
+        module.linkage.reconverges = reconverges;
+        let environment = Fill::default().environment(&program.interface, &[], None).into();
+        let expected = hlslsmith_reference::run(&program, &[], Default::default());
+        let actual = hlslsmith_oracle::Linked::new(&module, &program.interface)
+            .unwrap()
+            .examine(&environment, &expected, None)
+            .run;
+        let is_excused = expected.coverage(Some(&actual)).skipped_because.contains_key(&Skip::Reconvergence);
+        (expected.differences(&actual).next().is_some(), is_excused)
+    };
+    let twins = "if (i & 1) r = WaveActiveSum(i); else r = WaveActiveSum(2 * i);";
+    let nested = format!("if (i < 6) {{ {twins} }}");
+    assert_eq!(judge(&nested, true), (true, false));
+    assert_eq!(judge(&nested, false), (false, true));
+    // Where no thread is missing, even plain SPIR-V keeps them together.
+    assert_eq!(judge(twins, false), (true, false));
 }
 
 #[test]
@@ -125,8 +244,8 @@ fn a_long_loop_goes_wrong_on_trip_1000() {
 #[test]
 fn rare_faults_escape_testing_and_not_the_prover() {
     use hlslsmith_compiler::{emit_spirv, emit_tpf, optimize};
+    use hlslsmith_lift::{read_spirv, read_tpf};
     use hlslsmith_oracle::smt::{Proof, Settings, prove};
-    use hlslsmith_oracle::{read_spirv, read_tpf};
 
     let text = shader("", "uint x = n; r.x = (x + 3) * 5 + (x & 6);");
     let rare = Fault::ALL.iter().filter(|fault| fault.name().starts_with("rare-"));

@@ -1,9 +1,10 @@
 //! The GPU oracle, on SwiftShader and mostly with glslang's code.
 
-use hlslsmith_oracle::gpu::{self, Gpu, GpuError, Job};
-use hlslsmith_reference::{self as reference, Lane, Settings};
+use hlslsmith_machine::Lane;
+use hlslsmith_oracle::gpu::{self, Gpu, GpuError};
+use hlslsmith_reference::{self as reference, Settings};
 
-use crate::vulkan::{judge, program, swiftshader, tool};
+use crate::vulkan::{self, judge, program, swiftshader, tool};
 
 const COMPUTE: &str = "
     cbuffer Inputs : register(b0) { uint4 a; uint4 b; };
@@ -18,9 +19,8 @@ fn glslang(arguments: &str, source: &str) -> Vec<u8> {
 }
 
 fn draw(source: &str, inputs: &[&[u32]]) -> Result<Vec<Vec<Lane>>, GpuError> {
-    let job = Job::new(&program(source), inputs.iter().map(|words| words.to_vec()).collect());
-    let spirv = glslang("-S frag", source);
-    swiftshader().run(&spirv, &job)
+    let inputs: Vec<_> = inputs.iter().map(|words| words.to_vec()).collect();
+    vulkan::draw(&program(source), &glslang("-S frag", source), &inputs)
 }
 
 fn value(words: [u32; 4]) -> Lane {
@@ -58,13 +58,12 @@ fn buffers_are_found_at_any_binding_and_start_at_zero() {
 
 #[test]
 fn what_cannot_run_blames_nobody_and_spares_the_device() {
-    let job = Job::new(&program(COMPUTE), vec![vec![]]);
     let body = "[numthreads(64, 1, 1)] void main(uint i : SV_GroupIndex) { a[i] = b[i]; }";
     let with = |declarations: &str| glslang("-S comp", &format!("{declarations} {body}"));
     let good = glslang("-S comp", COMPUTE);
     for (spirv, reason) in [
-        (with("RWBuffer<uint4> a; static uint4 b[64];"), "texel buffer"),
-        (with("RWStructuredBuffer<uint4> a, b;"), "two buffers"),
+        (with("RWTexture1D<uint4> a; static uint4 b[64];"), "`a`, which matches none"),
+        (with("RWStructuredBuffer<uint4> a, b;"), "two variables"),
         (with("RWStructuredBuffer<double> a; static double b[64];"), "Float64"),
         (glslang("-S comp", &COMPUTE.replace("64, 1, 1", "1024, 1, 1")), "1024x1x1"),
         (glslang("-S frag", "uint4 main() : SV_Target { return 1; }"), "entry point"),
@@ -72,14 +71,12 @@ fn what_cannot_run_blames_nobody_and_spares_the_device() {
         (good[..good.len() - 4].to_vec(), "unreadable"),
         (Vec::new(), "unreadable"),
     ] {
-        let result = swiftshader().run(&spirv, &job);
+        let result = vulkan::draw(&program(COMPUTE), &spirv, &[vec![]]);
         assert!(
             matches!(&result, Err(GpuError::Unsupported(why)) if why.contains(reason)),
             "{reason}: {result:?}"
         );
     }
-    let interpolated = draw("float4 main(float4 c : COLOR) : SV_Target { return c; }", &[&[]]);
-    assert_eq!(interpolated, Err(GpuError::Unsupported("an interpolated input".into())));
     judge(&program(COMPUTE), &good, &[vec![1, 2]]).unwrap();
 }
 
@@ -101,6 +98,7 @@ fn only_short_and_wholly_defined_runs_are_admitted() {
             return a[(uint)p.x + column];
         }",
     );
-    let admits = |inputs: [u32; 2]| gpu::admits(&reference::run(&program, &inputs, Settings::default()));
+    let admits =
+        |inputs: [u32; 2]| gpu::objection(&reference::run(&program, &inputs, Settings::default())).is_none();
     assert_eq!([[1000, 0], [66_000, 0], [1, 1]].map(admits), [true, false, false]);
 }

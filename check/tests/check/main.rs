@@ -14,3 +14,10 @@ mod tpf;
 mod twins;
 #[cfg(feature = "gpu")]
 mod vulkan;
+
+/// For shaders with one constant buffer in and four words out.
+fn plain_interfaces() -> hlslsmith_gen::Options {
+    let mut options = hlslsmith_gen::Options::default();
+    options.features.force(hlslsmith_gen::Feature::Interfaces, false);
+    options
+}

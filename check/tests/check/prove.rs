@@ -1,9 +1,9 @@
 //! The prover, with its first round of testing off, so that every verdict is the terms' and the solver's.
 //!
-//! Each shader in `tests/proofs` states its verdict in a `// proof:` line, and may ask to `// inject:` a fault or to
+//! Each shader in `tests/proofs` and `tests/interfaces` states its verdict in a `// proof:` line, and may ask to `// inject:` a fault or to
 //! `// unwind:` only so far. The compiler sees it with `COMPILED` defined, and so can be given another shader.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hlslsmith_check::{Catalog, Checker, Shader};
@@ -13,8 +13,9 @@ use hlslsmith_gen::Skeletons;
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_hlsl::{Case, Dialect, Sources, check};
 use hlslsmith_ir::{Dest, Mask, Memory, Module, Op, Operand, Stmt, Swizzle, walk_bodies_mut};
-use hlslsmith_oracle::smt::{Proof, Settings, prove};
-use hlslsmith_oracle::{read_spirv, read_tpf};
+use hlslsmith_lift::{read_spirv, read_tpf};
+use hlslsmith_oracle::smt::{Proof, Settings, prove, prove_with, refines};
+use hlslsmith_reference::Source;
 
 use crate::expectation::Expectation;
 use crate::twins::{CHANGES, twins};
@@ -45,20 +46,34 @@ fn small_case(index: u64) -> Case {
     hlslsmith_gen::from_seed(11, index, &options)
 }
 
+fn shaders(folder: &str) -> Vec<PathBuf> {
+    let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder)).unwrap();
+    let paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
+    assert!(paths.len() >= 15);
+    paths
+}
+
 #[test]
 fn each_shader_gets_the_verdict_that_it_states() {
-    let files: Vec<_> =
-        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/proofs")).unwrap().collect();
-    assert!(files.len() >= 20);
+    assert_stated_verdicts("proofs");
+}
+
+#[test]
+fn so_does_each_shader_with_resources_or_varyings() {
+    assert_stated_verdicts("interfaces");
+}
+
+fn assert_stated_verdicts(folder: &str) {
     let mut wrong = Vec::new();
-    for path in files.into_iter().map(|file| file.unwrap().path()) {
+    for path in shaders(folder) {
         let text = std::fs::read_to_string(&path).unwrap();
         let line = |key: &str| text.lines().find_map(|line| line.strip_prefix(&format!("// {key}: ")));
         let faults = line("inject").map(|name| name.parse().unwrap()).into_iter().collect();
         let settings = patient(line("unwind").map(|trips| trips.parse().unwrap()));
         let options = Options { faults, ..Options::default() };
         for module in both_back_ends(&program(&format!("#define COMPILED\n{text}")), &options) {
-            let proof = prove(&program(&text), &module, &settings);
+            let source = program(&text);
+            let proof = prove_with(&source, &module, &case(&text).input_sets(&source), &settings);
             let verdict = match &proof {
                 Proof::Counterexample { inputs } => {
                     let shown = Case { inputs: vec![inputs.clone()], ..case(&text) };
@@ -69,6 +84,24 @@ fn each_shader_gets_the_verdict_that_it_states() {
                 other => other.name().into(),
             };
             wrong.extend((line("proof") != Some(&verdict)).then(|| format!("{path:?}: {proof:?}")));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn one_source_refines_another_as_each_shader_states() {
+    let mut wrong = Vec::new();
+    for path in shaders("interfaces") {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let programs = [program(&text), program(&format!("#define COMPILED\n{text}"))];
+        let [source, code] =
+            programs.each_ref().map(|program| Source { program, settings: Default::default() });
+        let sets = case(&text).input_sets(source.program);
+        let environments: Vec<_> = sets.iter().map(|set| source.program.environment(set).unwrap()).collect();
+        let proof = refines(&source, &code, &environments, &patient(None));
+        if !text.starts_with(&format!("// proof: {}\n", proof.name())) {
+            wrong.push(format!("{path:?}: {} {:?}", proof.name(), proof.caveat()));
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
@@ -114,7 +147,7 @@ fn sabotage(module: &mut Module, victim: usize, key: u32) {
                 let extra = [
                     Stmt::Load {
                         dest: flag,
-                        memory: Memory::Constants,
+                        memory: Memory::Constants(hlslsmith_ir::ResourceId(0)),
                         row: Operand::splat(0),
                         swizzle: Swizzle::splat(0),
                     },
@@ -134,7 +167,7 @@ fn nothing_is_proved_that_differs_on_one_input() {
     let mut differing = 0;
     for index in 0..60 {
         let mut case = small_case(index);
-        case.inputs.iter_mut().for_each(|set| set[0] = KEY);
+        case.inputs.iter_mut().for_each(|set| set.constants[0] = KEY);
         let expectation = Expectation::new(case.clone(), Options::default());
         let mut module = optimize(&expectation.program, &Options::default(), &mut |_, _| {}).unwrap();
         sabotage(&mut module, 1 + index as usize % 23, KEY);

@@ -9,11 +9,10 @@ use hlslsmith_compiler::{
 use hlslsmith_gen as generator;
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_ir::{self as ir, Dest, Mask, Memory, Module, Op, Operand, Stmt, Swizzle};
-use hlslsmith_oracle::gpu::Job;
+use hlslsmith_machine::{Kind, Lane, Slot, Varying};
 use hlslsmith_oracle::interp;
-use hlslsmith_reference::Lane;
 
-use crate::vulkan::{compare, judge, program, swiftshader, validate};
+use crate::vulkan::{compare, draw, judge, program, validate};
 
 fn pixel_shader(functions: &str, body: &str) -> Program {
     program(&format!(
@@ -191,17 +190,23 @@ fn attributes_become_controls() {
 
 /// Lane i applies `op` to rows `i % 8` and `i / 8` of the constants, or to one of them and a literal.
 fn operation_table(op: Op, literal: Option<u32>) -> Module {
-    let mut module = Module::new(ir::Stage::Compute { threads: [8, 8, 1] });
+    let mut module = Module::new(hlslsmith_machine::Stage::Compute { threads: [8, 8, 1] });
     let [id, index, a, b, result] = [3, 1, 4, 4, 4].map(|width| module.add_register(width));
-    for (slot, register) in [(ir::Slot::GroupThreadId, id), (ir::Slot::GroupIndex, index)] {
-        module.inputs.push(ir::Varying { slot, semantic: String::new(), kind: ir::Kind::Uint, register });
+    for (slot, register) in [(Slot::GroupThreadId, id), (Slot::GroupIndex, index)] {
+        module
+            .inputs
+            .push(ir::Port { varying: Varying::new(slot, Kind::Uint, module.width(register)), register });
     }
-    module.constant_rows = 8;
-    module.buffer = Some(ir::Buffer { slot: 0, width: 4 });
+    use hlslsmith_machine::{Access, Resource, Role, Shape};
+    let constants = module.add_resource(Resource::new(Shape::Constants, false, vec![Kind::Uint; 32]));
+    let buffer = module.add_resource(Resource::new(Shape::Structured, true, vec![Kind::Uint; 4]));
+    let address = module.add_register(2);
+    let argument =
+        |role, register: ir::Register, width| ir::Argument { role, operand: register.into(), width };
     let mask = Mask::first(4);
     let load = |register, axis, swizzle| Stmt::Load {
         dest: Dest { register, mask },
-        memory: Memory::Constants,
+        memory: Memory::Constants(constants),
         row: Operand::Register(id, Swizzle::splat(axis)),
         swizzle: Swizzle(swizzle),
     };
@@ -210,12 +215,19 @@ fn operation_table(op: Op, literal: Option<u32>) -> Module {
         load(a, 0, [0, 0, 1, 1]),
         load(b, 1, [0, 1, 0, 1]),
         Stmt::compute(op, Dest { register: result, mask }, &operands[..op.arity()]),
-        Stmt::Store {
-            memory: Memory::Buffer,
-            row: Operand::Register(index, Swizzle::splat(0)),
-            mask,
-            value: result.into(),
-        },
+        Stmt::copy(Dest { register: address, mask: Mask::X }, Operand::splat(0)),
+        Stmt::copy(
+            Dest { register: address, mask: Mask::only(1) },
+            Operand::Register(index, Swizzle::splat(0)),
+        ),
+        Stmt::Access(Box::new(ir::Use {
+            access: Access::Store,
+            resource: buffer.into(),
+            sampler: None,
+            arguments: vec![argument(Role::Address, address, 2), argument(Role::Value, result, 4)],
+            dest: None,
+            swizzle: Swizzle::IDENTITY,
+        })),
     ];
     module
 }
@@ -228,8 +240,10 @@ fn operations_keep_direct3d_edge_cases() {
     let (big, infinity) = (2f32.powi(31), f32::INFINITY);
     let extremes =
         [f32::NAN, infinity, -infinity, big, -big, 2.0 * big, -2.0 * big, 1.5 * big, 0.0, -0.5, -1.0, 2.75];
-    let job_source = program("[numthreads(8, 8, 1)] void main() {}");
-    for &op in Op::ALL {
+    let job_source = program(
+        "uint4 u[64]; RWStructuredBuffer<uint4> r; [numthreads(8, 8, 1)] void main() { r[0] = u[0]; }",
+    );
+    for op in Op::all(Default::default()) {
         let words: Vec<u32> = match op {
             Op::FToS | Op::FToU => extremes.map(f32::to_bits).into(),
             // Vulkan does not promise these exactly, so they get operands that make it easy.
@@ -247,11 +261,11 @@ fn operations_keep_direct3d_edge_cases() {
             let module = operation_table(op, literal);
             let spirv = emit_spirv(&module, &Options::default()).unwrap();
             validate(&spirv).unwrap();
-            let expected = interp::run(&module, &inputs, 0).lanes;
+            let expected = interp::run(&module, &inputs, 0).lanes();
             assert!(
                 expected.iter().all(|lane| matches!(lane, Lane::Value([Some(_), Some(_), Some(_), Some(_)])))
             );
-            let actual = swiftshader().run(&spirv, &Job::new(&job_source, vec![inputs.clone()])).unwrap();
+            let actual = draw(&job_source, &spirv, std::slice::from_ref(&inputs)).unwrap();
             compare(&expected, &actual[0]).unwrap_or_else(|error| panic!("{op:?} {literal:?}: {error}"));
         }
     }
@@ -260,9 +274,13 @@ fn operations_keep_direct3d_edge_cases() {
 #[test]
 fn generated_shaders_agree_under_varied_options() {
     for index in 0..24 {
-        let case = generator::from_seed(1, index, &generator::Options::default());
+        let case = generator::from_seed(1, index, &crate::plain_interfaces());
         let (program, options) = (program(&case.to_string()), Options::varied(index));
-        let verdict = judge(&program, &compile(&program, &options), &case.inputs);
+        let verdict = judge(
+            &program,
+            &compile(&program, &options),
+            &Vec::from_iter(case.inputs.iter().map(|set| set.constants.clone())),
+        );
         verdict.unwrap_or_else(|error| panic!("{error}\n{options:?}\n{case}"));
     }
 }

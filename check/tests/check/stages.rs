@@ -3,7 +3,7 @@
 use hlslsmith_compiler::{Options, Pass};
 use hlslsmith_gen::Size;
 use hlslsmith_hlsl::{Case, Sources};
-use hlslsmith_reference::Lane;
+use hlslsmith_machine::Lane;
 
 use crate::expectation::Expectation;
 
@@ -11,7 +11,7 @@ fn check_generated(size: Size, cases: u64) {
     let mut judged = 0;
     for index in 0..cases {
         let shader = Expectation::generated(size, index);
-        judged += u64::from(shader.runs.iter().any(|(_, run)| run.judged() != 0));
+        judged += u64::from(shader.runs.iter().any(|(_, run)| run.fates[0].judged() != 0));
         let wrong = shader.first_wrong_pass().map_err(|error| error.to_string());
         assert_eq!(wrong, Ok(None), "{:?}\n{}", shader.options, shader.case);
     }
@@ -42,7 +42,7 @@ fn assert_gives(text: &str, zero_init: bool, expected: [u32; 4]) {
     let alone = Pass::ALL.iter().map(|&pass| vec![pass]);
     for passes in alone.chain([Vec::new(), Options::default().passes]) {
         let shader = written(text, Options { passes, zero_init, ..Options::default() });
-        assert_eq!(shader.runs[0].1.lanes[0], Lane::Value(expected.map(Some)));
+        assert_eq!(shader.runs[0].1.lanes()[0], Lane::Value(expected.map(Some)));
         assert_eq!(
             (shader.first_wrong_pass().unwrap(), shader.blame().unwrap()),
             (None, None),
@@ -138,4 +138,82 @@ fn a_flattened_arm_may_write_its_condition() {
             return uint4(v, c, 0);
         }";
     assert_gives(text, false, [5, 1, 0, 0]);
+}
+
+/// The reference defines every thread, and the IR agrees with it after each pass.
+fn assert_lowered(text: &str) {
+    for passes in [Vec::new(), Options::default().passes] {
+        let shader = written(text, Options { passes, ..Options::default() });
+        assert!(
+            shader
+                .runs
+                .iter()
+                .all(|(_, run)| run.coverage(None).compared > 0 && run.coverage(None).skipped == 0)
+        );
+        assert_eq!(shader.first_wrong_pass().unwrap(), None, "{text}");
+    }
+}
+
+#[test]
+fn parts_of_structures_are_places() {
+    assert_lowered(
+        "// inputs: 3
+        uint n;
+        struct Item { bool on; uint3 v; uint list[3]; };
+        StructuredBuffer<Item> given;
+        RWStructuredBuffer<Item> made;
+        void twice(inout uint2 x) { x += x.yx; }
+        [numthreads(4, 1, 1)]
+        void main(uint id : SV_GroupIndex) {
+            made[id] = given[id + 1];
+            for (uint i = 0; i < n; made[id].list[i++] += id) {
+                if (made[id].on = !made[id].on)
+                    continue;
+                twice(made[id].v.zx);
+                made[id].v[i] ^= given[i].list[(id + i) % 3];
+            }
+        }",
+    );
+}
+
+#[test]
+fn handles_are_chosen_at_run_time() {
+    assert_lowered(
+        "// inputs: 3
+        // dialect: dxil2021
+        uint n;
+        struct Scale { uint by; bool on; };
+        ConstantBuffer<Scale> scales[2];
+        Texture2D<uint2> maps[3];
+        Buffer<uint> other;
+        RWTexture2D<uint3> image;
+        RWByteAddressBuffer raw;
+        uint2 corner(Texture2D<uint2> map) { return map[uint2(1, 0)]; }
+        [numthreads(2, 1, 1)]
+        void main(uint id : SV_GroupIndex) {
+            uint i = 0, width, height;
+            do {
+                maps[i].GetDimensions(width, height);
+                image[uint2(id, 0)].zx += corner(maps[i]) * scales[id].by + other[i] + width + scales[i & 1].on;
+                raw.Store3(12 * id, raw.Load3(12 * id).zxy + image[uint2(id, 0)]);
+            } while (++i < n);
+        }",
+    );
+}
+
+#[test]
+fn a_counter_moves_though_its_value_is_unused() {
+    assert_lowered(
+        "// inputs: 3
+        uint n;
+        RWStructuredBuffer<uint> counted;
+        AppendStructuredBuffer<uint2> queue;
+        [numthreads(1, 1, 1)]
+        void main() {
+            for (uint i = 0; i < n; i++) {
+                counted.IncrementCounter();
+                queue.Append(uint2(i, n));
+            }
+        }",
+    );
 }

@@ -9,9 +9,10 @@ use hlslsmith_compiler::{Options, emit_spirv, emit_tpf, optimize};
 use hlslsmith_gen::Size;
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_hlsl::{Case, Dialect, Sources, check};
+use hlslsmith_lift::{read_spirv, read_tpf};
+use hlslsmith_machine::{LANES, Observation};
 use hlslsmith_oracle::smt::{Proof, Settings, prove};
-use hlslsmith_oracle::{read_spirv, read_tpf};
-use hlslsmith_reference::{LANES, Run, run};
+use hlslsmith_reference::run;
 use regex_lite::Regex;
 
 /// Replaces one match of `pattern` in both shaders. `$0` stands for the match.
@@ -67,9 +68,10 @@ impl Twin {
         let texts = [change.source, change.twin]
             .map(|with| [&text[..start], &with.replace("$0", &text[start..end]), &text[end..]].concat());
         let programs = [program(&texts[0])?, program(&texts[1])?];
-        case.inputs.iter_mut().for_each(|set| set[0] = change.key.unwrap_or(set[0]));
-        let differs = |inputs: &Vec<u32>| {
-            let [source, twin] = programs.each_ref().map(|program| run(program, inputs, Default::default()));
+        case.inputs.iter_mut().for_each(|set| set.constants[0] = change.key.unwrap_or(set.constants[0]));
+        let differs = |inputs: &hlslsmith_hlsl::Inputs| {
+            let [source, twin] =
+                programs.each_ref().map(|program| run(program, &inputs.constants, Default::default()));
             (0..LANES).any(|lane| result(&source, lane).zip(result(&twin, lane)).is_some_and(|(a, b)| a != b))
         };
         let is_wrong = case.inputs.iter().any(differs)
@@ -98,8 +100,9 @@ fn program(text: &str) -> Option<Program> {
 }
 
 /// The words of a lane that is defined and not discarded, whether or not they may be rounded.
-fn result(run: &Run, lane: usize) -> Option<[u32; 4]> {
-    let has_value =
-        matches!(run.lanes[lane], hlslsmith_reference::Lane::Value(_)) || run.inexact >> lane & 1 != 0;
-    has_value.then_some(run.words[lane])
+fn result(run: &Observation, lane: usize) -> Option<[u32; 4]> {
+    match run.surfaces[0].rows[lane].rounded() {
+        hlslsmith_machine::Lane::Value(words) => Some(words.map(Option::unwrap_or_default)),
+        _ => None,
+    }
 }

@@ -6,9 +6,11 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_hlsl::{Case, Dialect, Sources, check};
-use hlslsmith_oracle::gpu::{self, Gpu, Job};
-use hlslsmith_oracle::{interp, read_spirv};
-use hlslsmith_reference::{self as reference, Lane, Settings};
+use hlslsmith_lift::read_spirv;
+use hlslsmith_machine::{Fill, Lane};
+use hlslsmith_oracle::gpu::{self, Gpu, GpuError, Job};
+use hlslsmith_oracle::interp;
+use hlslsmith_reference::{self as reference, Settings};
 
 pub(crate) fn swiftshader() -> MutexGuard<'static, Gpu> {
     static GPU: LazyLock<Mutex<Gpu>> = LazyLock::new(|| {
@@ -18,6 +20,20 @@ pub(crate) fn swiftshader() -> MutexGuard<'static, Gpu> {
         Mutex::new(Gpu::open(Some("swiftshader")).unwrap())
     });
     GPU.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The first surface that SwiftShader gives, for each set of words in the first constant buffer.
+pub(crate) fn draw(program: &Program, spirv: &[u8], inputs: &[Vec<u32>]) -> Result<Vec<Vec<Lane>>, GpuError> {
+    let interface = &program.interface;
+    let environments =
+        inputs.iter().map(|words| Fill::default().environment(interface, words, None)).collect();
+    let job = Job { shader: gpu::Shader::new(spirv, interface, None)?, environments };
+    let written = swiftshader().run(&job)?;
+    Ok(written
+        .iter()
+        .zip(&job.environments)
+        .map(|(it, start)| it.observation(interface, start).lanes())
+        .collect())
 }
 
 pub(crate) fn program(source: &str) -> Program {
@@ -67,17 +83,19 @@ pub(crate) fn judge(program: &Program, spirv: &[u8], inputs: &[Vec<u32>]) -> Res
     validate(spirv)?;
     let runs: Vec<_> =
         inputs.iter().map(|inputs| reference::run(program, inputs, Settings::default())).collect();
-    assert!(!runs.is_empty() && runs.iter().all(gpu::admits), "these inputs cannot go to a GPU");
+    assert!(
+        !runs.is_empty() && runs.iter().all(|run| gpu::objection(run).is_none()),
+        "these inputs cannot go to a GPU"
+    );
     let module = read_spirv(spirv).map_err(|error| error.to_string())?;
     for (run, inputs) in runs.iter().zip(inputs) {
         let interpreted = interp::run(&module, inputs, Settings::default().fuel);
-        compare(&run.lanes, &interpreted.lanes)
+        compare(&run.lanes(), &interpreted.lanes())
             .map_err(|error| format!("interpreter, inputs {inputs:?}, {error}"))?;
     }
-    let drawn =
-        swiftshader().run(spirv, &Job::new(program, inputs.to_vec())).map_err(|error| error.to_string())?;
+    let drawn = draw(program, spirv, inputs).map_err(|error| error.to_string())?;
     assert_eq!(drawn.len(), runs.len());
     runs.iter().zip(drawn).zip(inputs).try_for_each(|((run, drawn), inputs)| {
-        compare(&run.lanes, &drawn).map_err(|error| format!("SwiftShader, inputs {inputs:?}, {error}"))
+        compare(&run.lanes(), &drawn).map_err(|error| format!("SwiftShader, inputs {inputs:?}, {error}"))
     })
 }

@@ -4,7 +4,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use hlslsmith_check::{Catalog, Target};
-use hlslsmith_gen::{Options, Size, Stage, Stats, from_seed};
+use hlslsmith_gen::{Options, Size, Stats, from_seed};
+use hlslsmith_hlsl::StageKind;
 
 use crate::program::{Usage, measure};
 
@@ -36,7 +37,7 @@ pub(crate) fn check() -> Result<()> {
     println!("  builtin: {ours:.0} whole checks a second, in {:.0} MB at most", usage.peak_megabytes);
 
     let folder = tempfile::tempdir()?;
-    let options = Options { stage: Some(Stage::Pixel), ..Options::default() };
+    let options = Options { stage: Some(StageKind::Pixel), ..crate::plain_shaders() };
     for index in 0..GLSLANG_CASES {
         std::fs::write(folder.path().join(index.to_string()), from_seed(1, index, &options).to_string())?;
     }
@@ -70,15 +71,20 @@ pub(crate) fn warm() -> Result<()> {
         let ours = judged / (usage.own + usage.children);
 
         let folder = tempfile::tempdir()?;
-        let options =
-            Options { stage: Some(Stage::Pixel), dialect: target.dialect_for(None), ..Options::default() };
+        let options = Options {
+            stage: Some(StageKind::Pixel),
+            dialect: target.dialect_for(None),
+            ..crate::plain_shaders()
+        };
         // Every fifth of the same shaders.
         for index in (0..count).step_by(5) {
             let case = folder.path().join(index.to_string());
             std::fs::create_dir(&case)?;
             std::fs::write(case.join("shader.hlsl"), from_seed(1, index, &options).to_string())?;
         }
-        let line = target.commands(hlslsmith_hlsl::typed::Stage::Pixel).concat();
+        let line = target
+            .commands(&hlslsmith_check::Shader::from_text(&from_seed(1, 0, &options).to_string(), &target)?)
+            .concat();
         let script = format!(r#"for case in "$0"/*; do cd "$case" && {line}; done; true"#);
         let bare = measure(Command::new("sh").args(["-c", &script]).arg(folder.path()))?;
         let theirs = (count / 5) as f64 / bare.children;
@@ -102,7 +108,7 @@ pub(crate) fn sizes() -> Result<()> {
     for target in installed() {
         for (size, count) in [(Size::Small, 60), (Size::Medium, 40), (Size::Large, 20)] {
             let (usage, judged) = fuzz(&format!("--target {target} --jobs 1 --size {size} --count {count}"))?;
-            let options = Options { size, dialect: target.dialect_for(None), ..Options::default() };
+            let options = Options { size, dialect: target.dialect_for(None), ..crate::plain_shaders() };
             let mut stats = Stats::default();
             (0..count).try_for_each(|index| stats.add(&from_seed(1, index, &options), Default::default()))?;
             let statements = stats.statements.part as f64 * judged / count as f64;

@@ -13,6 +13,7 @@ mod stages;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use hlslsmith_gen::{Feature, Options};
 use rustix::time::{ClockId, clock_gettime};
 
 type Part = (&'static str, fn() -> Result<()>);
@@ -53,4 +54,11 @@ fn timed<T>(run: impl FnOnce() -> T) -> (T, f64) {
     let start = now();
     let result = std::hint::black_box(run());
     (result, (now() - start).as_secs_f64())
+}
+
+/// One constant buffer in and four words out, so that figures from any release can be compared.
+fn plain_shaders() -> Options {
+    let mut options = Options::default();
+    options.features.force(Feature::Interfaces, false);
+    options
 }

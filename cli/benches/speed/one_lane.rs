@@ -2,9 +2,8 @@
 
 use std::cell::Cell;
 
-use hlslsmith_hlsl::typed::Slot;
-use hlslsmith_reference::ops::{Binary, Compare, Unary};
-use hlslsmith_reference::{Domain, SIDE, State, Trip, Value};
+use hlslsmith_machine::ops::{Binary, Compare, Unary};
+use hlslsmith_machine::{Domain, Environment, Operation, Request, SIDE, Slot, State, Trip, Value, View};
 
 pub(crate) struct OneLane<'a> {
     pub(crate) lane: usize,
@@ -51,11 +50,35 @@ impl Domain for OneLane<'_> {
         if mask { *then } else { *otherwise }
     }
 
+    fn operate(&mut self, _: Operation, _: &u32, _: &u32) -> u32 {
+        unreachable!("the shader has only 32 bits")
+    }
+
+    fn join(&mut self, _: &u32, _: &u32) -> u32 {
+        unreachable!("the shader has only 32 bits")
+    }
+
+    fn halves(&mut self, a: &u32) -> [u32; 2] {
+        [*a, 0]
+    }
+
     fn known(&mut self, word: &u32, _: bool) -> Option<u32> {
         Some(*word)
     }
 
-    fn uniform(&mut self, word: u32) -> u32 {
+    fn environment(&self) -> &Environment {
+        unreachable!("the shader has no resources but constants")
+    }
+
+    fn count(&mut self, _: bool, _: View, _: bool) -> Value<Self> {
+        unreachable!("the shader has no resources but constants")
+    }
+
+    fn sample(&mut self, _: &Request<'_, Self>) -> [Value<Self>; 4] {
+        unreachable!("the shader has no resources but constants")
+    }
+
+    fn uniform(&mut self, _: View, word: u32) -> u32 {
         self.constants.get(word as usize).copied().unwrap_or(0)
     }
 
@@ -63,11 +86,11 @@ impl Domain for OneLane<'_> {
         [(self.lane % SIDE) as f32 + 0.5, (self.lane / SIDE) as f32 + 0.5, 0.0, 1.0][component].to_bits()
     }
 
-    fn load(&mut self, _: bool, _: &u32) -> Value<Self> {
+    fn load(&mut self, _: bool, _: View, _: &u32) -> Value<Self> {
         unreachable!("a pixel shader has no buffer")
     }
 
-    fn store(&mut self, _: bool, _: &u32, _: &Value<Self>) {
+    fn store(&mut self, _: bool, _: View, _: &u32, _: &Value<Self>) {
         unreachable!("a pixel shader has no buffer")
     }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use hlslsmith_gen::{Options, Size, from_seed};
-use hlslsmith_reference::{LANES, Word};
+use hlslsmith_machine::{LANES, Word};
 
 use crate::stages::each_stage;
 use crate::{heap, timed};
@@ -49,7 +49,7 @@ fn costs(pieces: usize) -> Result<Vec<(&'static str, f64, f64)>> {
 
 /// The bytes, seconds and peak memory of many shaders. The generator has only its own three sizes.
 fn generating(size: Size) -> [f64; 3] {
-    let generate = |index| from_seed(1, index, &Options { size, ..Options::default() }).to_string().len();
+    let generate = |index| from_seed(1, index, &Options { size, ..crate::plain_shaders() }).to_string().len();
     let (bytes, seconds) = timed(|| (0..500).map(generate).sum::<usize>());
     [bytes as f64, seconds, (0..500).map(|index| heap::peak(|| _ = generate(index))).sum()]
 }

@@ -4,10 +4,12 @@ use std::cell::Cell;
 
 use anyhow::{Result, ensure};
 use hlslsmith_compiler::{self as compiler, emit_spirv, emit_tpf, optimize};
-use hlslsmith_gen::{Options, Stage, from_seed};
-use hlslsmith_hlsl::{Case, Dialect, Sources, check};
-use hlslsmith_oracle::{interp, read_spirv, read_tpf};
-use hlslsmith_reference::{self as reference, LANES, Lane};
+use hlslsmith_gen::{Options, from_seed};
+use hlslsmith_hlsl::{Case, Dialect, Sources, StageKind, check};
+use hlslsmith_lift::{read_spirv, read_tpf};
+use hlslsmith_machine::{LANES, Lane, Subject};
+use hlslsmith_oracle::interp;
+use hlslsmith_reference::{self as reference};
 
 use crate::one_lane::OneLane;
 use crate::timed;
@@ -15,7 +17,7 @@ use crate::timed;
 const FUEL: u64 = 1 << 20;
 
 fn case(index: u64) -> Case {
-    from_seed(1, index, &Options { stage: Some(Stage::Pixel), ..Options::default() })
+    from_seed(1, index, &Options { stage: Some(StageKind::Pixel), ..crate::plain_shaders() })
 }
 
 pub(crate) fn generator() -> Result<()> {
@@ -30,14 +32,16 @@ pub(crate) fn lanes() -> Result<()> {
     let options = compiler::Options::default();
     for case in (0..400).map(case) {
         let module = optimize(&check(&case.unit, Dialect::Portable)?, &options, &mut |_, _| ())?;
-        let (module, constants) = (read_spirv(&emit_spirv(&module, &options)?)?, &case.inputs[0]);
+        let (module, constants) = (read_spirv(&emit_spirv(&module, &options)?)?, &case.inputs[0].constants);
         let (run, seconds) = timed(|| interp::run(&module, constants, FUEL));
         together += seconds;
         joint_trips += run.trips;
-        let alone = |lane| interp::evaluate(&module, &mut OneLane { lane, constants, trips: &lane_trips });
+        let interface = module.interface();
+        let linked = hlslsmith_oracle::Linked::new(&module, &interface)?;
+        let alone = |lane| linked.evaluate(&mut OneLane { lane, constants, trips: &lane_trips });
         let (outcomes, seconds) = timed(|| std::array::from_fn::<_, LANES, _>(alone));
         apart += seconds;
-        for (lane, outcome) in run.lanes.iter().zip(outcomes) {
+        for (lane, outcome) in run.lanes().iter().zip(outcomes) {
             let first = outcome.outputs[0].1[0].bits;
             let same = matches!(lane, Lane::Value([Some(word), ..]) if *word == first);
             ensure!(
@@ -67,13 +71,15 @@ pub(crate) fn each_stage(text: &str, measure: &mut dyn FnMut(&'static str, &mut 
     let case = stage!("parse", Case::parse(&mut Sources::new("", text)))?;
     let program = stage!("check", check(&case.unit, Dialect::Portable))?;
     let source = |inputs: &Vec<u32>| reference::run(&program, inputs, Default::default()).trips;
-    stage!("run the source", case.inputs.iter().map(source).sum::<u64>());
+    stage!("run the source", case.inputs.iter().map(|set| source(&set.constants)).sum::<u64>());
     let module = stage!("optimise", optimize(&program, &options, &mut |_, _| ()))?;
     let tpf = stage!("write TPF", emit_tpf(&module, &options))?;
     let spirv = stage!("write SPIR-V", emit_spirv(&module, &options))?;
     let tpf = stage!("read TPF", read_tpf(&tpf))?;
     let spirv = stage!("read SPIR-V", read_spirv(&spirv))?;
-    let run = |module| case.inputs.iter().map(|inputs| interp::run(module, inputs, FUEL).trips).sum::<u64>();
+    let run = |module| {
+        case.inputs.iter().map(|inputs| interp::run(module, &inputs.constants, FUEL).trips).sum::<u64>()
+    };
     stage!("run TPF", run(&tpf));
     stage!("run SPIR-V", run(&spirv));
     Ok(())

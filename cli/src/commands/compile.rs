@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use hlslsmith_check::{Dialect, Emit, Format, compile};
 
 use crate::options::BuiltinOptions;
+use crate::shader_options::ShaderOptions;
 use crate::status::Status;
 
 #[derive(clap::Args)]
@@ -25,6 +26,8 @@ pub(crate) struct Args {
     dialect: Option<Dialect>,
     #[command(flatten)]
     builtin: BuiltinOptions,
+    #[command(flatten)]
+    shader: ShaderOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -47,7 +50,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     };
     let mut options = Default::default();
     args.builtin.apply(&mut options)?;
-    let bytes = compile(&args.file, args.dialect, &options, &emit)?;
+    let bytes = compile(&args.file, &args.shader.reader(args.dialect)?, &options, &emit)?;
     if let Some(path) = &args.output {
         fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
     } else {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use hlslsmith_campaign::{Shard, write_atomically};
-use hlslsmith_check::{Checker, Proof, Proving, Target};
+use hlslsmith_check::{Checker, Proof, Proving, Target, Verdict};
 use hlslsmith_gen::{Skeleton, Skeletons};
 use serde_json::json;
 
@@ -19,6 +19,9 @@ pub(crate) struct Args {
     /// The most loops, branches and jumps in a skeleton. Each one more makes about 20 times as many
     #[arg(long, value_name = "N", default_value_t = 2)]
     size: u32,
+    /// Put a ballot at each point, and test at each size of wave in place of a proof
+    #[arg(long)]
+    ballots: bool,
     /// The prover's CPU time for each skeleton and target
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
     timeout: Duration,
@@ -53,7 +56,9 @@ pub(crate) fn run(args: Args) -> Result<Status> {
 }
 
 fn exhaust(args: &Args, checker: &Checker, target: &Target) -> Result<Status> {
-    let skeletons = Skeletons::new(args.size, target.dialect_for(None)).map_err(anyhow::Error::msg)?;
+    target.require_stage(Some(hlslsmith_check::StageKind::Pixel))?;
+    let all = if args.ballots { Skeletons::with_ballots } else { Skeletons::new };
+    let skeletons = all(args.size, target.dialect_for(None)).map_err(anyhow::Error::msg)?;
     let (mut progress, mut worst) = (ProgressLine::new(), Status::Clean);
     let mut verdicts = BTreeMap::<&str, u64>::new();
     let shard = args.shard.unwrap_or_default();
@@ -92,6 +97,7 @@ fn exhaust(args: &Args, checker: &Checker, target: &Target) -> Result<Status> {
 fn verdict(proving: &Proving) -> (&'static str, Status) {
     match &proving.proof {
         Some(proof) => (proof.name(), proof.into()),
+        None if proving.judgement.verdict == Verdict::Agree => (Verdict::Agree.name(), Status::Clean),
         None => {
             (proving.judgement.verdict.name(), Status::from(proving.judgement.verdict).max(Status::Unjudged))
         }
@@ -108,7 +114,7 @@ fn list(args: &Args, target: &Target, skeleton: &Skeleton, proving: &Proving) ->
     let Skeleton { number, outline, text, .. } = skeleton;
     let verdict = verdict(proving).0;
     let message = proving.proof.as_ref().and_then(Proof::caveat).or(proving.judgement.message.clone());
-    let inputs = proving.judgement.difference.as_ref().map(|difference| &difference.inputs);
+    let inputs = proving.judgement.difference.as_ref().map(|difference| &difference.inputs.constants);
     let file = args.out.as_ref().map(|dir| dir.join(format!("{}-{number}.hlsl", target.name)));
     if let Some(file) = &file {
         let words = inputs.map(|inputs| inputs.iter().map(|word| format!(" {word}")).collect::<String>());

@@ -2,9 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use hlslsmith_campaign::{Finding, write_atomically};
-use hlslsmith_check::{Shader, Target};
+use hlslsmith_check::Shader;
 use hlslsmith_exchange::report::{Spelling, shader_test};
 
+use crate::shader_options::ShaderOptions;
 use crate::status::Status;
 
 const EXAMPLES: &str = "\
@@ -23,14 +24,17 @@ pub(crate) struct Args {
     /// [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    shader: ShaderOptions,
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
     let (shader, difference) = if args.path.is_dir() {
-        let finding = Finding::read(&args.path)?;
+        let mut finding = Finding::read(&args.path)?;
+        finding.target.set_overrides(args.shader.options()?)?;
         (Shader::read(&finding.shader_path(), &finding.target)?, finding.judgement.difference)
     } else {
-        (Shader::read(&args.path, &Target::builtin(None))?, None)
+        (Shader::read(&args.path, &args.shader.reader(None)?)?, None)
     };
     let test = shader_test(&shader, difference.as_ref(), args.spelling)
         .with_context(|| format!("cannot export {}", args.path.display()))?;

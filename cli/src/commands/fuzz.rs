@@ -78,6 +78,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         (!args.no_steer, !args.no_reduce, args.reduce_rejections);
     plan.reduce_share = args.reduce_share.map_or(plan.reduce_share, |percent| f64::from(percent) / 100.0);
     plan.generator = args.generator.options();
+    plan.targets.iter().try_for_each(|target| target.require_stage(plan.generator.stage))?;
     if args.generator.size.is_some() {
         plan.targets.iter_mut().for_each(|target| target.size = None);
     }

@@ -3,7 +3,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use hlslsmith_check::Dialect;
-use hlslsmith_gen::{self as generator, Feature, Stage, Stats};
+use hlslsmith_check::StageKind;
+use hlslsmith_gen::{self as generator, Feature, Stats};
 
 use crate::options::GeneratorOptions;
 use crate::status::Status;
@@ -49,7 +50,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     }
     let mut options = args.generator.options();
     options.dialect = args.dialect;
-    options.stage.get_or_insert(Stage::Pixel);
+    options.stage.get_or_insert(StageKind::Pixel);
     if let Some(dir) = &args.out {
         fs::create_dir_all(dir).with_context(|| format!("cannot make {}", dir.display()))?;
     }

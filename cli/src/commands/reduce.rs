@@ -91,8 +91,13 @@ type Watch<'a> = &'a mut dyn FnMut(&Progress) -> ControlFlow<()>;
 
 fn with_script(args: &Args, script: &Path, watch: Watch<'_>) -> Result<String> {
     let checker = Checker::new(args.judge.settings()?);
-    let reduced =
-        checker.reduce_with_script(&args.file, script, args.target.dialect, args.jobs.get(), watch)?;
+    let reduced = checker.reduce_with_script(
+        &args.file,
+        script,
+        &args.target.shader.reader(args.target.dialect)?,
+        args.jobs.get(),
+        watch,
+    )?;
     if reduced.empty_is_interesting {
         note!("warning: the script also accepts an empty shader, so it probably asks too little");
     }

@@ -109,7 +109,7 @@ impl Subject {
     pub(super) fn shader(&self, target: &Target) -> Result<Shader> {
         self.generated.as_ref().map_or_else(
             || self.checker.read(&self.file, target),
-            |text| self.checker.read_text(text, target),
+            |text| self.checker.read_text(&target.with_entry(text), target),
         )
     }
 }
@@ -123,9 +123,12 @@ fn is_shader(path: &Path) -> bool {
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
-    let has_main =
-        || fs::read(&args.path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains("main"));
-    let is_source = is_shader(&args.path) || Fuzzer::of_artifact(&args.path).is_none() && has_main();
+    let has_entry = || {
+        let options = args.target.shader.options().unwrap_or_default();
+        let text = String::from_utf8_lossy(&fs::read(&args.path).unwrap_or_default()).into_owned();
+        text.contains(options.entry_point().name) || text.contains("// entry:")
+    };
+    let is_source = is_shader(&args.path) || Fuzzer::of_artifact(&args.path).is_none() && has_entry();
     let fuzzer = args.fuzz_target.or_else(|| (!is_source).then(|| fuzzer_of(&args.path)));
     let Some(subject) = Subject::open(&args.path, fuzzer, &args.target, &args.judge)? else {
         note!("the reader takes it without a fault, and it holds no shader to check");

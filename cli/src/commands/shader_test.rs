@@ -1,45 +1,47 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use hlslsmith_check::{Checker, Dialect, Oracle};
+use hlslsmith_check::{Checker, Oracle};
 use hlslsmith_exchange::shader_test::{self, Outcome, Totals};
 use serde_json::json;
 
-use crate::options::{BuiltinOptions, JudgeOptions};
+use crate::options::{JudgeOptions, TargetOptions};
 use crate::status::Status;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  hlslsmith shader-test vkd3d/tests/hlsl/*.shader_test --oracle gpu")]
+#[command(
+    after_help = "Examples:\n  hlslsmith shader-test vkd3d/tests/hlsl/*.shader_test --oracle gpu\n  hlslsmith shader-test offload-test-suite/test/Basic/*.test --target dxc"
+)]
 pub(crate) struct Args {
+    /// vkd3d's .shader_test files, or the .test files of LLVM's offload-test-suite
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// dxc2018 and dxc2021 take the tests for shader model 6, and the others those for 4 and 5
-    #[arg(long, value_name = "NAME", default_value = "fxc")]
-    dialect: Dialect,
     /// Print one JSON object for each failure and skip, and then the totals
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    builtin: BuiltinOptions,
+    target: TargetOptions,
     #[command(flatten)]
     judge: JudgeOptions,
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
     ensure!(!args.judge.oracles.contains(&Oracle::Smt), "shader-test takes the oracles interp and gpu");
-    let gpu = args
-        .judge
-        .oracles
-        .contains(&Oracle::Gpu)
-        .then(|| args.judge.settings().map(Checker::new))
-        .transpose()?;
-    gpu.iter().try_for_each(|checker| checker.require(Oracle::Gpu))?;
+    let mut targets = args.target.targets()?;
+    ensure!(targets.len() == 1, "shader-test takes one target");
     let mut settings = shader_test::Settings::default();
-    (settings.dialect, settings.gpu) = (args.dialect, gpu.as_ref());
-    args.builtin.apply(&mut settings.options)?;
+    (settings.target, settings.on_gpu) = (targets.remove(0), args.judge.oracles.contains(&Oracle::Gpu));
+    // With no child to end, Ctrl-C may as well end this process at once.
+    if settings.on_gpu || !settings.target.is_in_process() {
+        settings.checker = Checker::new(args.judge.settings()?);
+    }
+    if settings.on_gpu {
+        settings.checker.require(Oracle::Gpu)?;
+    }
 
     let (mut totals, mut status) = (Totals::default(), Status::Clean);
     for file in &args.files {
+        settings.checker.settings.stop.check()?;
         let events = shader_test::run_file(file, &settings).unwrap_or_else(|error| {
             note!("error: {error:#}");
             status = Status::Failed;
@@ -59,7 +61,7 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     if args.json {
         say!("{}", serde_json::to_string(&totals)?)?;
     } else {
-        summarise(&totals, gpu.is_some())?;
+        summarise(&totals, settings.on_gpu)?;
     }
     Ok(status.max(match totals {
         Totals { failed: 1.., .. } | Totals { compile_mismatches: 1.., .. } => Status::Fault,

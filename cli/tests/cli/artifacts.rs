@@ -50,7 +50,7 @@ fn an_artifact_is_read_as_its_own_target_read_it() {
 
 /// Runs the script on stand-ins: fuzz targets that run `body`, and a command with one compiler and a fault in `repro`.
 fn night(sandbox: &Sandbox, body: &str) -> Ran {
-    for name in ["interp", "naga", "hlsl", "tpf", "spirv"] {
+    for name in ["interp", "naga", "hlsl", "tpf", "spirv", "dxil"] {
         sandbox.script(name, &format!("{body}\necho '#1: cov: 1'"));
     }
     let command = format!(

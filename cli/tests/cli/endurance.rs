@@ -154,6 +154,14 @@ fn a_compiler_without_room_to_write_is_not_at_fault() {
 }
 
 #[test]
+fn a_quoted_line_of_the_shader_is_no_full_disk() {
+    let sandbox = Sandbox::new();
+    sandbox.write("full.hlsl", "int main() : SV_Target { return 1; } // No space left on device");
+    sandbox.script("cc", r#"echo 'error: refused'; grep -sh space "$@"; exit 1"#);
+    sandbox.run(&format!("check full.hlsl {CC}")).says("rejected").says("error: refused");
+}
+
+#[test]
 fn a_damaged_file_and_an_empty_list_of_known_bugs_are_named() {
     let sandbox = Sandbox::new();
     let line = format!("{FUZZ} --count 60 --no-reduce --inject do-while-continue");

@@ -17,10 +17,16 @@ fn with_faults(names: &[&str]) -> Compiler {
 }
 
 #[test]
+fn resources_are_generated_when_they_are_asked_for() {
+    let has_texture = |compiler: Compiler| (0..40).any(|seed| compiler.generate(seed).contains("Texture"));
+    assert!(has_texture(with_faults(&[]).with_any_interface()) && !has_texture(with_faults(&[])));
+}
+
+#[test]
 fn a_right_compiler_agrees_and_has_nothing_to_reduce() {
-    let compiler = with_faults(&[]).with_dialect("slang").unwrap();
+    let compiler = with_faults(&[]).with_dialect("vkd3d").unwrap();
     for shader in (0..10).map(|seed| compiler.generate(seed)).chain([compiler.generate_from(&[])]) {
-        assert!(shader.contains("// dialect: slang"));
+        assert!(shader.contains("// dialect: vkd3d"));
         assert!(compiler.check(&shader).unwrap().agrees());
         assert!(compiler.reduce(&shader).is_err());
     }

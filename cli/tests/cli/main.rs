@@ -5,7 +5,9 @@ mod buffer;
 mod campaign;
 mod commands;
 mod endurance;
+mod lanes;
 mod library;
+mod options;
 #[cfg(all(feature = "gpu", feature = "smt"))]
 mod oracles;
 mod reduce;

@@ -131,6 +131,11 @@ pub(crate) fn known_bug(name: &str) -> String {
     fs::read_to_string(format!("{}/../corpus/known-bugs/{name}.hlsl", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
+/// A shader whose lanes see each other.
+pub(crate) fn lanes(name: &str) -> String {
+    fs::read_to_string(format!("{}/tests/lanes/{name}.hlsl", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 pub(crate) fn wait_until(condition: impl Fn() -> bool) {
     while !condition() {
         std::thread::sleep(Duration::from_millis(10));

@@ -59,6 +59,6 @@ dispatch 1 1 1
 probe uav 0 (9) u32(18, 18, 18, 18)
 ",
     );
-    let totals = sandbox.run("shader-test a --oracle gpu --json").exits(0).says("not on the GPU").json();
-    assert_eq!([&totals["passed"], &totals["passed_on_gpu"]], [6, 5]);
+    let totals = sandbox.run("shader-test a --oracle gpu --json").exits(0).json();
+    assert_eq!([&totals["passed"], &totals["passed_on_gpu"]], [6, 6]);
 }

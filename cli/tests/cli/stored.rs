@@ -1,6 +1,9 @@
 //! What earlier releases stored. The folders in `tests/stored` never change.
 
+use std::fmt::Display;
 use std::process::Command;
+
+use serde_json::Value;
 
 use crate::sandbox::Sandbox;
 
@@ -27,4 +30,39 @@ fn a_finding_from_a_newer_release_is_refused_by_name() {
     let sandbox = Sandbox::new();
     sandbox.write("finding.json", r#"{"format": 99}"#);
     sandbox.run("repro .").exits(2).says("needs a newer hlslsmith");
+}
+
+/// Where `new` lacks or changes something of `old`. Objects may gain fields.
+fn first_change(old: &Value, new: &Value) -> Option<String> {
+    let within = |key: &dyn Display, old, new| first_change(old, new).map(|rest| format!("/{key}{rest}"));
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => old.iter().find_map(|(key, old)| match new.get(key) {
+            Some(new) => within(key, old, new),
+            None => Some(format!("/{key} is gone")),
+        }),
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            old.iter().zip(new).enumerate().find_map(|(index, (old, new))| within(&index, old, new))
+        }
+        _ => (old != new).then(|| format!(" was {old}, and is {new}")),
+    }
+}
+
+/// `answers.jsonl` holds what commit 7022e06 printed for the files beside it, of which it also made the campaign.
+#[test]
+fn old_cases_findings_and_campaigns_give_their_old_json() {
+    let sandbox = Sandbox::new();
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/answers-0.1/.");
+    assert!(Command::new("cp").args(["-R", stored]).arg(sandbox.path(".")).status().unwrap().success());
+    let mut changes = Vec::new();
+    for line in sandbox.read("answers.jsonl").lines() {
+        let mut old: Value = serde_json::from_str(line).unwrap();
+        let command = old["command"].as_str().unwrap().to_owned();
+        let ran = sandbox.run(&command).exits(old["status"].as_i64().unwrap() as i32);
+        let new: Vec<Value> = ran.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        // How many candidates the reducer tries is its own affair.
+        old["objects"][0].as_object_mut().unwrap().remove("tests");
+        changes
+            .extend(first_change(&old["objects"], &new.into()).map(|change| format!("{command}: {change}")));
+    }
+    assert_eq!(changes, [""; 0]);
 }

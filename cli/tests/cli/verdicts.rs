@@ -100,9 +100,9 @@ fn discarded_pixels_other_targets_and_refusals_are_counted() {
     let sandbox = Sandbox::new();
     let shader = "uint2 main(float4 p : SV_Position, out uint b : SV_Target1) : SV_Target { clip(p.y - 1); b = 1; return 2; }";
     sandbox.write("two.hlsl", shader);
-    assert_covers(&sandbox.run("check two.hlsl --json").exits(0).json(), 8 + 56 * 2, &[("other-target", 56)]);
+    assert_covers(&sandbox.run("check two.hlsl --json").exits(0).json(), 8 + 56 * 3, &[]);
     let refused = sandbox.run("check two.hlsl --json --compile-cmd 'false {in} {out}'").exits(3).json();
-    assert_covers(&refused, 0, &[("other-target", 56), ("not-run", 8 + 56 * 2)]);
+    assert_covers(&refused, 0, &[("not-run", 8 + 56 * 3)]);
 }
 
 #[test]
@@ -274,7 +274,13 @@ fn a_rounding_or_an_order_that_makes_a_conversion_undefined_is_no_fault() {
 fn a_member_packed_after_an_array_needs_a_layout_feature_and_gets_it() {
     let needs_scalar_layout = |mock: &Mock| {
         let spirv = std::fs::read(mock.0.path("packed.spv")).unwrap();
-        hlslsmith_oracle::gpu::bind(&spirv, hlslsmith_hlsl::typed::Stage::Pixel).unwrap().needs_scalar_layout
+        let mut interface = hlslsmith_machine::Interface::new(hlslsmith_machine::Stage::Pixel);
+        interface.resources.push(hlslsmith_machine::Resource::new(
+            hlslsmith_machine::Shape::Constants,
+            false,
+            Vec::new(),
+        ));
+        hlslsmith_oracle::gpu::Shader::new(&spirv, &interface, None).unwrap().needs_scalar_layout
     };
     for (offset, status, is_tight) in [(20, 0, true), (32, 1, false)] {
         let compile = r#"glslangValidator -D -V -S frag -e main "$1" -o loose.spv"#;
@@ -318,4 +324,13 @@ fn a_signal_stops_the_reference() {
         assert!(Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success());
         assert_eq!((lines.count(), child.wait().unwrap().code()), (0, Some(2)));
     }
+}
+
+#[test]
+fn what_tpf_lacks_is_said() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.hlsl", "// dialect: dxc2021\nuint64_t n; uint main() : SV_Target { return n >> 33; }");
+    sandbox.run("check a.hlsl").exits(0).says("not in TPF").says("64-bit integers");
+    sandbox.run("prove a.hlsl").exits(3).says("partial: left out: TPF");
+    sandbox.run("prove a.hlsl --target builtin-spirv").exits(0).says("proved");
 }

@@ -4,7 +4,9 @@ use std::process::Command;
 
 use crate::sandbox::{Ran, Sandbox};
 
-const FUZZ: &str = "fuzz --seed 1 --count 40 --jobs 1 --oracle interp --no-steer --json";
+/// The stand-in binds resources as the in-house compiler does, and not as DXC. Short numbers would add a flag.
+const FUZZ: &str =
+    "fuzz --disable interfaces,short-numbers --seed 1 --count 40 --jobs 1 --oracle interp --no-steer --json";
 
 /// It holds a `dxc` that notes each of its runs, with its library beside it.
 fn with_dxc(flags: &str) -> Sandbox {
@@ -33,7 +35,8 @@ fn runs(sandbox: &Sandbox) -> usize {
 fn a_library_takes_over_once_it_has_given_the_program_s_bytes() {
     let sandbox = with_dxc("");
     assert_eq!(fuzz(&sandbox, "none").exits(0).says("keeping dxc loaded").json()["checked"], 40);
-    assert_eq!(runs(&sandbox), 2);
+    // Twice for each level of optimisation that comes up.
+    assert_eq!(runs(&sandbox), 4);
 }
 
 #[test]

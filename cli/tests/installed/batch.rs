@@ -7,9 +7,13 @@ const TARGETS: &str = r#"
 [target.dxc-2018]
 preset = "dxc"
 flags = "-HV 2018"
+
+[target.dxc-dxil-2018]
+preset = "dxc-dxil"
+flags = "-HV 2018"
 "#;
 
-/// The judgement of each shader, in order. `target` is a preset, or `dxc-2018`.
+/// The judgement of each shader, in order. `target` is a preset, or one of DXC's with `-2018` after it.
 pub(crate) fn judge(shaders: &[String], target: &str, dialect: Dialect) -> Vec<Value> {
     let sandbox = crate::sandbox();
     sandbox.write("targets.toml", TARGETS);

@@ -7,13 +7,15 @@ use hlslsmith_hlsl::Dialect;
 
 use crate::batch::judge;
 
-fn assert_listed_verdicts(target: &str, dialect: Dialect) {
+/// `prefix` starts the names of the files.
+fn assert_listed_verdicts(prefix: &str, target: &str, dialect: Dialect) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let manual = fs::read_to_string(root.join("docs/bugs.md")).unwrap();
     let (mut shaders, mut listed) = (Vec::new(), Vec::new());
-    for row in manual.lines().filter(|row| row.starts_with('|')) {
-        let Some((_, link)) = row.split_once(&format!("[file](../corpus/bugs/{target}-")) else { continue };
-        let name = format!("{target}-{}", link.split_once(')').unwrap().0);
+    // To show a hang would take the whole time limit.
+    for row in manual.lines().filter(|row| row.starts_with('|') && !row.contains("| hang |")) {
+        let Some((_, link)) = row.split_once(&format!("[file](../corpus/bugs/{prefix}-")) else { continue };
+        let name = format!("{prefix}-{}", link.split_once(')').unwrap().0);
         shaders.push(fs::read_to_string(root.join("corpus/bugs").join(&name)).unwrap());
         let verdict = match row.split(" | ").nth(2).unwrap() {
             kind @ ("wrong result" | "invalid output" | "crash") => kind.replace(' ', "-"),
@@ -29,10 +31,15 @@ fn assert_listed_verdicts(target: &str, dialect: Dialect) {
 
 #[test]
 fn fxc() {
-    assert_listed_verdicts("fxc", Dialect::Fxc);
+    assert_listed_verdicts("fxc", "fxc", Dialect::Fxc);
 }
 
 #[test]
 fn dxc() {
-    assert_listed_verdicts("dxc", Dialect::Dxc2021);
+    assert_listed_verdicts("dxc", "dxc", Dialect::Dxc2021);
+}
+
+#[test]
+fn dxil() {
+    assert_listed_verdicts("dxil", "dxc-dxil", Dialect::Dxil2021);
 }

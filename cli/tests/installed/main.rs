@@ -9,7 +9,15 @@ mod types;
 
 mod batch;
 mod bugs;
+mod devices;
 mod dialects;
+mod dxil;
+mod interface;
+mod intrinsics;
+mod lanes;
+mod mocks;
+mod options;
+mod translators;
 
 use std::env;
 use std::path::PathBuf;

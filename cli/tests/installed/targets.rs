@@ -21,6 +21,7 @@ fn assert_kept_loaded(target: &str, program: &str) {
 #[test]
 fn dxc_fxc_and_slang_are_kept_loaded() {
     assert_kept_loaded("dxc", "dxc");
+    assert_kept_loaded("dxc-dxil", "dxc");
     assert_kept_loaded("fxc", "fxc");
     assert_kept_loaded("slang", "slangc");
 }
@@ -95,6 +96,11 @@ mod conda {
     fn glslang_and_the_validator_are_kept_loaded() {
         assert_kept_loaded("glslang", "glslangValidator");
         assert_kept_loaded("glslang", "spirv-val");
+    }
+
+    #[test]
+    fn one_trial_of_the_optimiser_serves_every_list_of_passes() {
+        assert_kept_loaded("builtin-spirv --via spirv-opt", "spirv-opt");
     }
 
     #[test]

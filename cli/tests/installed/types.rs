@@ -6,8 +6,9 @@
 use std::fmt::Write;
 
 use hlslsmith_hlsl::syntax::{Function, TypeName};
-use hlslsmith_hlsl::{Dialect, Sources, check, intrinsics, parse};
-use hlslsmith_reference::{LANES, Lane, Settings, run};
+use hlslsmith_hlsl::{Dialect, Sources, Type, check, intrinsics, parse};
+use hlslsmith_machine::{LANES, Lane};
+use hlslsmith_reference::{Settings, run};
 use serde_json::Value;
 
 const COMPILERS: [(&str, Dialect); 2] = [("fxc", Dialect::Fxc), ("dxc", Dialect::Dxc2021)];
@@ -69,7 +70,7 @@ impl Probe {
         let unit = parse(&mut Sources::new("probe.hlsl", shader(&[self]))).unwrap();
         match check(&unit, dialect) {
             Ok(program) if program.refusals.is_empty() => {
-                match run(&program, &[1], Settings::default()).lanes[0] {
+                match run(&program, &[1], Settings::default()).lanes()[0] {
                     Lane::Value([Some(_), ..]) => Answer::Known,
                     _ => Answer::Open,
                 }
@@ -122,8 +123,11 @@ fn calls(intrinsic: &Function) -> Vec<String> {
     }) {
         let arguments = intrinsic.parameters.iter().enumerate().map(|(index, parameter)| {
             let (kind, width) = if index == 0 { (first, widths[0]) } else { (rest, widths[1]) };
-            let TypeName::Named(name) = &parameter.ty else {
-                panic!("{} has a new kind of type", intrinsic.name)
+            let name = match &parameter.ty {
+                TypeName::Named(name) => name,
+                TypeName::Scalar(scalar) => return format!("a_{}", Type::Scalar(*scalar)),
+                TypeName::Vector(scalar, width) => return format!("a_{}", Type::Vector(*scalar, *width)),
+                _ => panic!("{} has a new kind of type", intrinsic.name),
             };
             match name.strip_prefix('S') {
                 _ if !parameter.modifiers.is_empty() => format!("a_float{}", widths[0]),
@@ -142,7 +146,11 @@ fn calls(intrinsic: &Function) -> Vec<String> {
 #[test]
 fn every_intrinsic_gives_the_compilers_type() {
     for (target, dialect) in COMPILERS {
-        let exists = |name: &str| dialect != Dialect::Fxc || !matches!(name, "and" | "or" | "select");
+        let is_dxcs =
+            |name: &str| matches!(name, "and" | "or" | "select" | "isnormal" | "NonUniformResourceIndex");
+        // These need a later model or DXIL, and have one type. Other tests hold their values to DXC.
+        let is_late = |name: &str| name.contains("pack") || name == "AddUint64";
+        let exists = |name: &str| !(is_late(name) || dialect == Dialect::Fxc && is_dxcs(name));
         let rows = intrinsics().filter(|row| exists(&row.name) && !matches!(row.result, TypeName::Void));
         let mut rows: Vec<Function> = rows.cloned().collect();
         let product = rows.iter().find(|row| row.name == "dot").unwrap();

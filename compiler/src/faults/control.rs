@@ -1,8 +1,9 @@
 //! Faults of the passes that reshape control flow.
 
 use hlslsmith_ir::{
-    BranchHint, Dest, Label, Loop, Memory, Module, Op, Operand, Register, Stmt, contains, walk, walk_mut,
+    Dest, Label, Loop, Memory, Module, Op, Operand, Register, Stmt, contains, walk, walk_mut,
 };
+use hlslsmith_machine::BranchHint;
 
 use super::edit::{Around, expand, lists, loops, main, reads, replace, statements};
 use crate::Pass;

@@ -116,7 +116,7 @@ pub(super) fn stale_source(module: &mut Module) {
 }
 
 /// Removes each statement for which `is_dead` says so, given those that follow it closely in its list.
-fn remove(module: &mut Module, is_dead: impl Fn(&Stmt, &[Stmt]) -> bool) {
+pub(super) fn remove(module: &mut Module, is_dead: impl Fn(&Stmt, &[Stmt]) -> bool) {
     const WINDOW: usize = 32;
     lists(main(module), |list, _| {
         let following = |index: usize| &list[index + 1..list.len().min(index + WINDOW)];

@@ -7,8 +7,11 @@ mod control;
 mod data;
 mod edit;
 mod rare;
+mod resources;
 mod source;
 mod table;
+mod team;
+mod types;
 
 use std::borrow::Cow;
 use std::fmt;

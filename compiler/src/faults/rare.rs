@@ -41,7 +41,7 @@ fn lose_operand(module: &mut Module, word: u32, op: Op) {
 }
 
 pub(super) fn uniform(module: &mut Module) {
-    lose_result(module, 0x4d2b_a6df, |stmt| matches!(stmt, Stmt::Load { memory: Memory::Constants, .. }));
+    lose_result(module, 0x4d2b_a6df, |stmt| matches!(stmt, Stmt::Load { memory: Memory::Constants(_), .. }));
 }
 
 pub(super) fn sum(module: &mut Module) {

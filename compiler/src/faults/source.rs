@@ -2,9 +2,10 @@
 
 use hlslsmith_hlsl::syntax::{BinaryOp, Step, UnaryOp};
 use hlslsmith_hlsl::typed::{
-    Direction, Expr, ExprKind, Loop, LoopHint, Program, Stmt, StmtKind, Storage, Variable, VariableId,
+    Direction, Expr, ExprKind, Loop, Program, Stmt, StmtKind, Storage, Variable, VariableId,
 };
 use hlslsmith_hlsl::{Scalar, Type};
+use hlslsmith_machine::LoopHint;
 
 fn bodies(stmt: &mut Stmt) -> Vec<&mut Vec<Stmt>> {
     match &mut stmt.kind {
@@ -53,18 +54,9 @@ fn replace_continues(body: &mut Vec<Stmt>, new: &[StmtKind]) {
 }
 
 /// Visits every expression, each after its operands.
-fn expressions(program: &mut Program, mut visit: impl FnMut(&mut Expr)) {
+pub(super) fn expressions(program: &mut Program, mut visit: impl FnMut(&mut Expr)) {
     fn walk(expr: &mut Expr, visit: &mut dyn FnMut(&mut Expr)) {
-        use ExprKind::*;
-        let operands: Vec<&mut Expr> = match &mut expr.kind {
-            Literal(_) | Variable(_) => Vec::new(),
-            Member(a, _) | Swizzle(a, _) | Convert(a) | Unary(_, a) | Step(_, a) | Open(_, a) => vec![a],
-            Index(a, b) | Binary(_, a, b) | ShortCircuit(_, a, b) => vec![a, b],
-            Assign(a, b) | Compound(_, a, b) | Comma(a, b) => vec![a, b],
-            Select(a, b, c) | Conditional(a, b, c) => vec![a, b, c],
-            Construct(list) | Call(_, list) | Intrinsic(_, list) => list.iter_mut().collect(),
-        };
-        operands.into_iter().for_each(|operand| walk(operand, visit));
+        expr.children_mut().into_iter().for_each(|operand| walk(operand, visit));
         visit(expr);
     }
     statements(program, |stmt| match &mut stmt.kind {
@@ -125,7 +117,7 @@ pub(super) fn continue_leaves_switch(program: &mut Program) {
 }
 
 pub(super) fn unroll_count_ignored(program: &mut Program) {
-    loops(program, |looped| _ = looped.hint.take_if(|hint| matches!(hint, LoopHint::UnrollCount(_))));
+    loops(program, |looped| _ = looped.hint.take_if(|hint| matches!(hint, LoopHint::Unroll(Some(_)))));
 }
 
 pub(super) fn wrong_short_circuit(program: &mut Program) {
@@ -163,6 +155,30 @@ pub(super) fn lost_copy_out(program: &mut Program) {
         expr.kind = ExprKind::Comma(fill, Box::new(expr.clone()));
     });
     program.variables = variables;
+}
+
+/// Calls of one function in an argument list all keep their result in one place.
+pub(super) fn shared_result(program: &mut Program) {
+    let is_own: Vec<bool> = program.functions.iter().map(|function| !function.is_intrinsic).collect();
+    expressions(program, |expr| {
+        if let ExprKind::Call(_, arguments) = &mut expr.kind
+            && let [first, second, ..] = &mut arguments[..]
+            && matches!((&first.kind, &second.kind), (ExprKind::Call(a, _), ExprKind::Call(b, _)) if a == b && is_own[a.0])
+        {
+            first.kind = ExprKind::Comma(Box::new(first.clone()), Box::new(second.clone()));
+        }
+    });
+}
+
+/// The checker makes two statements of `return f();`, and gives both its place.
+pub(super) fn void_call_stays(program: &mut Program) {
+    lists(program, |list| {
+        list.dedup_by(|next, call| {
+            matches!(next.kind, StmtKind::Return(None))
+                && matches!(call.kind, StmtKind::Expr(_))
+                && next.span == call.span
+        });
+    });
 }
 
 /// `a op= b` becomes `a = a op b`.

@@ -1,7 +1,7 @@
 //! Every fault, with the stage in which it strikes.
 
 use super::Strike::{self, Before, Source, Spirv, Tpf};
-use super::{Row, back_end, control, data, rare, source};
+use super::{Row, back_end, control, data, rare, resources, source, team, types};
 use crate::Pass;
 use crate::pipeline::{INLINE, LOWER, SPIRV, TPF};
 
@@ -245,6 +245,134 @@ pub(super) const TABLE: &[Row] = &[
         "switch-without-merge",
         Spirv(back_end::switch_without_merge),
         "`OpSwitch` has no `OpSelectionMerge`",
+    ),
+    row(
+        "swapped-resources",
+        Before(LOWER, resources::swapped_resources),
+        "two resources of one type trade places",
+    ),
+    row("swapped-targets", Before(LOWER, resources::swapped_targets), "two render targets trade places"),
+    row(
+        "group-forgotten",
+        Before(LOWER, resources::group_forgotten),
+        "`SV_DispatchThreadID` leaves out the group",
+    ),
+    row(
+        "padded-stride",
+        Before(LOWER, resources::padded_stride),
+        "a structured buffer's elements are padded to 16 bytes",
+    ),
+    row(
+        "counter-off-by-one",
+        Before(LOWER, resources::counter_off_by_one),
+        "`Consume` and `DecrementCounter` take the count from before",
+    ),
+    row(
+        "aligned-byte-address",
+        Before(FOLD, resources::aligned_byte_address),
+        "a byte address is taken to be a multiple of 8",
+    ),
+    row(
+        "load-passes-store",
+        Before(PROPAGATE, resources::load_passes_store),
+        "a load is hoisted over a store to its resource",
+    ),
+    row(
+        "load-leaves-loop",
+        Before(PROPAGATE, resources::load_leaves_loop),
+        "a load from a writable resource is hoisted out of its loop",
+    ),
+    row(
+        "store-survives-discard",
+        Before(DEAD_BRANCHES, resources::store_survives_discard),
+        "a discarded pixel goes on storing",
+    ),
+    row(
+        "store-passes-continue",
+        Before(DEAD_CODE, resources::store_passes_continue),
+        "a store sinks below a `continue`",
+    ),
+    row(
+        "store-passes-discard",
+        Before(DEAD_CODE, resources::store_passes_discard),
+        "a store sinks below a `discard`",
+    ),
+    row(
+        "store-kills-store",
+        Before(DEAD_CODE, resources::store_kills_store),
+        "a store to a resource kills the last one, whatever its address",
+    ),
+    row("lost-level", Before(TPF, resources::lost_level), "`Load` always reads level 0"),
+    row("gathers-red", Before(TPF, resources::gathers_red), "every gather reads the first channel"),
+    row(
+        "lost-sample-offset",
+        Before(SPIRV, resources::lost_sample_offset),
+        "a sample or a gather loses its offset",
+    ),
+    row(
+        "shared-result",
+        Source(source::shared_result),
+        "two calls of one function in an argument list share a result",
+    ),
+    row("void-call-stays", Source(source::void_call_stays), "`return` of a `void` call does not return"),
+    row(
+        "column-order-ignored",
+        Source(types::column_order_ignored),
+        "a uniform matrix is always read by rows",
+    ),
+    row(
+        "matrix-swizzle-by-column",
+        Source(types::matrix_swizzle_by_column),
+        "an `_m` swizzle counts down the columns",
+    ),
+    row(
+        "matrix-only-reshaped",
+        Source(types::matrix_only_reshaped),
+        "`transpose` and a cast keep a matrix's components in order",
+    ),
+    row("zero-extended", Source(types::zero_extended), "a signed integer is widened with zeros"),
+    row(
+        "lost-high-word",
+        Source(types::lost_high_word),
+        "64-bit sums, products and left shifts keep 32 bits",
+    ),
+    row(
+        "double-through-float",
+        Source(types::double_through_float),
+        "a conversion to `double` goes through `float`",
+    ),
+    row("method-on-copy", Source(types::method_on_copy), "a method works on a copy of its object"),
+    row(
+        "unsigned-bit-field",
+        Source(types::unsigned_bit_field),
+        "a signed bit-field is read without its sign",
+    ),
+    row("wave-op-hoisted", Before(FLATTEN, team::hoisted), "a wave operation in an arm runs before its `if`"),
+    row(
+        "wave-op-sunk",
+        Before(INLINE, team::sunk),
+        "a wave operation before a `break` or a `return` runs after its loop",
+    ),
+    row(
+        "wave-branches-merged",
+        Before(DEAD_BRANCHES, team::merged),
+        "two arms with the same wave operation share one",
+    ),
+    row("lost-barrier", Before(DEAD_CODE, team::lost_barrier), "a barrier is dead code"),
+    row(
+        "widened-shared-store",
+        Before(SPIRV, team::widened_store),
+        "a store to shared memory writes the next word back",
+    ),
+    row(
+        "plain-atomic-add",
+        Before(LOWER, team::plain_addition),
+        "`InterlockedAdd` on shared memory is a load and a store",
+    ),
+    row(
+        "kill-for-demote",
+        Before(LOWER, team::kill_for_demote),
+        "`discard` ends the lane, which its quad still needs",
     ),
     rare("rare-uniform", Before(LOWER, rare::uniform), "one uniform word in 2^32 reads as zero"),
     rare("rare-sum", Before(FOLD, rare::sum), "one sum in 2^32 becomes zero"),

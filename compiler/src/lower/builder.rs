@@ -4,7 +4,8 @@
 //! constructors cost no code. A temporary keeps its contents while its expression runs, but a variable may be
 //! assigned: a value that must outlast a side effect is [saved](Builder::save) first.
 
-use hlslsmith_ir::{Dest, Label, Mask, Module, Op, Operand, Register, Stmt};
+use hlslsmith_ir::{Dest, Label, Mask, Module, Op, Operand, Register, Stmt, Widths};
+use hlslsmith_machine::Width;
 use smallvec::SmallVec;
 
 use crate::component::{Component, copy_into, join, scalar};
@@ -56,6 +57,31 @@ impl Builder {
 
     /// `op` on values of any one size. A single component stands for a row of copies.
     pub(super) fn apply(&mut self, op: Op, values: &[&[Component]]) -> Value {
+        self.apply_at(op, Widths::WORD, values)
+    }
+
+    /// `op` on numbers of one width.
+    pub(super) fn operate(&mut self, op: Op, width: Width, values: &[&[Component]]) -> Value {
+        self.apply_at(op, Widths::of(width), values)
+    }
+
+    /// A constant of up to 64 bits.
+    pub(super) fn number(&mut self, bits: u64) -> Value {
+        let (low, high) = (constant(bits as u32), constant((bits >> 32) as u32));
+        if bits >> 32 == 0 { Value::from_slice(&low) } else { self.join(&low, &high) }
+    }
+
+    pub(super) fn join(&mut self, low: &[Component], high: &[Component]) -> Value {
+        self.apply_at(Op::Join, Widths { from: Width::Bits32, to: Width::Bits64 }, &[low, high])
+    }
+
+    /// The low words of numbers of 64 bits, and the high ones.
+    pub(super) fn halves(&mut self, value: &[Component]) -> [Value; 2] {
+        [Op::UResize, Op::High]
+            .map(|op| self.apply_at(op, Widths { from: Width::Bits64, to: Width::Bits32 }, &[value]))
+    }
+
+    pub(super) fn apply_at(&mut self, op: Op, widths: Widths, values: &[&[Component]]) -> Value {
         let size = values.iter().map(|value| value.len()).max().unwrap_or(0);
         let mut result = Value::new();
         for start in (0..size).step_by(4) {
@@ -73,6 +99,7 @@ impl Builder {
                 dest: Dest { register, mask: Mask::first(width as u8) },
                 args,
                 edges: Default::default(),
+                widths,
             });
             result.extend(components(register, width));
         }
@@ -109,11 +136,13 @@ impl Builder {
         self.code.push(Stmt::branch(condition.splat(), Vec::new(), vec![Stmt::Break(label)]));
     }
 
-    /// Component `index` of a vector.
-    pub(super) fn pick(&mut self, vector: &[Component], index: Component) -> Component {
-        let is_chosen = self.one_hot(index, vector.len());
-        (1..vector.len())
-            .fold(vector[0], |rest, k| self.apply(Op::Select, &[&[is_chosen[k]], &[vector[k]], &[rest]])[0])
+    /// Of the groups of `size` components that make up `all`, the one at `index`.
+    pub(super) fn pick(&mut self, all: &[Component], index: Component, size: usize) -> Value {
+        let is_chosen = self.one_hot(index, all.len() / size);
+        let later = all.chunks(size).zip(is_chosen).skip(1);
+        later.fold(all[..size].into(), |rest, (group, is_chosen)| {
+            self.apply(Op::Select, &[&[is_chosen], group, &rest])
+        })
     }
 
     /// A vector of `bool`s that is true only at `index`.

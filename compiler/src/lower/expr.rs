@@ -1,15 +1,15 @@
 //! Expressions, in the order of evaluation that the checked tree prescribes.
 
 use hlslsmith_hlsl::syntax::{BinaryOp, Step};
-use hlslsmith_hlsl::typed::{Direction, Expr, ExprKind, FunctionId, Storage};
+use hlslsmith_hlsl::typed::{Direction, Expr, ExprKind, FunctionId};
 use hlslsmith_hlsl::{Scalar, Type};
 use hlslsmith_ir::Stmt;
+use hlslsmith_machine::Shape;
 use smallvec::{SmallVec, smallvec};
 
 use super::builder::{Value, constant};
-use super::operators::one;
 use super::place::Place;
-use super::scan::{assigns, root};
+use super::scan::{assigns, is_place};
 use super::{Lowering, Result};
 use crate::arithmetic::TRUE;
 use crate::component::Component;
@@ -27,19 +27,22 @@ impl Lowering<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Result<Value> {
         let size = expr.ty.size();
         self.spend(size, expr.span)?;
+        if let Some(view) = self.fixed_view(expr) {
+            return Ok(smallvec![Component::Constant(view.0)]);
+        }
         Ok(match &expr.kind {
             ExprKind::Open(_, meaning) => self.value(meaning)?,
             ExprKind::Literal(0) => smallvec![Component::Constant(0)],
             ExprKind::Literal(_) if scalar_of(expr) == Scalar::Bool => smallvec![Component::Constant(TRUE)],
-            ExprKind::Literal(bits) => smallvec![Component::Constant(*bits)],
-            ExprKind::Member(base, offset) if root(base).is_none() => {
+            ExprKind::Literal(bits) => self.builder.number(*bits),
+            ExprKind::Member(base, offset) if !is_place(base) => {
                 Value::from_slice(&self.value(base)?[*offset..offset + size])
             }
             ExprKind::Swizzle(base, picks) => {
                 let vector = self.value(base)?;
                 picks[..size].iter().map(|&pick| vector[usize::from(pick)]).collect()
             }
-            ExprKind::Index(base, index) if root(base).is_none() => self.element_of_value(base, index)?,
+            ExprKind::Index(base, index) if !is_place(expr) => self.element_of_value(base, index)?,
             ExprKind::Variable(_) | ExprKind::Member(..) | ExprKind::Index(..) => {
                 let place = self.place(expr)?;
                 self.builder.read(&place)
@@ -84,6 +87,13 @@ impl Lowering<'_> {
                 self.value(second)?
             }
             ExprKind::Call(function, arguments) => self.call(*function, arguments)?,
+            ExprKind::Access(access, roles, arguments) => self.access(*access, roles, arguments, expr)?,
+            ExprKind::Exchange(exchange, arguments) => self.exchange(*exchange, arguments)?,
+            ExprKind::Atomic(atomic, arguments) => self.atomic(*atomic, arguments, expr.ty != Type::Void)?,
+            ExprKind::Barrier(barrier) => {
+                self.builder.code.push(Stmt::Barrier(*barrier));
+                Value::new()
+            }
             ExprKind::Intrinsic(intrinsic, arguments) => {
                 let values = self.values(arguments.iter())?;
                 let values: SmallVec<[&[Component]; 2]> = values.iter().map(Value::as_slice).collect();
@@ -98,33 +108,35 @@ impl Lowering<'_> {
     }
 
     /// Runs operands from left to right.
-    fn values<'e>(&mut self, exprs: impl Iterator<Item = &'e Expr> + Clone) -> Result<Vec<Value>> {
+    pub(super) fn values<'e>(&mut self, exprs: impl Iterator<Item = &'e Expr> + Clone) -> Result<Vec<Value>> {
         let exposed = exposed(exprs.clone());
         exprs.enumerate().map(|(index, expr)| self.saved_value(expr, index < exposed)).collect()
     }
 
     /// Runs the indices of a place. They are saved, since it may be written much later.
-    fn place(&mut self, expr: &Expr) -> Result<Place> {
+    pub(super) fn place(&mut self, expr: &Expr) -> Result<Place> {
         Ok(match &expr.kind {
             ExprKind::Variable(variable) => self.home(*variable),
             ExprKind::Member(base, offset) => self.place(base)?.part(*offset, expr.ty.size()),
             ExprKind::Swizzle(base, picks) => self.place(base)?.swizzle(&picks[..expr.ty.size()]),
             ExprKind::Open(_, meaning) => self.place(meaning)?,
+            ExprKind::Index(base, index) if base.ty.resource().is_some() => {
+                let index = self.saved_value(index, true)?;
+                let view = self.saved_value(base, true)?[0];
+                let handle = self.handle(view, &base.ty);
+                self.spend(handle.choices() * expr.ty.size(), expr.span)?;
+                match base.ty.resource().map(|resource| resource.kind.shape) {
+                    Some(Shape::Structured) => Place::structure(&expr.ty, handle, index[0]),
+                    _ => Place::texel(&expr.ty, handle, index),
+                }
+            }
             ExprKind::Index(base, index) => {
                 let index = self.saved_value(index, true)?[0];
-                if self.is_buffer(base) {
-                    return Ok(Place::buffer_element(&expr.ty, index));
-                }
                 let whole = self.place(base)?;
                 self.builder.element(whole, &base.ty, index)
             }
             _ => unreachable!("the checker allows only places here"),
         })
-    }
-
-    fn is_buffer(&self, expr: &Expr) -> bool {
-        matches!(expr.kind, ExprKind::Variable(variable)
-            if matches!(self.program.variables[variable.0].storage, Storage::Buffer(_)))
     }
 
     /// Indexes something that is not a place, by giving it one.
@@ -190,13 +202,14 @@ impl Lowering<'_> {
 
     fn step(&mut self, step: Step, target: &Expr) -> Result<Value> {
         let op = step.operator();
-        let (stored, computed) = (scalar_of(target), scalar_of(target).max(Scalar::Int));
+        let (stored, computed) = (scalar_of(target), scalar_of(target).promoted());
         let place = self.place(target)?;
         let builder = &mut self.builder;
         let old = builder.read(&place);
         let old = if step.is_postfix() { builder.save(&old) } else { old };
         let operand = builder.convert_run(&old, stored, computed);
-        let result = builder.binary(op, computed, &operand, &constant(one(computed)));
+        let one = builder.number(computed.one());
+        let result = builder.binary(op, computed, &operand, &one);
         let new = builder.convert_run(&result, computed, stored);
         let new = builder.write(&place, &new);
         Ok(if step.is_postfix() { old } else { new })

@@ -8,13 +8,17 @@ mod expr;
 mod interface;
 mod operators;
 mod place;
+mod resource;
 mod scan;
 mod stmt;
+mod team;
 mod zero;
 
-use hlslsmith_hlsl::Span;
-use hlslsmith_hlsl::typed::{self, Direction, Expr, Program, StmtKind, Storage, VariableId};
-use hlslsmith_ir::{Function, FunctionId, Label, Module, Stmt};
+use std::rc::Rc;
+
+use hlslsmith_hlsl::typed::{self, Direction, Expr, Program, StmtKind, VariableId};
+use hlslsmith_hlsl::{Span, Type};
+use hlslsmith_ir::{Function, FunctionId, Label, Module, ResourceId, Stmt};
 use rustc_hash::FxHashMap;
 
 use self::builder::Builder;
@@ -32,6 +36,7 @@ pub(crate) struct Lowered {
 
 pub(crate) fn lower(program: &Program, zero_init: bool) -> Result<Lowered> {
     let mut lowering = Lowering {
+        views_by_type: FxHashMap::default(),
         program,
         zero_init,
         builder: Builder::new(interface::empty_module(program)),
@@ -61,6 +66,7 @@ struct Callee {
 struct Lowering<'a> {
     program: &'a Program,
     zero_init: bool,
+    views_by_type: FxHashMap<Type, Rc<[ResourceId]>>,
     builder: Builder,
     indexed: Vec<bool>,
     homes: Vec<Option<Place>>,
@@ -77,6 +83,7 @@ impl Lowering<'_> {
         let function = &self.program.functions[id.0];
         self.current = id;
         if id == self.program.entry.function {
+            self.copy_scattered_uniforms(function.span)?;
             self.body(&self.program.statics, Targets::default())?;
             self.read_inputs();
         }
@@ -126,12 +133,16 @@ impl Lowering<'_> {
     }
 
     fn home(&mut self, variable: VariableId) -> Place {
+        if let Some(home) = &self.homes[variable.0] {
+            return home.clone();
+        }
         let declared = &self.program.variables[variable.0];
-        let home = self.homes[variable.0].get_or_insert_with(|| match &declared.storage {
-            Storage::Uniform(words) => Place::uniform(&declared.ty, words),
-            _ => self.builder.allocate(&declared.ty, self.indexed[variable.0]),
-        });
-        home.clone()
+        let home = match declared.storage {
+            typed::Storage::Shared => self.builder.share(declared),
+            _ => interface::place_in_constants(declared)
+                .unwrap_or_else(|| self.builder.allocate(&declared.ty, self.indexed[variable.0])),
+        };
+        self.homes[variable.0].insert(home).clone()
     }
 
     /// The code that `emit` writes, as a list of its own.

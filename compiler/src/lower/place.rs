@@ -1,16 +1,17 @@
 //! Where variables live, and how their parts are read and written.
 //!
 //! Each scalar or vector of a variable is a row. Rows are registers of their own, unless some array in the
-//! variable is indexed at run time: then the whole variable is one IR array.
+//! variable is indexed at run time: then the whole variable is one IR array. An element of a buffer is a place too.
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use hlslsmith_hlsl::{Scalar, Type};
 use hlslsmith_ir::{Array, Dest, Mask, Memory, Op, Operand, Register, Stmt, Swizzle};
-use smallvec::smallvec;
+use hlslsmith_machine::{Access, Atomic, Role, Width};
 
 use super::builder::{Builder, Value, components, constant};
+use super::resource::{Handle, as_channel, as_stored};
 use crate::component::{Component, copy_into};
 
 /// Where one component is kept.
@@ -18,7 +19,7 @@ use crate::component::{Component, copy_into};
 struct Cell {
     row: u32,
     component: u8,
-    is_bool: bool,
+    scalar: Scalar,
 }
 
 #[derive(Clone)]
@@ -27,6 +28,12 @@ enum Home {
     Registers(Range<u32>),
     /// With the number of rows to add at run time, if any.
     Memory(Memory, Option<Component>),
+    /// The structure with this index, and any bytes to add at run time. A cell's row is the byte where its vector starts.
+    Structure(Handle, Component, Option<Component>),
+    /// The texel at these coordinates, which has this many components.
+    Texel(Handle, Value, usize),
+    /// With any bytes to add at run time. Each cell is a row of its own, which is its first byte.
+    Shared(Handle, Option<Component>),
 }
 
 #[derive(Clone)]
@@ -35,8 +42,14 @@ pub(super) struct Place {
     cells: Rc<[Cell]>,
     /// The part of `cells` that is meant.
     range: Range<usize>,
-    /// For `vector[index]`: which of the cells is meant, at run time.
-    choice: Option<Component>,
+    choice: Option<Choice>,
+}
+
+/// For `vector[index]` and `matrix[index]`: the cells are groups of one size, of which one is meant at run time.
+#[derive(Clone, Copy)]
+struct Choice {
+    index: Component,
+    size: usize,
 }
 
 impl Place {
@@ -44,17 +57,34 @@ impl Place {
         Self { home, range: 0..cells.len(), cells, choice: None }
     }
 
-    /// A uniform whose components are these words of the constant buffer.
-    pub(super) fn uniform(ty: &Type, words: &[u32]) -> Self {
+    /// A uniform whose components are these words of a constant buffer.
+    pub(super) fn uniform(ty: &Type, memory: Memory, words: &[u32]) -> Self {
         let place = |(cell, word): (Cell, &u32)| Cell { row: word / 4, component: (word % 4) as u8, ..cell };
+        Self::new(Home::Memory(memory, None), layout(ty).into_iter().zip(words).map(place).collect())
+    }
+
+    pub(super) fn structure(ty: &Type, handle: Handle, index: Component) -> Self {
+        let is_turned = (0..ty.size()).any(|index| ty.stored_at(index) != index);
+        let place = |(cell, index): (Cell, usize)| {
+            let component = if is_turned { 0 } else { cell.component };
+            let row = ty.byte_at(ty.stored_at(index)) - usize::from(component) * cell.scalar.bytes();
+            Cell { row: row as u32, component, ..cell }
+        };
+        Self::new(Home::Structure(handle, index, None), layout(ty).into_iter().zip(0..).map(place).collect())
+    }
+
+    pub(super) fn texel(ty: &Type, handle: Handle, coordinates: Value) -> Self {
+        let place = |(cell, component)| Cell { row: 0, component, ..cell };
         Self::new(
-            Home::Memory(Memory::Constants, None),
-            layout(ty).into_iter().zip(words).map(place).collect(),
+            Home::Texel(handle, coordinates, ty.size()),
+            layout(ty).into_iter().zip(0..).map(place).collect(),
         )
     }
 
-    pub(super) fn buffer_element(ty: &Type, index: Component) -> Self {
-        Self::new(Home::Memory(Memory::Buffer, Some(index)), layout(ty).into())
+    pub(super) fn shared(ty: &Type, memory: Handle) -> Self {
+        let stride = 4 * ty.shared_stride() as u32;
+        let place = |(cell, index): (Cell, u32)| Cell { row: index * stride, component: 0, ..cell };
+        Self::new(Home::Shared(memory, None), layout(ty).into_iter().zip(0..).map(place).collect())
     }
 
     pub(super) fn size(&self) -> usize {
@@ -65,17 +95,26 @@ impl Place {
         matches!(self.home, Home::Registers(_))
     }
 
+    pub(super) fn is_in_constants(&self) -> bool {
+        matches!(self.home, Home::Memory(Memory::Constants(_), _))
+    }
+
+    fn is_shared(&self) -> bool {
+        matches!(self.home, Home::Structure(..) | Home::Shared(..))
+    }
+
     pub(super) fn part(&self, offset: usize, size: usize) -> Self {
         let start = self.range.start + offset;
         Self { range: start..start + size, ..self.clone() }
     }
 
     pub(super) fn swizzle(self, picks: &[u8]) -> Self {
-        if self.choice.is_some() {
-            return self;
+        let groups = self.cells().chunks(self.choice.map_or(self.size(), |choice| choice.size));
+        let cells = groups.flat_map(|group| picks.iter().map(|&pick| group[usize::from(pick)])).collect();
+        Self {
+            choice: self.choice.map(|choice| Choice { size: picks.len(), ..choice }),
+            ..Self::new(self.home, cells)
         }
-        let cells = picks.iter().map(|&pick| self.cells()[usize::from(pick)]).collect();
-        Self::new(self.home, cells)
     }
 
     fn cells(&self) -> &[Cell] {
@@ -83,16 +122,22 @@ impl Place {
     }
 }
 
-/// The cells of a type, with one row for each scalar or vector.
+/// The cells of a type, with one row for each scalar, vector or row of a matrix.
 fn layout(ty: &Type) -> Vec<Cell> {
     fn extend(cells: &mut Vec<Cell>, ty: &Type) {
         match ty {
             Type::Array(array) => (0..array.length).for_each(|_| extend(cells, &array.element)),
             Type::Struct(record) => record.fields.iter().for_each(|field| extend(cells, &field.ty)),
+            Type::Matrix(scalar, matrix) => {
+                (0..matrix.rows).for_each(|_| extend(cells, &Type::Vector(*scalar, matrix.columns)))
+            }
             _ => {
                 let row = cells.last().map_or(0, |last| last.row + 1);
-                let is_bool = ty.scalar() == Some(Scalar::Bool);
-                cells.extend((0..ty.size() as u8).map(|component| Cell { row, component, is_bool }));
+                cells.extend((0..ty.size() as u8).map(|component| Cell {
+                    row,
+                    component,
+                    scalar: ty.component(0),
+                }));
             }
         }
     }
@@ -102,7 +147,9 @@ fn layout(ty: &Type) -> Vec<Cell> {
 }
 
 fn rows(cells: &[Cell]) -> impl Iterator<Item = &[Cell]> {
-    cells.chunk_by(|a, b| a.row == b.row && a.is_bool == b.is_bool)
+    cells
+        .chunk_by(|a, b| a.row == b.row && (a.scalar == Scalar::Bool) == (b.scalar == Scalar::Bool))
+        .flat_map(|row| row.chunks(4))
 }
 
 impl Builder {
@@ -129,32 +176,65 @@ impl Builder {
     pub(super) fn element(&mut self, place: Place, ty: &Type, index: Component) -> Place {
         let (length, size) = match ty {
             Type::Array(array) => (array.length, array.element.size()),
+            Type::Matrix(_, matrix) => (matrix.rows.into(), matrix.columns.into()),
             _ => (ty.size(), 1),
         };
-        match (index, &place.home) {
-            // After a run-time choice of one component, a swizzle can only repeat it.
-            _ if length == 1 || place.choice.is_some() => place,
+        match (index, place.choice) {
+            _ if length == 1 => place,
             // Out of range is undefined, so any element will do.
-            (Component::Constant(index), _) => place.part((index as usize).min(length - 1) * size, size),
-            _ if !matches!(ty, Type::Array(_)) => Place { choice: Some(index), ..place },
-            (_, Home::Memory(memory, outer)) => {
-                let stride = place.cells()[size].row - place.cells()[0].row;
-                let own =
-                    if stride == 1 { index } else { self.apply(Op::Mul, &[&[index], &constant(stride)])[0] };
-                let rows = outer.map_or(own, |outer| self.apply(Op::Add, &[&[outer], &[own]])[0]);
-                Place { home: Home::Memory(*memory, Some(rows)), ..place.part(0, size) }
+            (Component::Constant(index), None) => place.part((index as usize).min(length - 1) * size, size),
+            (Component::Constant(index), Some(_)) => place.swizzle(&[index.min(length as u32 - 1) as u8]),
+            (_, Some(outer)) => {
+                let first = self.apply(Op::Mul, &[&[outer.index], &constant(length as u32)]);
+                Place {
+                    choice: Some(Choice { index: self.apply(Op::Add, &[&first, &[index]])[0], size }),
+                    ..place
+                }
             }
-            (_, Home::Registers(_)) => {
-                unreachable!("a variable that is indexed at run time lives in an array")
+            _ if !matches!(ty, Type::Array(_)) => Place { choice: Some(Choice { index, size }), ..place },
+            _ => self.element_at_run_time(place, size, index),
+        }
+    }
+
+    fn element_at_run_time(&mut self, array: Place, size: usize, index: Component) -> Place {
+        let stride = array.cells()[size].row - array.cells()[0].row;
+        let own = if stride == 1 { index } else { self.apply(Op::Mul, &[&[index], &constant(stride)])[0] };
+        let mut element = array.part(0, size);
+        let (Home::Memory(_, rows) | Home::Structure(_, _, rows) | Home::Shared(_, rows)) = &mut element.home
+        else {
+            unreachable!("a variable that is indexed at run time lives in an array, and a texel has none")
+        };
+        *rows = Some(rows.map_or(own, |outer| self.apply(Op::Add, &[&[outer], &[own]])[0]));
+        element
+    }
+
+    pub(super) fn read(&mut self, place: &Place) -> Value {
+        match place.choice {
+            None => self.read_cells(place),
+            Some(choice) if place.is_shared() => {
+                let result = self.temporary(choice.size);
+                self.for_chosen(place, choice, |this, group| {
+                    let value = this.read_cells(group);
+                    copy_into(&mut this.code, result, value.into_iter().enumerate());
+                });
+                components(result, choice.size).collect()
+            }
+            Some(Choice { index, size }) => {
+                let all = self.read_cells(place);
+                self.pick(&all, index, size)
             }
         }
     }
 
-    pub(super) fn read(&mut self, place: &Place) -> Value {
-        let value = self.read_cells(place);
-        match place.choice {
-            Some(index) => smallvec![self.pick(&value, index)],
-            None => value,
+    /// Touches only the group that is meant, since the others may be another thread's.
+    fn for_chosen(&mut self, place: &Place, choice: Choice, mut emit: impl FnMut(&mut Self, &Place)) {
+        for (group, is_chosen) in
+            self.one_hot(choice.index, place.size() / choice.size).into_iter().enumerate()
+        {
+            let outer = std::mem::take(&mut self.code);
+            emit(self, &place.part(group * choice.size, choice.size));
+            let then = std::mem::replace(&mut self.code, outer);
+            self.code.push(Stmt::branch(is_chosen.splat(), then, Vec::new()));
         }
     }
 
@@ -164,8 +244,14 @@ impl Builder {
             if value.iter().filter_map(|part| part.register()).any(|register| own.contains(&register.0)));
         let value = if overlaps { self.save(value) } else { Value::from_slice(value) };
         match place.choice {
-            Some(index) => {
-                let (old, is_chosen) = (self.read_cells(place), self.one_hot(index, place.size()));
+            Some(choice) if place.is_shared() => {
+                self.for_chosen(place, choice, |this, group| this.write_cells(group, &value))
+            }
+            Some(Choice { index, size }) => {
+                let (old, is_chosen) = (self.read_cells(place), self.one_hot(index, place.size() / size));
+                let is_chosen: Value =
+                    is_chosen.into_iter().flat_map(|each| std::iter::repeat_n(each, size)).collect();
+                let value = if size == 1 { value.to_vec() } else { value.repeat(old.len() / size) };
                 let new = self.apply(Op::Select, &[&is_chosen, &value, &old]);
                 self.write_cells(place, &new);
             }
@@ -174,53 +260,148 @@ impl Builder {
         value
     }
 
-    fn read_cells(&mut self, place: &Place) -> Value {
-        match &place.home {
-            Home::Registers(own) => {
-                let cells = place.cells().iter();
-                cells
-                    .map(|cell| Component::Register(Register(own.start + cell.row), cell.component))
-                    .collect()
-            }
-            Home::Memory(memory, offset) => {
-                rows(place.cells()).flat_map(|cells| self.load(*memory, *offset, cells)).collect()
-            }
+    /// An atomic operation on a place of one component. It gives `width` words of the old value.
+    pub(super) fn update(
+        &mut self,
+        place: &Place,
+        atomic: Atomic,
+        operands: [&[Component]; 2],
+        width: usize,
+    ) -> Value {
+        if let Some(choice) = place.choice {
+            let result = self.temporary(width.max(1));
+            self.for_chosen(place, choice, |this, group| {
+                let old = this.update(&Place { choice: None, ..group.clone() }, atomic, operands, width);
+                copy_into(&mut this.code, result, old.into_iter().enumerate());
+            });
+            return components(result, width).collect();
         }
+        let cell = place.cells()[0];
+        let (handle, address) = match &place.home {
+            Home::Structure(handle, index, offset) => {
+                (handle, self.address(*index, *offset, cell, cell.component.into()))
+            }
+            Home::Shared(handle, offset) => (handle, self.shared_address(*offset, cell)),
+            Home::Texel(handle, coordinates, _) => (handle, coordinates.clone()),
+            Home::Registers(_) | Home::Memory(..) => {
+                unreachable!("the checker allows only memory that others see")
+            }
+        };
+        let operands =
+            [(Role::Address, &address[..]), (Role::Value, operands[0]), (Role::Reference, operands[1])];
+        let count = 2 + usize::from(atomic == Atomic::CompareExchange);
+        self.access(Access::Atomic(atomic), std::slice::from_ref(handle), &operands[..count], width)
+    }
+
+    fn shared_address(&mut self, offset: Option<Component>, cell: Cell) -> Value {
+        self.advance(&[offset.unwrap_or(Component::Constant(0))], cell.row as usize)
+    }
+
+    fn read_cells(&mut self, place: &Place) -> Value {
+        let mut value = Value::new();
+        for cells in rows(place.cells()) {
+            let words = self.load(&place.home, cells);
+            value.extend(self.convert_run(&words, place.home.holds(cells[0].scalar), cells[0].scalar));
+        }
+        value
     }
 
     fn write_cells(&mut self, place: &Place, mut value: &[Component]) {
         for cells in rows(place.cells()) {
-            let (own, rest) = value.split_at(cells.len());
-            value = rest;
-            match &place.home {
-                Home::Registers(registers) => {
-                    copy_into(&mut self.code, Register(registers.start + cells[0].row), slots(cells, own));
-                }
-                Home::Memory(memory, offset) => self.store(*memory, *offset, cells, own),
+            let own = value.split_off(..cells.len()).expect("the value fills the place");
+            let words = self.convert_run(own, cells[0].scalar, place.home.holds(cells[0].scalar));
+            self.store(&place.home, cells, &words);
+        }
+    }
+
+    /// Cells of one row.
+    fn load(&mut self, home: &Home, cells: &[Cell]) -> Value {
+        let used = cells.iter().map(|cell| usize::from(cell.component));
+        let (first, end) = (used.clone().min().unwrap_or(0), used.clone().max().unwrap_or(0) + 1);
+        match home {
+            Home::Registers(own) => cells
+                .iter()
+                .map(|cell| Component::Register(Register(own.start + cell.row), cell.component))
+                .collect(),
+            &Home::Memory(memory, offset) => {
+                let row = self.row(cells, offset);
+                let swizzle = Swizzle(std::array::from_fn(|slot| cells[slot.min(cells.len() - 1)].component));
+                let register = self.temporary(cells.len());
+                let dest = Dest { register, mask: Mask::first(cells.len() as u8) };
+                self.code.push(Stmt::Load { dest, memory, row, swizzle });
+                components(register, cells.len()).collect()
+            }
+            Home::Structure(handle, index, offset) => {
+                let address = self.address(*index, *offset, cells[0], first);
+                let words = self.load_numbers(handle, &address, cells[0].scalar.width(), end - first);
+                used.map(|component| words[component - first]).collect()
+            }
+            Home::Shared(handle, offset) => {
+                let address = self.shared_address(*offset, cells[0]);
+                self.load_numbers(handle, &address, cells[0].scalar.width().max(Width::Bits32), 1)
+                    .repeat(cells.len())
+                    .into()
+            }
+            Home::Texel(handle, coordinates, _) => {
+                let texel = self.fetch(handle, coordinates, end);
+                used.map(|component| texel[component]).collect()
             }
         }
     }
 
-    fn load(&mut self, memory: Memory, offset: Option<Component>, cells: &[Cell]) -> Value {
-        let row = self.row(cells, offset);
-        let swizzle = Swizzle(std::array::from_fn(|slot| cells[slot.min(cells.len() - 1)].component));
-        let register = self.temporary(cells.len());
-        let dest = Dest { register, mask: Mask::first(cells.len() as u8) };
-        self.code.push(Stmt::Load { dest, memory, row, swizzle });
-        let value: Value = components(register, cells.len()).collect();
-        if is_external_bool(memory, cells) {
-            self.convert_run(&value, Scalar::Uint, Scalar::Bool)
-        } else {
-            value
+    /// Cells of one row.
+    fn store(&mut self, home: &Home, cells: &[Cell], words: &[Component]) {
+        match home {
+            Home::Registers(own) => {
+                copy_into(&mut self.code, Register(own.start + cells[0].row), slots(cells, words))
+            }
+            &Home::Memory(memory, offset) => {
+                let (row, value) = (self.row(cells, offset), self.operand(slots(cells, words)));
+                let mask = cells.iter().map(|cell| usize::from(cell.component)).collect();
+                self.code.push(Stmt::Store { memory, row, mask, value });
+            }
+            Home::Structure(handle, index, offset) => {
+                let mut parts: Vec<_> = slots(cells, words).collect();
+                parts.sort_by_key(|(component, _)| *component);
+                // The words between two runs may be another thread's.
+                for run in parts.chunk_by(|a, b| a.0 + 1 == b.0) {
+                    let address = self.address(*index, *offset, cells[0], run[0].0);
+                    self.store_numbers(
+                        handle,
+                        &address,
+                        cells[0].scalar.width(),
+                        &run.iter().map(|(_, word)| *word).collect::<Value>(),
+                    );
+                }
+            }
+            Home::Shared(handle, offset) => {
+                let address = self.shared_address(*offset, cells[0]);
+                self.store_numbers(handle, &address, cells[0].scalar.width().max(Width::Bits32), words);
+            }
+            Home::Texel(handle, coordinates, width) => {
+                let is_whole = cells.len() == *width;
+                let mut texel = if is_whole { words.into() } else { self.fetch(handle, coordinates, *width) };
+                slots(cells, words).for_each(|(component, word)| texel[component] = word);
+                let operands = [(Role::Address, &coordinates[..]), (Role::Value, &texel)];
+                self.access(Access::Write, std::slice::from_ref(handle), &operands, 0);
+            }
         }
     }
 
-    fn store(&mut self, memory: Memory, offset: Option<Component>, cells: &[Cell], value: &[Component]) {
-        let from = if is_external_bool(memory, cells) { Scalar::Bool } else { Scalar::Uint };
-        let words = self.convert_run(value, from, Scalar::Uint);
-        let (row, value) = (self.row(cells, offset), self.operand(slots(cells, &words)));
-        let mask = cells.iter().map(|cell| usize::from(cell.component)).collect();
-        self.code.push(Stmt::Store { memory, row, mask, value });
+    fn fetch(&mut self, handle: &Handle, coordinates: &[Component], width: usize) -> Value {
+        self.access(Access::Fetch, std::slice::from_ref(handle), &[(Role::Address, coordinates)], width)
+    }
+
+    /// Of a component of the vector in a structure that `cell` is in.
+    fn address(
+        &mut self,
+        index: Component,
+        offset: Option<Component>,
+        cell: Cell,
+        component: usize,
+    ) -> Value {
+        let start = cell.row as usize + component * cell.scalar.bytes();
+        self.advance(&[offset.unwrap_or(Component::Constant(0)), index], start)
     }
 
     fn row(&mut self, cells: &[Cell], offset: Option<Component>) -> Operand {
@@ -232,9 +413,15 @@ impl Builder {
     }
 }
 
-/// Outside the shader, a `bool` is 0 or 1 and not a mask.
-fn is_external_bool(memory: Memory, cells: &[Cell]) -> bool {
-    cells[0].is_bool && !matches!(memory, Memory::Array(_))
+impl Home {
+    /// The type in which it keeps a `scalar`.
+    fn holds(&self, scalar: Scalar) -> Scalar {
+        match self {
+            Self::Registers(_) | Self::Memory(Memory::Array(_), _) | Self::Shared(..) => scalar,
+            Self::Texel(..) => as_channel(scalar),
+            _ => as_stored(scalar),
+        }
+    }
 }
 
 fn slots<'a>(

@@ -1,7 +1,8 @@
 //! What lowering must know about the source before it gets there.
 
 use hlslsmith_hlsl::Type;
-use hlslsmith_hlsl::typed::{Direction, Expr, ExprKind, Program, Stage, Stmt, StmtKind, VariableId};
+use hlslsmith_hlsl::typed::{Direction, Expr, ExprKind, Program, Stmt, StmtKind, VariableId};
+use hlslsmith_machine::Stage;
 
 use super::zero::needs_loop;
 
@@ -13,21 +14,27 @@ pub(super) fn assigns(expr: &Expr) -> bool {
     ) || expr.children().into_iter().any(assigns)
 }
 
-/// The variable that `expr` is a part of, if it is a place.
-pub(super) fn root(expr: &Expr) -> Option<VariableId> {
+/// Whether `expr` is a part of a variable or of a resource.
+pub(super) fn is_place(expr: &Expr) -> bool {
+    matches!(whole(expr).kind, ExprKind::Variable(_) | ExprKind::Index(..))
+}
+
+/// What `expr` is a part of. An element of a resource is a whole.
+fn whole(expr: &Expr) -> &Expr {
     match &expr.kind {
-        ExprKind::Variable(variable) => Some(*variable),
+        ExprKind::Index(base, _) if base.ty.resource().is_some() => expr,
         ExprKind::Member(base, _)
         | ExprKind::Index(base, _)
         | ExprKind::Swizzle(base, _)
-        | ExprKind::Open(_, base) => root(base),
-        _ => None,
+        | ExprKind::Open(_, base) => whole(base),
+        _ => expr,
     }
 }
 
 /// Whether lowering is sure to give a constant.
 fn is_literal(expr: &Expr) -> bool {
     match &expr.kind {
+        _ if expr.ty.scalar().is_some_and(|scalar| scalar.bytes() != 4) => false,
         ExprKind::Convert(operand) => is_literal(operand),
         kind => matches!(kind, ExprKind::Literal(_)),
     }
@@ -39,7 +46,7 @@ pub(super) fn indexed_variables(program: &Program, zero_init: bool) -> Vec<bool>
     scan.body(&program.statics);
     for (index, function) in program.functions.iter().enumerate() {
         scan.body(&function.body);
-        if index != program.entry.function.0 || program.entry.stage != Stage::Pixel {
+        if index != program.entry.function.0 || program.interface.stage != Stage::Pixel {
             let outputs =
                 function.parameters.iter().filter(|parameter| parameter.direction == Direction::Out);
             outputs.for_each(|parameter| scan.left_unset(parameter.variable));
@@ -88,7 +95,7 @@ impl Scan<'_> {
         if let ExprKind::Index(base, index) = &expr.kind
             && matches!(base.ty, Type::Array(_))
             && !is_literal(index)
-            && let Some(variable) = root(base)
+            && let ExprKind::Variable(variable) = whole(base).kind
         {
             self.indexed[variable.0] = true;
         }

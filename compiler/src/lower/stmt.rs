@@ -3,7 +3,8 @@
 
 use hlslsmith_hlsl::Span;
 use hlslsmith_hlsl::typed::{self, Expr, StmtKind, SwitchArm, VariableId};
-use hlslsmith_ir::{BranchHint, Case, Dependency, Discard, Label, Loop, LoopHint, Stmt};
+use hlslsmith_ir::{Case, Discard, Label, Loop, Stmt};
+use hlslsmith_machine::LoopHint;
 
 use super::builder::increment;
 use super::{Lowering, Result};
@@ -28,12 +29,12 @@ impl Lowering<'_> {
                 condition: self.value(condition)?[0].splat(),
                 then: self.nested(|this| this.body(then, targets))?,
                 otherwise: self.nested(|this| this.body(otherwise, targets))?,
-                hint: hint.map(branch_hint),
+                hint: *hint,
             },
             StmtKind::Switch { selector, arms, hint } => {
                 let (selector, label) = (self.value(selector)?[0].splat(), self.builder.module.add_label());
                 let cases = self.cases(arms, Targets { of_break: Some(label), ..targets })?;
-                Stmt::Switch { label, selector, cases, hint: hint.map(branch_hint) }
+                Stmt::Switch { label, selector, cases, hint: *hint }
             }
             StmtKind::Loop(looped) => Stmt::Loop(self.repetition(looped, stmt.span)?),
             StmtKind::Break => Stmt::Break(targets.of_break.expect("the checker refuses a stray break")),
@@ -77,7 +78,7 @@ impl Lowering<'_> {
         self.loop_spans.insert(label, span);
         let truncates = self.program.dialect.rules().unroll_count_truncates == Some(true);
         let limit = match looped.hint {
-            Some(typed::LoopHint::UnrollCount(trips)) if truncates => Some((self.builder.counter(), trips)),
+            Some(LoopHint::Unroll(Some(trips))) if truncates => Some((self.builder.counter(), trips)),
             _ => None,
         };
         let condition = looped.condition.as_ref();
@@ -96,13 +97,7 @@ impl Lowering<'_> {
             this.builder.code.extend(limit.map(|(counter, _)| increment(counter)));
             Ok(())
         })?;
-        Ok(Loop {
-            label,
-            body,
-            continuing,
-            hint: looped.hint.map(loop_hint),
-            dependency: looped.dependency.map(dependency),
-        })
+        Ok(Loop { label, body, continuing, hint: looped.hint, dependency: looped.dependency })
     }
 
     fn test(&mut self, condition: Option<&Expr>, label: Label) -> Result {
@@ -111,27 +106,5 @@ impl Lowering<'_> {
             self.builder.leave_unless(label, holds);
         }
         Ok(())
-    }
-}
-
-fn branch_hint(hint: typed::BranchHint) -> BranchHint {
-    match hint {
-        typed::BranchHint::Flatten => BranchHint::Flatten,
-        typed::BranchHint::Branch => BranchHint::Branch,
-    }
-}
-
-fn loop_hint(hint: typed::LoopHint) -> LoopHint {
-    match hint {
-        typed::LoopHint::Unroll => LoopHint::Unroll(None),
-        typed::LoopHint::UnrollCount(trips) => LoopHint::Unroll(Some(trips)),
-        typed::LoopHint::Keep => LoopHint::Keep,
-    }
-}
-
-fn dependency(dependency: typed::Dependency) -> Dependency {
-    match dependency {
-        typed::Dependency::Infinite => Dependency::Infinite,
-        typed::Dependency::Length(length) => Dependency::Length(length),
     }
 }

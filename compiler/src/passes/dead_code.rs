@@ -77,7 +77,7 @@ impl Graph {
             for (operand, slots) in stmt.operands() {
                 slots.components().for_each(|slot| self.read(node, operand, slot));
             }
-            if !matches!(stmt, Stmt::Store { .. }) {
+            if !matches!(stmt, Stmt::Store { .. } | Stmt::Access(_)) {
                 self.end_straight_code();
                 stmt.bodies().for_each(|inner| self.body(inner));
             }
@@ -93,6 +93,19 @@ impl Graph {
                 self.read(node, row, 0);
                 if let Memory::Array(array) = memory {
                     self.depend(node, self.first_array + array.0 as usize);
+                }
+            }
+            Stmt::Access(used) => {
+                for (operand, slots) in stmt.operands() {
+                    slots.components().for_each(|slot| self.read(node, operand, slot));
+                }
+                if used.access.writes() {
+                    self.depend(self.root, node);
+                }
+            }
+            Stmt::Exchange { .. } => {
+                for (operand, slots) in stmt.operands() {
+                    slots.components().for_each(|slot| self.read(node, operand, slot));
                 }
             }
             _ => stmt.operands().for_each(|(operand, _)| self.read(node, operand, slot)),

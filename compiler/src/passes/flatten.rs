@@ -4,9 +4,8 @@
 //! may run unasked, so an arm with a jump, a store, a division or a load from a computed row stays an arm.
 //! So does one that converts a float, which may be unset where the arm is not taken: in SPIR-V that is undefined.
 
-use hlslsmith_ir::{
-    BranchHint, Dest, Mask, Memory, Module, Op, Operand, Register, Stmt, Swizzle, walk_bodies_mut,
-};
+use hlslsmith_ir::{Dest, Mask, Module, Op, Operand, Register, Stmt, Swizzle, walk_bodies_mut};
+use hlslsmith_machine::BranchHint;
 
 use crate::component::scalar;
 
@@ -47,7 +46,7 @@ fn is_harmless(stmt: &Stmt) -> bool {
         Stmt::Compute { op, .. } => {
             !matches!(op, Op::UDiv | Op::URem | Op::SDiv | Op::SRem | Op::SMod | Op::FToS | Op::FToU)
         }
-        Stmt::Load { memory, row, .. } => *memory != Memory::Buffer && matches!(row, Operand::Constant(_)),
+        Stmt::Load { row, .. } => matches!(row, Operand::Constant(_)),
         _ => false,
     }
 }

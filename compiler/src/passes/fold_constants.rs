@@ -1,6 +1,6 @@
 //! Computes what can be computed now, and divides by powers of two with shifts and masks.
 
-use hlslsmith_ir::{Mask, Module, Op, Operand, Stmt};
+use hlslsmith_ir::{Mask, Module, Op, Operand, Stmt, Widths};
 
 use super::forward;
 use super::known::Known;
@@ -11,7 +11,7 @@ pub(super) fn run(module: &mut Module) {
 
 fn fold(known: &Known, stmt: &mut Stmt) {
     match *stmt {
-        Stmt::Compute { op, dest, args: [a, b, _], .. } if op != Op::Copy => {
+        Stmt::Compute { op, dest, args: [a, b, _], widths: Widths::WORD, .. } if op != Op::Copy => {
             if let Some(result) = known.whole_result(stmt, dest.mask) {
                 *stmt = Stmt::copy(dest, result);
             } else if matches!(op, Op::UDiv | Op::URem)

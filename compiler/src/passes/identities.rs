@@ -48,7 +48,7 @@ mod tests {
         let variables = [0, 1].map(|component| Component::Register(Register(0), component));
         let parts: Vec<_> = words.map(Constant).into_iter().chain(variables).collect();
         let mut used = 0;
-        for &op in Op::ALL {
+        for op in Op::all(Default::default()) {
             for (a, b) in parts.iter().flat_map(|&a| parts.iter().map(move |&b| (a, b))) {
                 let args = [a, b, variables[1]];
                 let Some(result) = simplified(op, args) else { continue };

@@ -3,7 +3,7 @@
 //! Every change goes on a trail, so that an arm of a branch can be undone at the cost of its own length. A copy
 //! goes stale when its source is written, which is found by comparing times instead of by searching for copies.
 
-use hlslsmith_ir::{ArrayId, Mask, Memory, Module, Operand, Register, Stmt, walk};
+use hlslsmith_ir::{ArrayId, Mask, Memory, Module, Operand, Register, Stmt, Widths, walk};
 
 use super::identities::simplified;
 use crate::component::{Component, join};
@@ -97,7 +97,7 @@ impl Known {
     /// What an instruction gives in one slot, if that needs no computing.
     fn result(&self, stmt: &Stmt, slot: usize) -> Option<Component> {
         match stmt {
-            Stmt::Compute { op, args, .. } => {
+            Stmt::Compute { op, args, widths: Widths::WORD, .. } => {
                 simplified(*op, args.each_ref().map(|arg| self.operand(arg, slot)))
             }
             Stmt::Load { memory: Memory::Array(array), row, swizzle, .. } => {

@@ -60,7 +60,7 @@ impl Tables<'_> {
                 self.temporaries
                     .extend(Some(dest.register).filter(|&register| (self.is_temporary)(register)));
                 self.registers.keep(&mut dest.register.0);
-            } else if !matches!(stmt, Stmt::Store { .. }) {
+            } else if !matches!(stmt, Stmt::Store { .. } | Stmt::Access(_)) {
                 self.end_straight_code();
                 stmt.bodies_mut().for_each(|inner| self.body(inner));
             }

@@ -4,7 +4,8 @@
 //! that depends on run-time values stays a jump, and only the last way out must be certain. Trips are counted by
 //! walking the loop with what is known, before any is copied.
 
-use hlslsmith_ir::{Label, Loop, LoopHint, Module, Stmt, contains, walk_mut};
+use hlslsmith_ir::{Label, Loop, Module, Stmt, contains, walk_mut};
+use hlslsmith_machine::LoopHint;
 
 use super::forward::{self, Forward};
 use super::labels::Labels;

@@ -5,9 +5,8 @@
 
 use std::slice;
 
-use hlslsmith_ir::{
-    self as ir, BranchHint, Case, Dependency, Discard, Label, Loop, LoopHint, Mask, Module, Register, Stmt,
-};
+use hlslsmith_ir::{self as ir, Case, Discard, Label, Loop, Mask, Module, Register, Stmt};
+use hlslsmith_machine::{BranchHint, Dependency, LoopHint};
 use rspirv::dr::{self, Operand};
 use rspirv::spirv::{Capability, LoopControl, Op, SelectionControl, Word};
 use rustc_hash::FxHashMap;
@@ -24,10 +23,10 @@ use super::writer::{Scalar, Value, Writer, ids};
 pub(super) fn translate(module: &Module, shape: SpirvShape) -> dr::Module {
     let registers = Registers::analyze(module);
     let mut writer = Writer::new();
-    writer.types_carry_signs = shape.workarounds == Workarounds::Naga;
+    writer.suits_naga = shape.workarounds == Workarounds::Naga;
     let mut file = RegisterFile::new(&mut writer, module, &registers, shape.values);
     let mut flow = Flow {
-        memories: Memories::declare(&mut writer, module),
+        memories: Memories::declare(&mut writer, module, &registers.arrays),
         interface: Interface::declare(&mut writer, module, &mut file),
         writer,
         file,
@@ -36,6 +35,7 @@ pub(super) fn translate(module: &Module, shape: SpirvShape) -> dr::Module {
         joins: FxHashMap::default(),
         targets: vec![Targets::default(); module.labels as usize],
     };
+    flow.writer.declare_teamwork(module, flow.interface.main);
     flow.list(&module.functions[0].body);
     flow.writer.finish(flow.interface.main)
 }
@@ -43,7 +43,7 @@ pub(super) fn translate(module: &Module, shape: SpirvShape) -> dr::Module {
 struct Flow<'a> {
     writer: Writer,
     file: RegisterFile,
-    memories: Memories,
+    memories: Memories<'a>,
     interface: Interface,
     shape: SpirvShape,
     /// What the constructs that have not started yet merge.
@@ -81,10 +81,10 @@ impl<'a> Flow<'a> {
     fn statement(&mut self, stmt: &Stmt) {
         let Self { writer, file, .. } = self;
         match stmt {
-            Stmt::Compute { op, dest, args, .. } => {
+            Stmt::Compute { op, dest, args, widths, .. } => {
                 let args: SmallVec<[Parts; 3]> =
                     args[..op.arity()].iter().map(|arg| file.read(writer, arg, dest.mask)).collect();
-                let result = writer.compute(*op, &args);
+                let result = writer.compute(*op, *widths, &args);
                 file.write(writer, *dest, &result);
             }
             Stmt::Load { dest, memory, row, swizzle } => {
@@ -92,6 +92,26 @@ impl<'a> Flow<'a> {
                 let loaded = self.memories.load(writer, *memory, row, *swizzle, dest.mask);
                 file.write(writer, *dest, &loaded);
             }
+            Stmt::Access(it) => {
+                let read =
+                    |it: &ir::Argument| (it.role, file.read(writer, &it.operand, Mask::first(it.width)));
+                let arguments: SmallVec<[_; 2]> = it.arguments.iter().map(read).collect();
+                let result = self.memories.resources.access(writer, it, &arguments);
+                if let Some(dest) = it.dest {
+                    let parts: Parts =
+                        dest.mask.components().map(|slot| result[usize::from(it.swizzle.0[slot])]).collect();
+                    file.write(writer, dest, &parts);
+                }
+            }
+            Stmt::Exchange { exchange, format, dest, args } => {
+                let rest =
+                    file.read(writer, &args[1], Mask::first(exchange.operands().saturating_sub(1) as u8));
+                let value = file.read(writer, &args[0], Mask::X)[0];
+                let result = writer.exchange(*exchange, *format, value, &rest).parts();
+                let parts: Parts = dest.mask.components().map(|slot| result[slot % result.len()]).collect();
+                file.write(writer, *dest, &parts);
+            }
+            Stmt::Barrier(barrier) => writer.barrier(*barrier),
             Stmt::Store { memory, row, mask, value } => {
                 let (row, value) = (file.read(writer, row, Mask::X)[0], file.read(writer, value, *mask));
                 self.memories.store(writer, *memory, row, *mask, &value);
@@ -353,7 +373,7 @@ impl<'a> Flow<'a> {
             Some(Dependency::Length(length)) => (LoopControl::DEPENDENCY_LENGTH, Some(length)),
         };
         if looped.dependency.is_some() {
-            self.writer.minor_version = 1;
+            self.writer.minor_version = self.writer.minor_version.max(1);
         }
         let mut operands = ids([merge, continuing]);
         operands.push((hint | dependency).into());

@@ -43,7 +43,13 @@ impl ExitTest {
 pub(super) fn is_straight(stmt: &Stmt) -> bool {
     matches!(
         stmt,
-        Stmt::Compute { .. } | Stmt::Load { .. } | Stmt::Store { .. } | Stmt::Discard(Discard::Demote)
+        Stmt::Compute { .. }
+            | Stmt::Load { .. }
+            | Stmt::Store { .. }
+            | Stmt::Access(_)
+            | Stmt::Exchange { .. }
+            | Stmt::Barrier(_)
+            | Stmt::Discard(Discard::Demote)
     )
 }
 

@@ -1,55 +1,50 @@
-//! Arrays, the constant buffer and the read-write buffer.
+//! Arrays and buffers, as tables of rows.
 //!
 //! The IR may load from any row, and gets an unset value or zero out of range. Vulkan allows no
 //! such access, so the row of a load is clamped. Past the end of the constants it then gives zero.
-//! The read-write buffer, whose size is not known here, is left to Vulkan's robust buffer access.
 
 use hlslsmith_ir::{Mask, Memory, Module, Swizzle};
-use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Decoration, GlslStd450Op, Op, StorageClass, Word};
 use smallvec::{SmallVec, smallvec};
 
+use super::resources::Resources;
 use super::values::{Part, Parts};
-use super::writer::{Scalar, Value, Writer, ids};
+use super::writer::{Scalar, Type, Value, Writer, ids};
 
-const CONSTANTS_BINDING: u32 = 0;
-const BUFFER_BINDING: u32 = 1;
-const WORD_BYTES: u32 = 4;
-
-/// A variable that holds rows of words.
+/// A variable that holds rows of integers.
 #[derive(Clone, Copy)]
-struct Table {
-    variable: Word,
+pub(super) struct Table {
+    pub(super) variable: Word,
     /// A uniform is a block whose only member is the rows.
     class: StorageClass,
     /// `None` if only the bound buffer tells.
     rows: Option<u32>,
-    width: u8,
-    /// Rows are arrays, not vectors, and are accessed word by word.
-    is_packed: bool,
+    width: u32,
+    pub(super) scalar: Scalar,
 }
 
-pub(super) struct Memories {
+pub(super) struct Memories<'a> {
     arrays: Vec<Table>,
-    constants: Option<Table>,
-    buffer: Option<Table>,
+    pub(super) resources: Resources<'a>,
 }
 
-impl Memories {
-    pub(super) fn declare(writer: &mut Writer, module: &Module) -> Self {
-        let rows = module.constant_rows;
+impl<'a> Memories<'a> {
+    pub(super) fn declare(writer: &mut Writer, module: &'a Module, scalars: &[Scalar]) -> Self {
+        let arrays = module.arrays.iter().zip(scalars);
         Self {
-            arrays: module.arrays.iter().map(|array| Table::local(writer, array.rows, array.width)).collect(),
-            constants: (rows > 0).then(|| Table::bound(writer, CONSTANTS_BINDING, Some(rows), 4)),
-            buffer: module.buffer.map(|buffer| Table::bound(writer, BUFFER_BINDING, None, buffer.width)),
+            arrays: arrays
+                .map(|(array, scalar)| {
+                    Table::unbound(writer, StorageClass::Function, array.rows, scalar.vector(array.width))
+                })
+                .collect(),
+            resources: Resources::declare(writer, module),
         }
     }
 
     fn table(&self, memory: Memory) -> Option<Table> {
         match memory {
             Memory::Array(array) => Some(self.arrays[array.0 as usize]),
-            Memory::Constants => self.constants,
-            Memory::Buffer => self.buffer,
+            Memory::Constants(id) => self.resources.table(id.0 as usize),
         }
     }
 
@@ -96,38 +91,44 @@ impl Memories {
 }
 
 impl Table {
-    fn local(writer: &mut Writer, rows: u32, width: u8) -> Self {
-        let operands = ids([writer.type_id(Scalar::Uint.vector(width)), writer.uint(rows).id]);
+    pub(super) fn unbound(writer: &mut Writer, class: StorageClass, rows: u32, row: Type) -> Self {
+        let operands = ids([writer.type_id(row), writer.uint(rows).id]);
         let array = writer.share(Op::TypeArray, None, operands);
-        let class = StorageClass::Function;
-        Self { variable: writer.variable(class, array), class, rows: Some(rows), width, is_packed: false }
+
+        Self {
+            variable: writer.variable(class, array),
+            class,
+            rows: Some(rows),
+            width: row.width.into(),
+            scalar: row.scalar,
+        }
     }
 
-    fn bound(writer: &mut Writer, binding: u32, rows: Option<u32>, width: u8) -> Self {
-        // A vector of three words is aligned like one of four, which would leave gaps.
-        let is_packed = width == 3;
-        let row = if is_packed {
-            let word = writer.type_id(Scalar::Uint.vector(1));
-            strided_array(writer, word, Some(width.into()), WORD_BYTES)
+    /// A uniform block if it has a number of rows, and else a storage block.
+    pub(super) fn bound(
+        writer: &mut Writer,
+        rows: Option<u32>,
+        width: u32,
+        scalar: Scalar,
+        is_writable: bool,
+    ) -> Self {
+        let bytes = scalar.bits().bits() / 8;
+        let table = Self { variable: 0, class: StorageClass::Uniform, rows, width, scalar };
+        let row = if table.is_vector(width) {
+            writer.type_id(scalar.vector(width as u8))
         } else {
-            writer.type_id(Scalar::Uint.vector(width))
+            let word = writer.type_id(scalar.vector(1));
+            strided_array(writer, word, Some(width), bytes)
         };
-        let array = strided_array(writer, row, rows, WORD_BYTES * u32::from(width));
-        let block = writer.declare(Op::TypeStruct, None, ids([array]));
-        let offset = vec![Operand::IdRef(block), 0u32.into(), Decoration::Offset.into(), 0u32.into()];
-        writer.module.annotations.push(Instruction::new(Op::MemberDecorate, None, None, offset));
-        // `BufferBlock` is SPIR-V 1.0's way to say storage buffer.
-        writer.decorate(
-            block,
-            if rows.is_some() { Decoration::Block } else { Decoration::BufferBlock },
-            None,
-        );
+        let array = strided_array(writer, row, rows, bytes * width);
+        let kind = if rows.is_some() { Decoration::Block } else { Decoration::BufferBlock };
+        Self { variable: writer.block(array, kind, is_writable), ..table }
+    }
 
-        let class = StorageClass::Uniform;
-        let variable = writer.variable(class, block);
-        writer.decorate(variable, Decoration::DescriptorSet, Some(0u32.into()));
-        writer.decorate(variable, Decoration::Binding, Some(binding.into()));
-        Self { variable, class, rows, width, is_packed }
+    /// Whether a row is a scalar or a vector of this width. In a block a vector of three would leave gaps, so such a row
+    /// is an array, as a longer one is.
+    pub(super) fn is_vector(self, width: u32) -> bool {
+        width == self.width && (self.class == StorageClass::Function || matches!(width, 1 | 2 | 4))
     }
 
     /// Whether `row` is in range, if that is known before the shader runs.
@@ -136,43 +137,53 @@ impl Table {
         self.rows.map(|rows| row < rows)
     }
 
-    /// Points to one component of a row, or to all of it.
-    fn pointer(self, writer: &mut Writer, row: Value, component: Option<u8>) -> Word {
+    /// To one component of a row, or to all of it.
+    pub(super) fn pointer(self, writer: &mut Writer, row: Value, component: Option<Value>) -> (Word, Type) {
         let mut path = smallvec![self.variable];
         if self.class == StorageClass::Uniform {
             path.push(writer.uint(0).id);
         }
         path.push(row.id);
-        if let Some(component) = component.filter(|_| self.width > 1) {
-            path.push(writer.uint(component.into()).id);
-        }
-        let width = if component.is_some() { 1 } else { self.width };
-        writer.access(self.class, Scalar::Uint.vector(width), path)
+        path.extend(component.filter(|_| self.width > 1).map(|component| component.id));
+        let ty = self.scalar.vector(if component.is_some() { 1 } else { self.width as u8 });
+        (writer.access(self.class, ty, path), ty)
+    }
+
+    /// Stores `value`, or else loads: one component of a row, or all of it.
+    pub(super) fn transfer(
+        self,
+        writer: &mut Writer,
+        row: Value,
+        component: Option<Value>,
+        value: Option<&[Part]>,
+    ) -> Parts {
+        let value = value.map(|parts| writer.gather(parts, self.scalar));
+        let (pointer, ty) = self.pointer(writer, row, component);
+        let Some(value) = value else { return writer.load(ty, pointer).parts() };
+        writer.store(pointer, value);
+        Parts::new()
     }
 
     fn load(self, writer: &mut Writer, row: Value, components: &[u8]) -> Parts {
-        if components.len() > 1 && !self.is_packed {
-            let pointer = self.pointer(writer, row, None);
-            let whole = writer.load(Scalar::Uint.vector(self.width), pointer);
-            return components.iter().map(|&component| Part::Of(whole, component)).collect();
+        if components.len() > 1 && self.is_vector(self.width) {
+            let whole = self.transfer(writer, row, None, None);
+            return components.iter().map(|&component| whole[usize::from(component)]).collect();
         }
-        let load_word = |&component| {
-            let pointer = self.pointer(writer, row, Some(component));
-            Part::Of(writer.load(Scalar::Uint.vector(1), pointer), 0)
+        let load_word = |&component: &u8| {
+            let component = writer.uint(component.into());
+            self.transfer(writer, row, Some(component), None)
         };
-        components.iter().map(load_word).collect()
+        components.iter().flat_map(load_word).collect()
     }
 
     fn store(self, writer: &mut Writer, row: Value, mask: Mask, parts: &[Part]) {
-        let mut store = |component, parts: &[Part]| {
-            let value = writer.gather(parts, Scalar::Uint);
-            let pointer = self.pointer(writer, row, component);
-            writer.store(pointer, value);
-        };
-        if parts.len() == self.width.into() && !self.is_packed {
-            store(None, parts);
-        } else {
-            mask.components().zip(parts).for_each(|(component, &part)| store(Some(component as u8), &[part]));
+        if self.is_vector(parts.len() as u32) {
+            self.transfer(writer, row, None, Some(parts));
+            return;
+        }
+        for (component, &part) in mask.components().zip(parts) {
+            let component = writer.uint(component as u32);
+            self.transfer(writer, row, Some(component), Some(&[part]));
         }
     }
 }

@@ -1,20 +1,22 @@
-//! The SPIR-V back end: a simple module becomes a Vulkan shader whose entry point is `main`.
+//! The SPIR-V back end: a simple module becomes a Vulkan shader whose entry point has the name that the source gave it.
 //!
-//! Constant buffer 0 is an array of `uint4` rows at set 0, binding 0, and the read-write buffer is a storage
-//! buffer at binding 1. The code computes what the IR does under Direct3D's rules, and uses only operations
-//! that Vulkan defines.
+//! Every resource is in set 0, under its own name. The code computes what the IR does under Direct3D's rules, and uses
+//! only operations that Vulkan defines.
 //!
 //! [`legalize`] first reshapes the IR into what structured SPIR-V can say, and [`registers`] finds out which
 //! values cross control flow. Then [`flow`] writes the blocks in one walk.
 
+mod bounds;
 mod flow;
 mod interface;
 mod legalize;
 mod memory;
 mod ops;
 mod registers;
+mod resources;
 mod shape;
 mod swiftshader;
+mod team;
 mod values;
 mod writer;
 
@@ -35,9 +37,18 @@ pub fn emit_spirv(module: &Module, options: &Options) -> Result<Vec<u8>, Error> 
     let mut module = module.clone();
     faults::before(SPIRV, &mut module, &options.faults);
     let mut shape = options.spirv;
-    if shape.workarounds == Workarounds::Naga {
-        shape.discard = DiscardForm::Kill;
+    team::prepare_atomics(&mut module)?;
+    match (team::needs_helpers(&module.functions[0].body, &mut false), shape.workarounds) {
+        (true, Workarounds::Naga) => {
+            return Err(Error::unsupported("helper lanes after a `discard`, for naga"));
+        }
+        (true, _) => shape.discard = DiscardForm::Demote,
+        (false, Workarounds::Naga) => shape.discard = DiscardForm::Kill,
+        (false, _) => {}
     }
+    module.linkage.reconverges =
+        shape.workarounds != Workarounds::Naga && team::needs_reconvergence(&module.functions[0].body);
+    bounds::guard_texels(&mut module);
     let mut module = legalize::legalize(module, shape);
     if shape.workarounds == Workarounds::SwiftShader {
         swiftshader::work_around(&mut module);

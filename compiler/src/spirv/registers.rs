@@ -1,14 +1,19 @@
-//! What the back end needs to know about registers: which hold booleans, and which need a phi, and where.
+//! What the back end needs to know about registers: which hold booleans or 64 bits, and which need a phi, and where.
 //!
 //! A register's *home* is the statement list that first mentions it, provided that it is used nowhere outside
 //! and each component is written there before it is read. Otherwise its home is the whole function. It is then
 //! dead outside its home, so only the constructs within its home that write it need to merge it.
 
-use hlslsmith_ir::{Dest, Mask, Module, Op, Operand, Register, Stmt};
+use hlslsmith_ir::{Dest, Mask, Module, Op, Operand, Register, Stmt, Widths};
+
+use super::writer::Scalar;
+use crate::longs::{Longs, compares};
 
 pub(super) struct Registers {
-    /// By register: whether each component is always zero or all ones.
-    pub(super) is_bool: Vec<bool>,
+    /// By register: a type that holds each component. It is boolean if all are always zero or all ones.
+    pub(super) scalars: Vec<Scalar>,
+    /// The same by array.
+    pub(super) arrays: Vec<Scalar>,
     /// For each `if`, switch and loop, in the order in which they start: the registers that it merges.
     pub(super) merged: Vec<Vec<Register>>,
 }
@@ -31,7 +36,11 @@ impl Registers {
 
         let mut merged = Vec::new();
         collect_merged(body, 0, &scan.homes, &mut Vec::new(), &mut merged);
-        Self { is_bool: scan.booleans(), merged }
+        let (longs, number) =
+            (Longs::find(module, body), |is_long| if is_long { Scalar::Uint64 } else { Scalar::Uint });
+        let scalar = |(is_bool, is_long)| if is_bool { Scalar::Bool } else { number(is_long) };
+        let scalars = scan.booleans().into_iter().zip(longs.registers).map(scalar).collect();
+        Self { scalars, arrays: longs.arrays.into_iter().map(number).collect(), merged }
     }
 }
 
@@ -72,15 +81,27 @@ impl Scan {
 
     fn statement(&mut self, stmt: &Stmt) {
         match stmt {
-            Stmt::Compute { op, dest, args, .. } => {
+            Stmt::Compute { op, dest, args, widths, .. } => {
                 args.iter().for_each(|arg| self.read(arg, dest.mask));
                 self.write(*dest);
-                self.constrain(*op, *dest, args);
+                self.constrain(*op, *widths, *dest, args);
             }
             Stmt::Load { dest, row, .. } => {
                 self.read(row, Mask::X);
                 self.write(*dest);
                 self.words.push(dest.register);
+            }
+            Stmt::Access(it) => {
+                stmt.operands().for_each(|(operand, slots)| self.read(operand, slots));
+                if let Some(dest) = it.dest {
+                    self.write(dest);
+                    self.words.push(dest.register);
+                }
+            }
+            Stmt::Exchange { exchange, dest, .. } => {
+                stmt.operands().for_each(|(operand, slots)| self.read(operand, slots));
+                self.write(*dest);
+                self.words.extend((!exchange.is_test()).then_some(dest.register));
             }
             Stmt::Store { row, mask, value, .. } => {
                 self.read(row, Mask::X);
@@ -121,10 +142,10 @@ impl Scan {
     }
 
     /// Records what it takes for the result to be boolean.
-    fn constrain(&mut self, op: Op, dest: Dest, args: &[Operand; 3]) {
+    fn constrain(&mut self, op: Op, widths: Widths, dest: Dest, args: &[Operand; 3]) {
         let sources = match op {
-            Op::Eq | Op::Ne | Op::ULt | Op::UGe | Op::SLt | Op::SGe => return,
-            Op::FEq | Op::FNe | Op::FLt | Op::FGe => return,
+            _ if compares(op) => return,
+            _ if widths != Widths::WORD => return self.words.push(dest.register),
             Op::Copy | Op::Not | Op::And | Op::Or | Op::Xor => &args[..],
             Op::Select => &args[1..],
             _ => return self.words.push(dest.register),
@@ -162,7 +183,6 @@ fn collect_merged(
 ) {
     for stmt in stmts {
         match stmt {
-            Stmt::Compute { dest, .. } | Stmt::Load { dest, .. } => written.push(dest.register),
             Stmt::If { .. } | Stmt::Switch { .. } | Stmt::Loop(_) => {
                 let construct = merged.len();
                 merged.push(Vec::new());
@@ -174,7 +194,7 @@ fn collect_merged(
                 written.extend_from_slice(&inside);
                 merged[construct] = inside;
             }
-            _ => {}
+            _ => written.extend(stmt.dest().map(|dest| dest.register)),
         }
     }
 }

@@ -2,9 +2,8 @@
 //!
 //! Both detours are branches on a condition that is always true, but that the driver cannot fold.
 
-use hlslsmith_ir::{
-    BranchHint, Dest, Loop, LoopHint, Mask, Memory, Module, Op, Operand, Register, Stmt, contains, walk_mut,
-};
+use hlslsmith_ir::{Dest, Loop, Mask, Memory, Module, Op, Operand, Register, Stmt, contains, walk_mut};
+use hlslsmith_machine::{BranchHint, LoopHint};
 
 use super::legalize::ExitTest;
 
@@ -44,14 +43,14 @@ enum Place {
 fn guard_loads(module: &mut Module, stmts: &mut Vec<Stmt>, place: Place, always: Register) -> bool {
     let mut guarded = false;
     for mut stmt in std::mem::take(stmts) {
-        match &mut stmt {
+        let loads = matches!(stmt, Stmt::Load { .. } | Stmt::Access(_));
+        match (stmt.dest(), &mut stmt) {
             // This gives every lane the same value, as long as any lane runs.
-            Stmt::Load { memory: Memory::Constants, row: Operand::Constant(_), .. }
+            (_, Stmt::Load { memory: Memory::Constants(_), row: Operand::Constant(_), .. })
                 if place == Place::InLoop => {}
-            Stmt::Load { dest, .. } if place != Place::Outside => {
-                let result = *dest;
-                dest.register = module.add_register(module.width(result.register));
-                let loaded = *dest;
+            (Some(result), _) if loads && place != Place::Outside => {
+                let loaded = Dest { register: module.add_register(module.width(result.register)), ..result };
+                stmt.dest_mut().into_iter().for_each(|dest| *dest = loaded);
                 // No `else`: SwiftShader's compile time doubles with each two-armed branch in a loop.
                 let (then, otherwise, hint) = (vec![stmt], Vec::new(), Some(BranchHint::Branch));
                 stmts.extend([
@@ -62,7 +61,7 @@ fn guard_loads(module: &mut Module, stmts: &mut Vec<Stmt>, place: Place, always:
                 guarded = true;
                 continue;
             }
-            other => {
+            (_, other) => {
                 let ends_lanes = |stmt: &Stmt| matches!(stmt, Stmt::Discard { .. } | Stmt::Return);
                 let place = match other {
                     Stmt::Loop(_) if place == Place::Outside => {

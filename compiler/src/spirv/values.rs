@@ -35,6 +35,7 @@ pub(super) fn constant_words(parts: &[Part]) -> Option<SmallVec<[u32; 4]>> {
 
 impl Writer {
     /// The parts as one value. Words become booleans by comparison with zero, and true becomes all ones.
+    /// A number of another width loses its high bits or gets zeros.
     pub(super) fn gather(&mut self, parts: &[Part], scalar: Scalar) -> Value {
         let ty = scalar.vector(parts.len() as u8);
         if let Some(words) = constant_words(parts) {
@@ -79,7 +80,7 @@ impl Writer {
         match (value.ty.scalar, to) {
             (from, to) if from == to => value,
             (Scalar::Bool, _) => {
-                let (ones, zero) = (self.splat(words, u32::MAX), self.splat(words, 0));
+                let (ones, zero) = (self.splat(words, u64::MAX), self.splat(words, 0));
                 let mask = self.apply(Op::Select, &[value, ones, zero]);
                 self.convert(mask, to)
             }
@@ -87,13 +88,18 @@ impl Writer {
                 let bits = self.convert(value, Scalar::Uint);
                 self.compare(Op::INotEqual, bits, 0)
             }
-            _ => self.apply_as(Op::Bitcast, to, &[value]),
+            (from, to) if from.bits() == to.bits() => self.apply_as(Op::Bitcast, to, &[value]),
+            (from, to) => {
+                let bits = self.convert(value, Scalar::Uint.at(from.bits()));
+                let resized = self.apply_as(Op::UConvert, Scalar::Uint.at(to.bits()), &[bits]);
+                self.convert(resized, to)
+            }
         }
     }
 
     /// Compares each component with a constant.
-    pub(super) fn compare(&mut self, op: Op, value: Value, word: u32) -> Value {
-        let constant = self.splat(value.ty, word);
+    pub(super) fn compare(&mut self, op: Op, value: Value, bits: u64) -> Value {
+        let constant = self.splat(value.ty, bits);
         self.apply_as(op, Scalar::Bool, &[value, constant])
     }
 }
@@ -120,12 +126,12 @@ pub(super) struct RegisterFile {
 
 impl RegisterFile {
     pub(super) fn new(writer: &mut Writer, module: &Module, registers: &Registers, form: ValueForm) -> Self {
-        let slot = |(&width, &is_bool)| Slot {
-            ty: if is_bool { Scalar::Bool } else { Scalar::Uint }.vector(width),
+        let slot = |(&width, scalar): (_, &Scalar)| Slot {
+            ty: scalar.vector(width),
             storage: Storage::Loose,
             parts: [Part::Unset; 4],
         };
-        let mut slots: Vec<Slot> = module.registers.iter().zip(&registers.is_bool).map(slot).collect();
+        let mut slots: Vec<Slot> = module.registers.iter().zip(&registers.scalars).map(slot).collect();
         for register in registers.merged.iter().flatten() {
             let slot = &mut slots[register.0 as usize];
             if slot.storage == Storage::Loose {

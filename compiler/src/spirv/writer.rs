@@ -4,6 +4,7 @@
 
 use std::sync::LazyLock;
 
+use hlslsmith_machine::{Kind, Width};
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::grammar;
 use rspirv::spirv::{
@@ -18,9 +19,15 @@ pub(super) enum Scalar {
     Bool,
     /// Serves signed operations too: in SPIR-V the opcode gives the signedness.
     Uint,
-    /// Only for inputs, outputs and the operands of a few signed operations.
+    /// Only for inputs, outputs, images and the operands of a few signed operations.
     Int,
     Float,
+    Uint16,
+    Int16,
+    Half,
+    Uint64,
+    Int64,
+    Double,
 }
 
 /// A scalar or a vector.
@@ -30,7 +37,37 @@ pub(super) struct Type {
     pub(super) width: u8,
 }
 
+impl From<Kind> for Scalar {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Uint => Self::Uint,
+            Kind::Int => Self::Int,
+            Kind::Float => Self::Float,
+        }
+    }
+}
+
 impl Scalar {
+    /// By width, and then by kind.
+    const NUMBERS: [[Self; 3]; 3] = [
+        [Self::Uint16, Self::Int16, Self::Half],
+        [Self::Uint, Self::Int, Self::Float],
+        [Self::Uint64, Self::Int64, Self::Double],
+    ];
+
+    /// The number of this kind that has so many bits.
+    pub(super) fn at(self, bits: Width) -> Self {
+        if self == Self::Bool { self } else { Self::NUMBERS[bits as usize][(self as usize - 1) % 3] }
+    }
+
+    pub(super) fn bits(self) -> Width {
+        match self {
+            Self::Uint16 | Self::Int16 | Self::Half => Width::Bits16,
+            Self::Uint64 | Self::Int64 | Self::Double => Width::Bits64,
+            _ => Width::Bits32,
+        }
+    }
+
     pub(super) fn vector(self, width: u8) -> Type {
         Type { scalar: self, width }
     }
@@ -54,13 +91,13 @@ pub(super) struct Writer {
     locals: Vec<Instruction>,
     shared: FxHashMap<(Op, Option<Word>, Vec<Operand>), Word>,
     /// The ids of scalar and vector types, by scalar and width: nearly every instruction asks for one.
-    types: [[Option<Word>; 4]; 4],
+    types: [[Option<Word>; 4]; 10],
     glsl: Option<Word>,
     bound: Word,
     /// Raised by instructions that SPIR-V 1.0 lacks.
     pub(super) minor_version: u8,
-    /// naga takes an operation's sign from the type of its operands.
-    pub(super) types_carry_signs: bool,
+    /// naga takes an operation's sign from the type of its operands, and refuses some instructions.
+    pub(super) suits_naga: bool,
 }
 
 /// `Instruction::new` searches the whole grammar each time.
@@ -86,7 +123,7 @@ impl Writer {
             types: Default::default(),
             glsl: None,
             bound: 1,
-            types_carry_signs: false,
+            suits_naga: false,
             minor_version: 0,
         };
         writer.require(Capability::Shader, None);
@@ -132,16 +169,24 @@ impl Writer {
         if let Some(id) = self.types[row][column] {
             return id;
         }
+        let bits = ty.scalar.bits().bits();
         let (op, operands) = match ty.scalar {
             _ if ty.width > 1 => {
                 let component = self.type_id(ty.scalar.vector(1));
                 (Op::TypeVector, vec![Operand::IdRef(component), u32::from(ty.width).into()])
             }
             Scalar::Bool => (Op::TypeBool, Vec::new()),
-            Scalar::Uint => (Op::TypeInt, vec![32u32.into(), 0u32.into()]),
-            Scalar::Int => (Op::TypeInt, vec![32u32.into(), 1u32.into()]),
-            Scalar::Float => (Op::TypeFloat, vec![32u32.into()]),
+            Scalar::Uint | Scalar::Uint16 | Scalar::Uint64 => (Op::TypeInt, vec![bits.into(), 0u32.into()]),
+            Scalar::Int | Scalar::Int16 | Scalar::Int64 => (Op::TypeInt, vec![bits.into(), 1u32.into()]),
+            Scalar::Float | Scalar::Half | Scalar::Double => (Op::TypeFloat, vec![bits.into()]),
         };
+        match ty.scalar {
+            Scalar::Uint16 | Scalar::Int16 => self.require(Capability::Int16, None),
+            Scalar::Uint64 | Scalar::Int64 => self.require(Capability::Int64, None),
+            Scalar::Half => self.require(Capability::Float16, None),
+            Scalar::Double => self.require(Capability::Float64, None),
+            _ => {}
+        }
         let id = self.declare(op, None, operands);
         self.types[row][column] = Some(id);
         id
@@ -151,21 +196,26 @@ impl Writer {
         self.share(Op::TypePointer, None, vec![class.into(), Operand::IdRef(pointee)])
     }
 
-    /// A constant with these bits. A boolean is true if any is set.
-    pub(super) fn constant(&mut self, scalar: Scalar, words: &[u32]) -> Value {
-        let ty = scalar.vector(words.len() as u8);
-        let (op, operands) = match (scalar, words) {
-            (Scalar::Bool, [0]) => (Op::ConstantFalse, Vec::new()),
-            (Scalar::Bool, [_]) => (Op::ConstantTrue, Vec::new()),
-            (_, &[word]) => (Op::Constant, vec![word.into()]),
-            _ => (Op::ConstantComposite, ids(words.iter().map(|&word| self.constant(scalar, &[word]).id))),
+    /// A constant with as many of these bits as it has. A boolean is true if any is set.
+    pub(super) fn constant<T: Copy + Into<u64>>(&mut self, scalar: Scalar, numbers: &[T]) -> Value {
+        let (ty, bits) = (scalar.vector(numbers.len() as u8), numbers[0].into() & scalar.bits().ones());
+        let (op, operands) = match scalar {
+            _ if ty.width > 1 => {
+                (Op::ConstantComposite, ids(numbers.iter().map(|&it| self.constant(scalar, &[it]).id)))
+            }
+            Scalar::Bool => (if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, Vec::new()),
+            Scalar::Uint64 | Scalar::Int64 | Scalar::Double => {
+                (Op::Constant, vec![Operand::LiteralBit64(bits)])
+            }
+            Scalar::Int16 => (Op::Constant, vec![(Width::Bits16.signed(bits) as u32).into()]),
+            _ => (Op::Constant, vec![(bits as u32).into()]),
         };
         let type_id = self.type_id(ty);
         Value { id: self.share(op, Some(type_id), operands), ty }
     }
 
-    pub(super) fn splat(&mut self, ty: Type, word: u32) -> Value {
-        self.constant(ty.scalar, &[word; 4][..ty.width.into()])
+    pub(super) fn splat(&mut self, ty: Type, bits: u64) -> Value {
+        self.constant(ty.scalar, &[bits; 4][..ty.width.into()])
     }
 
     pub(super) fn uint(&mut self, word: u32) -> Value {
@@ -190,6 +240,30 @@ impl Writer {
     pub(super) fn decorate(&mut self, target: Word, decoration: Decoration, argument: Option<Operand>) {
         let operands = [Operand::IdRef(target), decoration.into()].into_iter().chain(argument).collect();
         self.module.annotations.push(instruction(Op::Decorate, None, None, operands));
+    }
+
+    pub(super) fn name(&mut self, target: Word, name: &str) {
+        self.module.debug_names.push(instruction(
+            Op::Name,
+            None,
+            None,
+            vec![Operand::IdRef(target), name.into()],
+        ));
+    }
+
+    /// A variable for a block with one member. `BufferBlock` is SPIR-V 1.0's way to say storage buffer.
+    pub(super) fn block(&mut self, member: Word, kind: Decoration, is_writable: bool) -> Word {
+        let block = self.declare(Op::TypeStruct, None, ids([member]));
+        let mut decorate = |decoration: &[Operand]| {
+            let operands = [&[Operand::IdRef(block), 0u32.into()], decoration].concat();
+            self.module.annotations.push(instruction(Op::MemberDecorate, None, None, operands));
+        };
+        decorate(&[Decoration::Offset.into(), 0u32.into()]);
+        if !is_writable {
+            decorate(&[Decoration::NonWritable.into()]);
+        }
+        self.decorate(block, kind, None);
+        self.variable(StorageClass::Uniform, block)
     }
 
     pub(super) fn begin_block(&mut self, label: Word) {

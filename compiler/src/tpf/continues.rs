@@ -80,12 +80,15 @@ impl Lowering<'_> {
     }
 }
 
-/// Loops and switches are never copied, so that labels stay unique.
+/// Loops and switches are never copied, so that labels stay unique, and nor is what needs its lanes together.
 fn can_copy(body: &[Stmt], sites: Sites, room: &mut usize) -> bool {
     body.iter().all(|stmt| {
         let Some(left) = room.checked_sub(1) else { return false };
         *room = left;
         let is_captured = sites == Sites::InSwitch && matches!(stmt, Stmt::Break(_));
-        !is_captured && stmt.label().is_none() && stmt.bodies().all(|inner| can_copy(inner, sites, room))
+        !is_captured
+            && !stmt.is_convergent()
+            && stmt.label().is_none()
+            && stmt.bodies().all(|inner| can_copy(inner, sites, room))
     })
 }

@@ -8,8 +8,8 @@ use hlslsmith_ir::Mask;
 use hlslsmith_tpf::{Components, Data, File, Instruction, Opcode, Operand};
 
 use super::operands::{
-    components_read, is_unsetting, map_sources, negated, reads, result, selected, slots, swizzled, temp,
-    temps_read, written,
+    components_read, counts, is_access, is_unsetting, map_sources, negated, reads, result, selected, slots,
+    swizzled, temp, temps_read, written,
 };
 
 pub(super) fn fold(code: &mut Vec<Instruction>, values: usize) {
@@ -36,7 +36,7 @@ struct Folder {
     values: Vec<Value>,
     /// The position after the last control flow.
     run_start: usize,
-    /// To any array or to the buffer.
+    /// To any array or resource.
     last_store: Option<usize>,
 }
 
@@ -49,6 +49,7 @@ impl Folder {
         self.fold_result(&mut instruction);
         let position = self.code.len();
         match result(&instruction) {
+            _ if counts(&instruction) => self.last_store = Some(position),
             None => self.run_start = position + 1,
             Some(result) => match temp(result) {
                 Some(value) => self.values[value].last_write = Some(position),
@@ -67,8 +68,9 @@ impl Folder {
         if is_unsetting(maker) || !components_read(source, slots).without(written(maker)?.1).is_empty() {
             return None;
         }
-        let is_fixed =
-            |source: &Operand| !matches!(source.file, File::Temp | File::IndexableTemp | File::Uav);
+        let is_fixed = |source: &Operand| {
+            !matches!(source.file, File::Temp | File::IndexableTemp | File::Uav | File::GroupShared)
+        };
         let is_unchanged = |source: &Operand| {
             is_fixed(source)
                 || temp(source).map_or(self.last_store, |value| self.values[value].last_write)
@@ -124,8 +126,12 @@ impl Folder {
 
     fn fold_sources(&mut self, instruction: &mut Instruction) {
         let (opcode, slots) = (instruction.opcode, slots(instruction));
+        let takes_floats =
+            opcode == Opcode::Mov || opcode.form().reads == Data::Float && !is_access(instruction);
         for source in &mut instruction.operands[opcode.form().destinations..] {
-            if let Some(new) = self.maker(source, slots).and_then(|maker| as_source(maker, source, opcode)) {
+            if let Some(new) =
+                self.maker(source, slots).and_then(|maker| as_source(maker, source, opcode, takes_floats))
+            {
                 self.replace(source, new);
             }
         }
@@ -179,11 +185,10 @@ fn through(reader: &Operand, source: &Operand) -> Operand {
 }
 
 /// What can stand for `reader` in an instruction with this opcode, if `maker` only moves or negates.
-fn as_source(maker: &Instruction, reader: &Operand, opcode: Opcode) -> Option<Operand> {
+fn as_source(maker: &Instruction, reader: &Operand, opcode: Opcode, takes_floats: bool) -> Option<Operand> {
     use Opcode::*;
     let [source] = maker.sources() else { return None };
     let mut source = through(reader, source);
-    let takes_floats = opcode == Mov || opcode.form().reads == Data::Float;
     match maker.opcode {
         Mov if takes_floats || !has_modifier(&source) => {}
         INeg if matches!(opcode, IAdd | IMul | IMin | IMax) => source = negated(source),

@@ -1,7 +1,8 @@
 //! What the back end's instructions read and write.
 //!
-//! All of them work slot by slot and have at most one result. A source that is one word, such as an address,
-//! selects its component, so it is the same in every slot.
+//! Each has at most one result, and works slot by slot. A source that is one word, such as an index, selects its
+//! component, so it is the same in every slot. In the use of a resource, only the swizzle on that resource goes with
+//! the result's slots; the other sources are read whole.
 
 use hlslsmith_ir::{Mask, Swizzle};
 use hlslsmith_tpf::{Components, File, Instruction, Opcode, Operand};
@@ -56,7 +57,25 @@ pub(super) fn written(instruction: &Instruction) -> Option<(usize, Mask)> {
 
 /// The slots of its sources that an instruction uses.
 pub(super) fn slots(instruction: &Instruction) -> Mask {
+    if is_access(instruction) { Mask::first(4) } else { result_slots(instruction) }
+}
+
+fn result_slots(instruction: &Instruction) -> Mask {
     result(instruction).map_or(Mask::X, |result| Mask(result.components.mask()))
+}
+
+fn is_resource(operand: &Operand) -> bool {
+    matches!(operand.file, File::Resource | File::Uav | File::GroupShared)
+}
+
+pub(super) fn is_access(instruction: &Instruction) -> bool {
+    instruction.operands.iter().any(is_resource)
+}
+
+/// Whether it changes memory as well as giving a result.
+pub(super) fn counts(instruction: &Instruction) -> bool {
+    instruction.opcode.is_atomic()
+        || matches!(instruction.opcode, Opcode::ImmAtomicAlloc | Opcode::ImmAtomicConsume)
 }
 
 pub(super) fn components_read(source: &Operand, slots: Mask) -> Mask {
@@ -83,8 +102,10 @@ pub(super) fn indices_mut(instruction: &mut Instruction) -> impl Iterator<Item =
     instruction.operands.iter_mut().filter_map(|operand| operand.indices.last_mut()?.relative.as_deref_mut())
 }
 
+/// Changes the sources whose slots go with those of the result.
 pub(super) fn map_sources(instruction: &mut Instruction, mut change: impl FnMut(Operand) -> Operand) {
-    for source in sources_mut(instruction) {
+    let is_access = is_access(instruction);
+    for source in sources_mut(instruction).iter_mut().filter(|source| !is_access || is_resource(source)) {
         *source = change(std::mem::replace(source, Operand::null()));
     }
 }
@@ -96,11 +117,11 @@ pub(super) fn is_unsetting(instruction: &Instruction) -> bool {
 
 /// Spells sources as fxc does: one word for one result, and nothing new in the slots that are not used.
 pub(super) fn tidy(instruction: &mut Instruction) {
-    let slots = slots(instruction);
+    let slots = result_slots(instruction);
     let first = slots.0.trailing_zeros() as usize;
     let picks = std::array::from_fn(|slot| if slots.contains(slot) { slot } else { first } as u8);
     map_sources(instruction, |source| {
-        if slots == Mask::only(first) && source.file != File::Uav {
+        if slots == Mask::only(first) && !is_resource(&source) {
             selected(source, first)
         } else {
             swizzled(source, picks)

@@ -2,11 +2,13 @@
 
 use hlslsmith_ir::{
     self as ir, ArrayId, Case, Dest, Discard, Label, Mask, Memory, Module, Op, Register, Stmt, Swizzle,
+    Widths,
 };
 use hlslsmith_tpf::{Components, File, Index, Instruction, MAX_NESTING, Opcode, Operand};
 
-use super::declare::Interface;
+use super::doubles::Twins;
 use super::operands::{destination, selected, swizzled, whole};
+use super::varyings::{Home, Signature};
 use super::within;
 use crate::Error;
 
@@ -19,10 +21,11 @@ pub(super) struct Selected {
 }
 
 pub(super) struct Selector<'a> {
-    module: &'a Module,
+    pub(super) module: &'a Module,
+    pub(super) twins: &'a Twins,
     out: Selected,
-    /// The file and number of each IR register.
-    homes: Vec<(File, u32)>,
+    /// Where each IR register is.
+    homes: Vec<Home>,
     /// The `x` register of each array that is in use.
     array_numbers: Vec<Option<u32>>,
     /// What fills the outputs that live elsewhere, since an `o` register cannot be read.
@@ -32,18 +35,25 @@ pub(super) struct Selector<'a> {
 }
 
 /// `body` has no continuing blocks and no fall-through.
-pub(super) fn select(module: &Module, interface: &Interface, body: &[Stmt]) -> Result<Selected, Error> {
+pub(super) fn select(
+    module: &Module,
+    twins: &Twins,
+    inputs: &Signature<'_>,
+    outputs: &Signature<'_>,
+    body: &[Stmt],
+) -> Result<Selected, Error> {
     let values = module.registers.len();
     let mut selector = Selector {
         module,
+        twins,
         out: Selected { code: Vec::new(), values, arrays: Vec::new() },
-        homes: (0..values as u32).map(|number| (File::Temp, number)).collect(),
+        homes: (0..values as u32).map(|number| Home::new(File::Temp, number)).collect(),
         array_numbers: vec![None; module.arrays.len()],
         epilogue: Vec::new(),
         depth: 0,
         innermost_loop: None,
     };
-    selector.place_varyings(interface, body);
+    selector.place_varyings(inputs, outputs, body);
     selector.body(body)?;
     if selector.out.code.last().is_none_or(|last| last.opcode != Opcode::Ret) {
         selector.leave();
@@ -52,27 +62,33 @@ pub(super) fn select(module: &Module, interface: &Interface, body: &[Stmt]) -> R
 }
 
 impl Selector<'_> {
-    fn place_varyings(&mut self, interface: &Interface, body: &[Stmt]) {
-        for (input, home) in self.module.inputs.iter().zip(&interface.input_homes) {
-            self.homes[input.register.0 as usize] = *home;
+    fn place_varyings(&mut self, inputs: &Signature<'_>, outputs: &Signature<'_>, body: &[Stmt]) {
+        for port in &self.module.inputs {
+            self.homes[port.register.0 as usize] = inputs.home(port);
         }
         let mut uses = vec![0usize; self.homes.len()];
         ir::walk(body, &mut |stmt| stmt.reads().for_each(|(register, _)| uses[register.0 as usize] += 1));
         self.module.outputs.iter().for_each(|output| uses[output.register.0 as usize] += 1);
-        for (output, element) in self.module.outputs.iter().zip(&interface.outputs) {
-            let index = output.register.0 as usize;
-            if uses[index] == 1 && self.homes[index].0 == File::Temp {
-                self.homes[index] = (File::Output, element.register);
+        for port in &self.module.outputs {
+            let (index, home) = (port.register.0 as usize, outputs.home(port));
+            if uses[index] == 1
+                && (self.homes[index].file, home.file, home.first) == (File::Temp, File::Output, 0)
+            {
+                self.homes[index] = home;
             } else {
-                let target = destination(File::Output, &[element.register], Mask(element.mask));
-                self.epilogue
-                    .push(Instruction::new(Opcode::Mov, [target, self.source(output.register.into())]));
+                let picks = [0, 1, 2, 3].map(|slot: u8| slot.saturating_sub(home.first));
+                let value = swizzled(self.source(port.register.into()), picks);
+                self.epilogue.push(Instruction::new(Opcode::Mov, [home.output(port.varying.width), value]));
             }
         }
     }
 
     pub(super) fn emit(&mut self, opcode: Opcode, operands: impl Into<Vec<Operand>>) {
-        self.out.code.push(Instruction::new(opcode, operands));
+        self.push(Instruction::new(opcode, operands));
+    }
+
+    pub(super) fn push(&mut self, instruction: Instruction) {
+        self.out.code.push(instruction);
     }
 
     /// The destination for a value of the back end's own.
@@ -83,20 +99,26 @@ impl Selector<'_> {
 
     fn register(&self, register: Register, components: Components) -> Operand {
         match self.homes[register.0 as usize] {
-            (file @ (File::Temp | File::Input | File::Output), number) => {
+            Home { file: file @ (File::Temp | File::Input | File::Output), number, .. } => {
                 Operand::new(file, &[number], components)
             }
-            (file, _) => Operand::new(file, &[], components),
+            Home { file, .. } => Operand::new(file, &[], components),
         }
     }
 
-    fn destination(&self, dest: Dest) -> Operand {
+    pub(super) fn destination(&self, dest: Dest) -> Operand {
         self.register(dest.register, Components::Mask(dest.mask.0))
     }
 
-    fn source(&self, operand: ir::Operand) -> Operand {
+    pub(super) fn source(&self, operand: ir::Operand) -> Operand {
         match operand {
-            ir::Operand::Register(register, swizzle) => self.register(register, components(swizzle)),
+            ir::Operand::Register(register, Swizzle(picks)) => {
+                let first = self.homes[register.0 as usize].first;
+                self.register(
+                    register,
+                    components(Swizzle(picks.map(|component| component.saturating_add(first)))),
+                )
+            }
             ir::Operand::Constant(words) => Operand::vector(words),
             ir::Operand::Unset => Operand::vector([0; 4]),
         }
@@ -125,6 +147,9 @@ impl Selector<'_> {
             Stmt::Compute { op: Op::Copy, dest, args: [ir::Operand::Unset, ..], .. } => {
                 self.emit(Opcode::Mov, [self.destination(*dest), Operand::null()]);
             }
+            Stmt::Compute { op, dest, args, widths, .. } if *widths != Widths::WORD => {
+                self.compute_at(*op, *widths, *dest, args)?
+            }
             Stmt::Compute { op, dest, args, .. } => {
                 self.compute(*op, self.destination(*dest), args.map(|arg| self.source(arg)));
             }
@@ -134,7 +159,10 @@ impl Selector<'_> {
                     self.emit(Opcode::Mov, [element, self.source(*value)]);
                 }
             }
-            Stmt::Store { row, mask, value, .. } => self.store_to_buffer(*row, *mask, *value),
+            Stmt::Access(it) => self.access(it)?,
+            Stmt::Exchange { exchange, dest, args, .. } => self.derivative(*exchange, *dest, args[0]),
+            Stmt::Barrier(barrier) => self.barrier(*barrier),
+            Stmt::Store { .. } => unreachable!("constants are never stored to"),
             Stmt::If { condition, then, otherwise, .. } => self.branch(*condition, then, otherwise)?,
             Stmt::Switch { selector, cases, .. } => self.switch(*selector, cases)?,
             Stmt::Loop(looped) => {
@@ -213,33 +241,12 @@ impl Selector<'_> {
         let (target, components) = (self.destination(dest), components(swizzle));
         let source = match memory {
             Memory::Array(array) => self.element(array, row, components),
-            Memory::Constants => {
-                let rows = self.module.constant_rows;
-                self.index(row, rows).map(|index| indexed(File::ConstantBuffer, 0, index, components))
-            }
-            Memory::Buffer => {
-                let operands = [target, self.scalar(row), Operand::scalar(0), self.buffer(components)];
-                return self.emit(Opcode::LdStructured, operands);
+            Memory::Constants(id) => {
+                let rows = self.module.resource(id).element.len().div_ceil(4) as u32;
+                self.index(row, rows).map(|index| indexed(File::ConstantBuffer, id.0, index, components))
             }
         };
         self.emit(Opcode::Mov, [target, source.unwrap_or_else(|| Operand::vector([0; 4]))]);
-    }
-
-    /// A store writes consecutive words, so a mask with a gap takes two.
-    fn store_to_buffer(&mut self, row: ir::Operand, mut mask: Mask, value: ir::Operand) {
-        while !mask.is_empty() {
-            let first = mask.0.trailing_zeros() as u8;
-            let run = Mask::first((mask.0 >> first).trailing_ones() as u8);
-            let value = swizzled(self.source(value), [0, 1, 2, 3].map(|slot| (slot + first).min(3)));
-            let (buffer, offset) =
-                (self.buffer(Components::Mask(run.0)), Operand::scalar(4 * u32::from(first)));
-            self.emit(Opcode::StoreStructured, [buffer, self.scalar(row), offset, value]);
-            mask = mask.without(Mask(run.0 << first));
-        }
-    }
-
-    fn buffer(&self, components: Components) -> Operand {
-        Operand::new(File::Uav, &[self.module.buffer.map_or(0, |buffer| buffer.slot)], components)
     }
 
     fn element(&mut self, array: ArrayId, row: ir::Operand, components: Components) -> Option<Operand> {
@@ -270,7 +277,7 @@ impl Selector<'_> {
 }
 
 /// A slot that is not used may name a component that does not exist.
-fn components(swizzle: Swizzle) -> Components {
+pub(super) fn components(swizzle: Swizzle) -> Components {
     Components::Swizzle(swizzle.0.map(|component| component.min(3)))
 }
 

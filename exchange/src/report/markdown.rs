@@ -2,12 +2,12 @@
 
 use std::fmt::{self, Formatter};
 
-use hlslsmith_reference::{LANES, SIDE};
+use hlslsmith_machine::{Stage, View};
 
-use super::probes::{Probes, joined};
-use super::{AMBER, SHADER_TEST, code_file, place, summary, wrong_lanes};
+use super::probes::joined;
+use super::{AMBER, CONTENTS, SHADER_TEST, code_file, summary, wrong_rows};
 use hlslsmith_check::disassemble;
-use hlslsmith_check::{Difference, Format, Judgement, Oracle, Shader, Target, Verdict};
+use hlslsmith_check::{Difference, Format, Judgement, Oracle, Scene, Shader, Target, Text, Verdict};
 
 const MOST_LANES: usize = 8;
 const MOST_LOG_LINES: usize = 40;
@@ -16,10 +16,12 @@ pub(super) struct Report<'a> {
     pub(super) shader: &'a Shader,
     pub(super) target: &'a Target,
     pub(super) judgement: &'a Judgement,
-    pub(super) probes: &'a Probes,
+    pub(super) scene: Option<&'a Scene<'a>>,
     /// Why there is no `repro.shader_test`.
     pub(super) no_shader_test: Option<anyhow::Error>,
-    pub(super) has_amber: bool,
+    /// For a driver's fault, whether there is a `repro.amber`.
+    pub(super) amber: Option<anyhow::Result<()>>,
+    pub(super) has_contents: bool,
 }
 
 impl fmt::Display for Report<'_> {
@@ -30,9 +32,13 @@ impl fmt::Display for Report<'_> {
             block(f, "text", message)?;
         }
         f.write_str("## Shader\n\n")?;
-        block(f, "hlsl", self.shader.sources.text())?;
+        block(f, "hlsl", &self.target.text_for(self.shader))?;
         self.steps(f)?;
         self.outcome(f)?;
+        for Text { writer, file, text, .. } in &judgement.texts {
+            writeln!(f, "## What {} wrote to `{file}`\n", plain(writer))?;
+            block(f, file.rsplit('.').next().unwrap_or_default(), text)?;
+        }
         if !judgement.log.trim().is_empty() {
             f.write_str("## What it printed\n\n")?;
             block(f, "text", &ends(&judgement.log))?;
@@ -46,7 +52,7 @@ impl Report<'_> {
     fn steps(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self { shader, target, judgement, .. } = self;
         f.write_str("## To reproduce\n\nSave the shader as `shader.hlsl` and run:\n\n")?;
-        block(f, "sh", &target.commands(shader.program.entry.stage).join("\n"))?;
+        block(f, "sh", &target.commands(shader).join("\n"))?;
         let compiler = [(&target.name, &target.version)].into_iter();
         for (name, version) in compiler.chain(target.via.iter().map(|step| (&step.name, &step.version))) {
             writeln!(f, "- {}: {}", plain(name), plain(version.as_deref().unwrap_or("version unknown")))?;
@@ -59,16 +65,32 @@ impl Report<'_> {
         }
         judgement.notes.iter().try_for_each(|note| writeln!(f, "- Note: {}", plain(&note.to_string())))?;
         writeln!(f)?;
-        if judgement.difference.is_none() && !judgement.blames_driver() {
-            return Ok(());
+        match self.scene {
+            Some(scene) if judgement.difference.is_some() || judgement.blames_driver() => {
+                self.launch(f, scene)
+            }
+            _ => Ok(()),
         }
-        if self.probes.is_compute {
-            write!(f, "Dispatch one group, with the buffer's {LANES} elements set to zero.")?;
-        } else {
-            write!(f, "Draw it over a render target of {SIDE}x{SIDE} pixels.")?;
+    }
+
+    fn launch(&self, f: &mut Formatter<'_>, scene: &Scene<'_>) -> fmt::Result {
+        let (Scene { interface, environment, .. }, [x, y, z]) = (scene, scene.environment.extent);
+        match interface.stage {
+            Stage::Pixel => write!(f, "Draw it over a render target of {x}x{y} pixels")?,
+            Stage::Vertex => write!(f, "Draw {x} vertices")?,
+            Stage::Compute { .. } if [x, y, z] == [1; 3] => write!(f, "Dispatch one group")?,
+            Stage::Compute { .. } => write!(f, "Dispatch {x}x{y}x{z} groups")?,
         }
-        if !self.probes.inputs.is_empty() {
-            write!(f, " Constant buffer 0 holds the 32-bit words `{}`.", joined(&self.probes.inputs, " "))?;
+        if self.has_contents {
+            write!(f, ", with the contents in `{CONTENTS}`")?;
+        } else if interface.result_buffer().is_some() {
+            write!(f, ", with the buffer's {} elements set to zero", scene.site().surface.rows.len())?;
+        }
+        f.write_str(".")?;
+        if !interface.constants().is_empty() {
+            let words = joined(&environment.contents(View(0)).words, " ");
+            let register = interface.resources[0].register.map_or(0, |it| it.number);
+            write!(f, " Constant buffer {register} holds the 32-bit words `{words}`.")?;
         }
         f.write_str("\n\n")
     }
@@ -92,11 +114,15 @@ impl Report<'_> {
     }
 
     fn values(&self, f: &mut Formatter<'_>, difference: &Difference) -> fmt::Result {
-        let is_compute = self.probes.is_compute;
-        let noun = if is_compute { "elements" } else { "pixels" };
-        writeln!(f, "{} of {LANES} {noun} are wrong.\n", difference.lanes.len())?;
+        let Some(scene) = self.scene else { return writeln!(f, "They are in `finding.json`.\n") };
+        let site = scene.site();
+        write!(f, "{} of {} {}", difference.lanes.len(), difference.expected.len(), site.noun())?;
+        if !scene.has_one_result() {
+            write!(f, " of `{}` ({})", site.name(), site.type_name(difference.lane))?;
+        }
+        f.write_str(" are wrong.\n\n")?;
         f.write_str("| Where | Expected | Actual |\n|---|---|---|\n")?;
-        for [place, expected, actual] in wrong_lanes(difference, self.probes).iter().take(MOST_LANES) {
+        for [place, expected, actual] in wrong_rows(difference, site).iter().take(MOST_LANES) {
             writeln!(f, "| {place} | {expected} | {actual} |")?;
         }
         let witnesses: Vec<&str> = self.judgement.oracles.iter().map(|oracle| witness(*oracle)).collect();
@@ -106,8 +132,16 @@ impl Report<'_> {
             self.shader.dialect(),
             witnesses.join(", and by "),
         )?;
-        writeln!(f, "{} should run these lines:\n", place(difference.lane, is_compute))?;
-        block(f, "text", &self.shader.path(&difference.inputs, difference.lane))
+        let row = site.row_name(difference.lane);
+        let Some(path) = self.shader.path(difference) else {
+            return writeln!(f, "{row} has no single invocation behind it in the source.\n");
+        };
+        writeln!(
+            f,
+            "{row} should {} these lines:\n",
+            if scene.has_one_result() { "run" } else { "come from" }
+        )?;
+        block(f, "text", &path)
     }
 
     fn files(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -123,10 +157,18 @@ impl Report<'_> {
                 if self.judgement.blames_driver() { "what the driver was given" } else { "the faulty code" };
             writeln!(f, "- `{name}` is {role}.")?;
         }
-        if self.has_amber {
-            writeln!(f, "- `{AMBER}` runs it with Amber, and needs no compiler: `amber {AMBER}`.")?;
+        if self.has_contents {
+            writeln!(f, "- `{CONTENTS}` has every word that the resources and inputs start with.")?;
         }
-        Ok(())
+        match &self.amber {
+            Some(Ok(())) => {
+                writeln!(f, "- `{AMBER}` runs it with Amber, and needs no compiler: `amber {AMBER}`.")
+            }
+            Some(Err(reason)) => {
+                writeln!(f, "- There is no `{AMBER}`, because {}.", plain(&reason.to_string()))
+            }
+            None => Ok(()),
+        }
     }
 
     fn disassembly(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -1,40 +1,43 @@
 //! What people read and other tools run: the files beside a finding.
 
 mod amber;
+mod contents;
 mod markdown;
 mod probes;
 mod vkd3d;
 
-use hlslsmith_hlsl::Scalar;
-use hlslsmith_oracle::gpu;
-use hlslsmith_reference::{Lane, SIDE};
+use anyhow::Context;
+use hlslsmith_check::{Difference, Format, Judgement, Shader, Site, Target, Verdict};
 
-use hlslsmith_check::{Difference, Format, Judgement, Shader, Target, Verdict, show_lane};
-use probes::number;
-pub use probes::{Probes, joined};
+pub use probes::joined;
 pub use vkd3d::{Spelling, shader_test};
 
 const REPORT: &str = "report.md";
 const SHADER_TEST: &str = "repro.shader_test";
+const CONTENTS: &str = "repro.contents";
 const AMBER: &str = "repro.amber";
+const STALE: &str = "the stored difference does not fit the shader";
 
 /// A finding's bug report, and the tests and the code that it refers to, each with its file name.
 pub fn files(shader: &Shader, target: &Target, judgement: &Judgement) -> Vec<(&'static str, Vec<u8>)> {
     let difference = judgement.difference.as_ref();
-    let probes = Probes::new(shader, difference);
+    let scene = shader.scene(difference);
     let mut files = Vec::new();
     let test = shader_test(shader, difference, Spelling::default());
     let no_shader_test = test.map(|test| files.push((SHADER_TEST, test.into_bytes()))).err();
-    if let Some(code) = &judgement.code {
-        files.extend(code_file(code).map(|name| (name, code.clone())));
-        if judgement.blames_driver()
-            && let Ok(module) = gpu::bind(code, shader.program.entry.stage)
-        {
-            files.push((AMBER, amber::Script { module: &module, probes: &probes }.to_string().into_bytes()));
-        }
-    }
-    let has_amber = files.iter().any(|(name, _)| *name == AMBER);
-    let report = markdown::Report { shader, target, judgement, probes: &probes, no_shader_test, has_amber };
+    let code = judgement.code.as_ref();
+    files.extend(code.and_then(|code| Some((code_file(code)?, code.clone()))));
+    let amber = code.filter(|_| judgement.blames_driver()).map(|code| {
+        let scene = scene.as_ref().context(STALE)?;
+        let script = amber::script(&shader.for_device(code)?, scene, difference)?;
+        files.push((AMBER, script.into_bytes()));
+        Ok(())
+    });
+    let contents = scene.as_ref().map(contents::lines).filter(|lines| !lines.is_empty());
+    let has_contents = contents.is_some();
+    files.extend(contents.map(|lines| (CONTENTS, lines.into_bytes())));
+    let scene = scene.as_ref();
+    let report = markdown::Report { shader, target, judgement, scene, no_shader_test, amber, has_contents };
     files.push((REPORT, report.to_string().into_bytes()));
     files
 }
@@ -43,6 +46,7 @@ fn code_file(code: &[u8]) -> Option<&'static str> {
     Format::of(code).map(|format| match format {
         Format::Tpf => "repro.dxbc",
         Format::Spirv => "repro.spv",
+        Format::Dxil => "repro.dxil",
     })
 }
 
@@ -59,27 +63,12 @@ pub fn summary(target: &Target, judgement: &Judgement) -> String {
     }
 }
 
-pub fn place(lane: usize, is_compute: bool) -> String {
-    if is_compute { format!("Element {lane}") } else { format!("Pixel ({}, {})", lane % SIDE, lane / SIDE) }
-}
-
-/// Where, expected and actual, for each wrong lane that is not like the one before it.
-pub fn wrong_lanes(difference: &Difference, probes: &Probes) -> Vec<[String; 3]> {
-    let show = |lane: &Lane| show_output(lane, probes.scalar, probes.width);
-    let row = |&lane: &usize| {
-        [place(lane, probes.is_compute), show(&difference.expected[lane]), show(&difference.actual[lane])]
-    };
-    let mut rows: Vec<[String; 3]> = difference.lanes.iter().map(row).collect();
+/// Where, expected and actual, for each wrong row that is not like the one before it.
+pub fn wrong_rows(difference: &Difference, site: Site<'_>) -> Vec<[String; 3]> {
+    let Difference { expected, actual, .. } = difference;
+    let describe =
+        |&row: &usize| [site.row_name(row), site.show(row, &expected[row]), site.show(row, &actual[row])];
+    let mut rows: Vec<[String; 3]> = difference.lanes.iter().map(describe).collect();
     rows.dedup_by(|next, first| next[1..] == first[1..]);
     rows
-}
-
-/// A lane as text, with only the components that the output has.
-pub fn show_output(lane: &Lane, scalar: Scalar, width: usize) -> String {
-    let word = |word: &Option<u32>| word.map_or_else(|| "?".into(), |word| number(word, scalar));
-    match lane {
-        Lane::Value(_) if width == 0 => "kept".into(),
-        Lane::Value(words) => words[..width].iter().map(word).collect::<Vec<_>>().join(" "),
-        lane => show_lane(lane, scalar),
-    }
 }

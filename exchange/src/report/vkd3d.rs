@@ -2,19 +2,23 @@
 //!
 //! vkd3d's tests must also pass on Windows, so a case is exported only if fxc would compute the same.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{Result, anyhow, bail, ensure};
-use hlslsmith_hlsl::typed::{Stage, Storage};
-use hlslsmith_hlsl::{Dialect, Scalar, check};
-use hlslsmith_reference::{self as reference, LANES, Lane, SIDE};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use hlslsmith_hlsl::{Case, Dialect, EntryPoint, swap_names};
+use hlslsmith_machine::{
+    Addressing, Contents, Dimension, Filter, Kind, Lane, Place, Placing, Resource, Shape, Slot, Stage, View,
+};
+use hlslsmith_reference::Source;
 
-use super::probes::{Probes, joined};
-use hlslsmith_check::{Difference, Shader};
+use super::STALE;
+use super::probes::{Probes, common_kind, joined, numbers};
+use hlslsmith_check::{Difference, Scene, Shader};
 
 /// The runner reads lines into a buffer of 256 bytes.
 const LONGEST_LINE: usize = 200;
+const WORDS_IN_A_LINE: usize = 12;
 /// What the render target holds before a shader that discards is drawn.
 const BACKGROUND: u16 = 12345;
 
@@ -61,56 +65,80 @@ impl FromStr for Spelling {
 /// A test that a correct compiler passes, on the input set of `difference` or else the shader's first.
 /// An error is the reason that there can be none.
 pub fn shader_test(shader: &Shader, difference: Option<&Difference>, spelling: Spelling) -> Result<String> {
-    let probes = Probes::new(shader, difference);
-    require_same_in_fxc(shader, &probes.inputs)?;
-    ensure!(
-        matches!(probes.width, 0 | 1 | 4),
-        "the runner cannot probe a render target of {} components",
-        probes.width
-    );
-    Ok(Test { shader, probes, spelling }.to_string())
+    let scene = &shader.scene(difference).context(STALE)?;
+    require_same_in_fxc(shader, scene)?;
+    let mut test =
+        Test { shader, scene, spelling, resources: String::new(), probes: Vec::new(), unprobed: Vec::new() };
+    for (probes, number) in Probes::all(scene, difference).into_iter().zip(0..) {
+        match test.address(&probes) {
+            _ if probes.rows.is_empty() => {}
+            Ok(_) => test.probes.push(probes),
+            Err(why) if number == 0 && (difference.is_some() || scene.has_one_result()) => return Err(why),
+            Err(why) => test.unprobed.push(why),
+        }
+    }
+    if !test.probes.is_empty() {
+        if let Some(input) = scene.interface.inputs.iter().find(|input| input.slot.is_filled()) {
+            bail!("the runner's quad has no values for the input `{}`", input.semantic);
+        }
+        for (view, resource, element) in scene.interface.views() {
+            test.resources += &test.section(view, resource, element)?;
+        }
+    }
+    Ok(test.to_string())
 }
 
-fn require_same_in_fxc(shader: &Shader, inputs: &[u32]) -> Result<()> {
-    let program =
-        check(&shader.case.unit, Dialect::Fxc).map_err(|error| anyhow!("fxc refuses it: {error}"))?;
+fn require_same_in_fxc(shader: &Shader, scene: &Scene<'_>) -> Result<()> {
+    ensure!(shader.program.least_model.major < 6, "it needs shader model 6, as wave operations do");
+    let program = shader.case.check(Dialect::Fxc).map_err(|error| anyhow!("fxc refuses it: {error}"))?;
     if let Some(refusal) = program.refusals.first() {
         bail!("fxc refuses it: {}", refusal.message);
     }
-    if shader.obstacle().is_some() {
-        return Ok(());
-    }
-    let own = reference::run(&shader.program, inputs, shader.settings);
-    ensure!(!own.lanes.contains(&Lane::Unfinished), "it does not end");
-    let theirs = reference::run(&program, inputs, reference::Settings::default());
-    let is_same = |(own, theirs): (&Lane, &Lane)| *own == Lane::Undefined || own == theirs;
-    ensure!(own.lanes.iter().zip(&theirs.lanes).all(is_same), "fxc means something else by it");
+    let is_laid_out_alike = program.interface.resources.len() == scene.interface.resources.len();
+    ensure!(is_laid_out_alike, "fxc means something else by it");
+    ensure!(!scene.expected.any(|fates| fates.unfinished & !fates.undefined), "it does not end");
+    let theirs = Source { program: &program, settings: Default::default() }.run(&scene.environment, None);
+    let surfaces = scene.expected.surfaces.iter().zip(&theirs.surfaces);
+    let mut rows = surfaces.flat_map(|(own, theirs)| own.lanes().into_iter().zip(theirs.lanes()));
+    ensure!(
+        rows.all(|(own, theirs)| own == Lane::Undefined || own == theirs),
+        "fxc means something else by it"
+    );
     Ok(())
 }
 
 struct Test<'a> {
     shader: &'a Shader,
-    probes: Probes,
+    scene: &'a Scene<'a>,
     spelling: Spelling,
+    /// Their sections.
+    resources: String,
+    probes: Vec<Probes<'a>>,
+    /// Why other outputs are not checked.
+    unprobed: Vec<anyhow::Error>,
 }
 
 impl fmt::Display for Test<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Without the upper bound the runner also gives it to DXC, which may mean something else by it.
         f.write_str("[require]\nshader model >= 5.0\nshader model < 6.0\n\n")?;
-        let runs = !self.probes.lanes.is_empty();
-        if runs && self.probes.is_compute {
-            self.buffer(f)?;
-        } else if runs {
-            self.render_target(f)?;
+        self.unprobed.iter().try_for_each(|why| writeln!(f, "% Not checked: {why}.\n"))?;
+        let runs = !self.probes.is_empty();
+        f.write_str(&self.resources)?;
+        if runs && self.scene.interface.stage == Stage::Pixel {
+            self.render_targets(f)?;
         }
-        let stage = match self.shader.program.entry.stage {
+        let stage = match self.shader.program.interface.stage {
             Stage::Pixel => "pixel",
             Stage::Vertex => "vertex",
             Stage::Compute { .. } => "compute",
         };
         writeln!(f, "[{}]", self.pair(stage, "shader"))?;
-        self.shader.case.unit.to_string().lines().try_for_each(|line| source_line(f, line))?;
+        let Case { unit, options, .. } = &self.shader.case;
+        // The runner knows no other entry point.
+        swap_names(&unit.to_string(), options.entry_point().name, EntryPoint::MAIN.name)
+            .lines()
+            .try_for_each(|line| source_line(f, line))?;
         if runs { self.commands(f) } else { Ok(()) }
     }
 }
@@ -121,71 +149,164 @@ impl Test<'_> {
         format!("{first}{}{second}", if self.spelling == Spelling::Latest { '-' } else { ' ' })
     }
 
-    fn uav(&self) -> String {
-        let register = self.shader.program.variables.iter().find_map(|variable| match variable.storage {
-            Storage::Buffer(register) => Some(register),
-            _ => None,
-        });
-        self.pair("uav", register.unwrap_or(0))
+    /// Such as `uav 2`.
+    fn register(&self, view: View) -> Result<String> {
+        let (resource, element) = self.scene.interface.resource(view);
+        let name = &resource.name;
+        let register = resource.register.filter(|_| resource.placing != Placing::Open);
+        let register = register.with_context(|| format!("the runner needs a `register` on `{name}`"))?;
+        ensure!(register.space == 0, "the runner has no register space {} for `{name}`", register.space);
+        Ok(self.pair(["cbv", "srv", "uav", "sampler"][resource.class() as usize], register.number + element))
     }
 
-    fn buffer(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "[{}]\nstride 16\nsize (buffer, {LANES})\n", self.uav())?;
-        (0..SIDE).try_for_each(|_| writeln!(f, "{}", joined(&[0; 4 * SIDE], " ")))?;
-        f.write_char('\n')
-    }
-
-    fn render_target(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let channels = if self.probes.width == 1 { "r32" } else { "r32g32b32a32" };
-        let (kind, ty) = match self.probes.scalar {
-            Scalar::Half | Scalar::Float => ("float", "float"),
-            Scalar::Int => ("sint", "int"),
-            Scalar::Bool | Scalar::Uint => ("uint", "uint"),
+    fn section(&self, view: View, resource: &Resource, element: u32) -> Result<String> {
+        let Contents { words, size: [x, y, _], levels, channels, sampler, .. } =
+            self.scene.environment.contents(view);
+        let (name, mut kind) = (resource.element_name(element), Kind::Uint);
+        ensure!(!resource.has_counter, "a test cannot give both words and a counter to `{name}`");
+        let head = match resource.shape {
+            Shape::Constants => {
+                let is_first = view == View(0) && resource.register.is_none_or(|it| it == Default::default());
+                ensure!(is_first, "the runner has only one constant buffer, at b0, and so not `{name}`");
+                return Ok(String::new());
+            }
+            Shape::Structured => {
+                let format = if words.iter().any(|&word| word != 0) { "format r32-uint\n" } else { "" };
+                let stride = resource.element.len();
+                format!("{format}stride {}\nsize (buffer, {})", 4 * stride, words.len() / stride)
+            }
+            Shape::Raw => format!("format r32-typeless\nsize (raw_buffer, {x})"),
+            Shape::Texels {
+                dimension: dimension @ (Dimension::Buffer | Dimension::Plane),
+                is_layered: false,
+            } => {
+                ensure!(*channels != 3, "the runner has no format for the three channels of `{name}`");
+                kind = resource.element[0];
+                let size = if dimension == Dimension::Buffer {
+                    format!("buffer, {x}")
+                } else {
+                    format!("2d, {x}, {y}")
+                };
+                let levels = if *levels > 1 { format!("\nlevels {levels}") } else { String::new() };
+                format!("format {}\nsize ({size}){levels}", format(kind, *channels as usize))
+            }
+            Shape::Sampler { compares: false } => {
+                let filters = sampler.filters.map(|it| if it == Filter::Point { "point" } else { "linear" });
+                let addressing = sampler.addressing.map(|it| match it {
+                    Addressing::Clamp => "clamp",
+                    Addressing::Wrap => "wrap",
+                    Addressing::Mirror => "mirror",
+                    Addressing::Border => "border",
+                });
+                format!("filter {}\naddress {}", filters.join(" "), addressing.join(" "))
+            }
+            shape => bail!("not every runner has a {shape}, such as `{name}`"),
         };
-        writeln!(f, "[{}]\nformat {channels}-{kind}\nsize (2d, {SIDE}, {SIDE})\n", self.pair("rtv", 0))?;
-        if self.probes.has_discards() {
+        let lines: String =
+            words.chunks(WORDS_IN_A_LINE).map(|line| numbers(line, kind, " ") + "\n").collect();
+        Ok(format!("[{}]\n{head}\n\n{lines}\n", self.register(view)?))
+    }
+
+    fn render_targets(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ([x, y, _], mut background) = (self.scene.environment.extent, Vec::new());
+        for output in &self.scene.interface.outputs {
+            let Slot::Target(target) = output.slot else { continue };
+            let format = format(output.kind, if output.width == 1 { 1 } else { 4 });
+            writeln!(f, "[{}]\nformat {format}\nsize (2d, {x}, {y})\n", self.pair("rtv", target))?;
+            background.push((
+                format!("out {}4 c{target} : sv_target{target}", output.kind),
+                format!("    c{target} = {BACKGROUND};\n"),
+            ));
+        }
+        if self.probes.iter().any(Probes::has_discards) {
             // `clear` takes floats, which the runner's back ends convert to integers differently.
             writeln!(f, "% A discarded pixel keeps this value.\n[{}]", self.pair("pixel", "shader"))?;
-            writeln!(f, "{ty}4 main() : sv_target\n{{\n    return {BACKGROUND};\n}}\n\n[test]\ndraw quad\n")?;
+            let (parameters, body): (Vec<_>, String) = background.into_iter().unzip();
+            writeln!(
+                f,
+                "void main({})\n{{\n{body}}}\n\n[test]\ndraw quad\n",
+                parameters.join(",\n        ")
+            )?;
         }
         Ok(())
     }
 
+    /// How a probe names the surface, and the width of its image if it has two dimensions.
+    fn address(&self, Probes { site, .. }: &Probes<'_>) -> Result<(String, Option<usize>)> {
+        let (Scene { interface, environment, .. }, width, name) =
+            (self.scene, site.surface.width, site.name());
+        match site.surface.place {
+            Place::Output(Slot::Target(target)) => {
+                ensure!(
+                    matches!(width, 1 | 4),
+                    "the runner cannot probe a render target of {width} components"
+                );
+                let name = if target == 0 { String::new() } else { self.pair("rtv", target) + " " };
+                Ok((name, Some(environment.extent[0] as usize)))
+            }
+            Place::View(view) => {
+                let resource = interface.resource(view).0;
+                let words = resource.element.len();
+                let has_form = matches!(words, 1 | 4) || words < 4 && self.spelling != Spelling::V1_14;
+                ensure!(has_form, "the runner cannot probe the elements of {words} words in `{name}`");
+                let side = resource.shape.is_texture().then(|| environment.contents(view).size[0] as usize);
+                Ok((self.register(view)? + " ", side))
+            }
+            _ => bail!("a test cannot probe `{name}`"),
+        }
+    }
+
     fn commands(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let probes = &self.probes;
+        let (Scene { interface, environment, .. }, [x, y, z]) = (self.scene, self.scene.environment.extent);
         f.write_str("\n[test]\n")?;
-        for (row, words) in probes.inputs.chunks(4).enumerate() {
+        let constants =
+            if interface.constants().is_empty() { &[][..] } else { &environment.contents(View(0)).words };
+        for (row, words) in constants.chunks(4).enumerate() {
             match self.spelling {
                 Spelling::Latest => writeln!(f, "write cbv-0 ({}) u32({})", 4 * row, joined(words, ", "))?,
                 _ => writeln!(f, "uniform {} uint4 {}", 4 * row, joined(words, " "))?,
             }
         }
-        f.write_str(if probes.is_compute { "dispatch 1 1 1\n" } else { "draw quad\n" })?;
+        match interface.stage {
+            Stage::Compute { .. } => writeln!(f, "dispatch {x} {y} {z}")?,
+            _ => writeln!(f, "draw quad")?,
+        }
+        self.probes.iter().try_for_each(|probes| self.probe(f, probes))
+    }
+
+    fn probe(&self, f: &mut fmt::Formatter<'_>, probes: &Probes<'_>) -> fmt::Result {
+        let (Ok((name, side)), surface) = (self.address(probes), probes.site.surface) else { return Ok(()) };
+        let kind = common_kind(&probes.site.kinds(0)[..surface.width]);
+        let (new, old) = match kind {
+            Kind::Float => ("f32", ""),
+            Kind::Int => ("i32", "i"),
+            Kind::Uint => ("u32", "ui"),
+        };
+        let form = match self.spelling {
+            Spelling::V1_14 => format!("{}{old} ", &"rgba"[..surface.width]),
+            _ => new.into(),
+        };
         let background =
-            if probes.scalar.is_float() { f32::from(BACKGROUND).to_bits() } else { BACKGROUND.into() };
-        for (lane, words) in &probes.lanes {
-            let place = match (probes.is_compute, probes.is_uniform) {
-                (true, _) => format!("{} ({lane})", self.uav()),
-                (false, true) => format!("(0, 0, {SIDE}, {SIDE})"),
-                (false, false) => format!("({}, {})", lane % SIDE, lane / SIDE),
+            if kind == Kind::Float { f32::from(BACKGROUND).to_bits() } else { BACKGROUND.into() };
+        for (row, words) in &probes.rows {
+            let place = match side {
+                None => row.to_string(),
+                Some(side) if probes.is_uniform => format!("0, 0, {side}, {}", surface.rows.len() / side),
+                Some(side) => format!("{}, {}", row % side, row / side),
             };
-            let numbers = probes.numbers(words.as_deref().unwrap_or(&[background; 4][..probes.width]), ", ");
-            writeln!(f, "probe {place} {}({numbers})", self.probe_form())?;
+            let numbers = numbers(words.as_deref().unwrap_or(&[background; 4][..surface.width]), kind, ", ");
+            writeln!(f, "probe {name}({place}) {form}({numbers})")?;
         }
         Ok(())
     }
+}
 
-    fn probe_form(&self) -> String {
-        let (new, old) = match self.probes.scalar {
-            Scalar::Half | Scalar::Float => ("f32", ""),
-            Scalar::Int => ("i32", "i"),
-            Scalar::Bool | Scalar::Uint => ("u32", "ui"),
-        };
-        match self.spelling {
-            Spelling::V1_14 => format!("{}{old} ", &"rgba"[..self.probes.width]),
-            _ => new.into(),
-        }
-    }
+fn format(kind: Kind, channels: usize) -> String {
+    format!(
+        "{}-{}",
+        &"r32g32b32a32"[..3 * channels],
+        if kind == Kind::Int { "sint".into() } else { kind.to_string() }
+    )
 }
 
 /// A `[` in column 0 would start a section, and a `%` a comment.

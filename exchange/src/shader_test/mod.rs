@@ -1,50 +1,41 @@
-//! Runs vkd3d's `.shader_test` files, whose expected values were written by others for Microsoft's compilers.
+//! Runs tests whose expected values were written by others for Microsoft's compilers: vkd3d's `.shader_test` files,
+//! and the `.test` files of LLVM's offload-test-suite.
 //!
-//! A probe passes only if the reference and the code of both back ends, read back and interpreted, all give its
-//! value. Draws are only recorded, and a probe shades just the pixels that it looks at.
+//! Each `Engine` runs the whole test on its own `Memory`: the reference, the code of
+//! each back end, and perhaps the GPU. A result passes only if all of them give it.
 
-mod command;
-mod compute;
 mod device;
-mod draw;
-mod file;
-mod judge;
-mod probe;
-mod qualifier;
-mod resource;
-mod runner;
+mod engine;
+mod memory;
+mod offload;
 mod shader;
-mod target;
-mod words;
+mod vkd3d;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use hlslsmith_compiler::Options;
-use hlslsmith_hlsl::{Dialect, limits};
+use hlslsmith_check::{Checker, Target};
+use hlslsmith_hlsl::limits;
 use serde::Serialize;
 
-use hlslsmith_check::Checker;
-
-#[derive(Clone)]
 #[non_exhaustive]
-pub struct Settings<'a> {
-    /// DXC's dialects take the tests for shader model 6, and the others those for 4.0 to 5.1.
-    pub dialect: Dialect,
-    pub options: Options,
-    /// Also runs the SPIR-V on this checker's device.
-    pub gpu: Option<&'a Checker>,
+pub struct Settings {
+    /// Whose code is judged. Without a dialect, vkd3d's tests are read as fxc does and LLVM's as DXC does.
+    pub target: Target,
+    pub checker: Checker,
+    /// Also runs SPIR-V on the checker's device.
+    pub on_gpu: bool,
 }
 
-impl Default for Settings<'_> {
+impl Default for Settings {
     fn default() -> Self {
-        Self { dialect: Dialect::Fxc, options: Options::default(), gpu: None }
+        Self { target: Target::builtin(None), checker: Checker::new(Default::default()), on_gpu: false }
     }
 }
 
-/// What became of one `probe` line or one shader.
+/// What became of one `probe` line, one shader or one offload test.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Event {
@@ -101,7 +92,7 @@ impl Totals {
     }
 }
 
-pub fn run_file(path: &Path, settings: &Settings<'_>) -> Result<Vec<Event>> {
+pub fn run_file(path: &Path, settings: &Settings) -> Result<Vec<Event>> {
     let (mut bytes, most) = (Vec::new(), limits::SOURCE.maximum);
     let read = File::open(path).and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes));
     read.with_context(|| format!("cannot read {}", path.display()))?;
@@ -109,13 +100,13 @@ pub fn run_file(path: &Path, settings: &Settings<'_>) -> Result<Vec<Event>> {
     run(&path.to_string_lossy(), &String::from_utf8_lossy(&bytes), settings)
 }
 
-/// One event for each probe and each shader. An error means that `text` is not in the format; it starts with `name`.
-pub fn run(name: &str, text: &str, settings: &Settings<'_>) -> Result<Vec<Event>> {
-    let mut runner = runner::Runner::new(name, settings);
-    let sections = file::sections(name, text)?;
-    ensure!(!sections.is_empty(), "{name} has no sections");
-    sections.iter().try_for_each(|section| runner.section(section))?;
-    Ok(runner.events)
+/// One event for each probe and each shader, or one for a whole offload test. An error means that `text` is in neither
+/// format, and then it starts with `name`, or that a compiler could not be run.
+pub fn run(name: &str, text: &str, settings: &Settings) -> Result<Vec<Event>> {
+    if name.ends_with(".test") || crate::offload::Test::is_like(text) {
+        return Ok(vec![offload::run(name, text, settings)?]);
+    }
+    vkd3d::run(name, text, settings)
 }
 
 /// Why something was not run.

@@ -1,146 +1,137 @@
-//! A shader in its three forms, and how each runs a batch of invocations.
+//! A test's shader with its code, and how each engine runs it.
 
-use hlslsmith_compiler::{self as compiler, Options, emit_spirv, emit_tpf, optimize};
-use hlslsmith_hlsl::typed::{Program, Slot, Stage};
-use hlslsmith_hlsl::{self as hlsl, ErrorKind, Sources, Span, StageKind, check_as, parse};
-use hlslsmith_ir::Module;
-use hlslsmith_oracle::{ReadError, interp, read_spirv, read_tpf};
-use hlslsmith_reference::{self as reference, LANES, Lanes, Observer, Outcome};
+use std::sync::Arc;
 
-use super::Settings;
-use super::file::Section;
-use super::probe::Trouble;
+use anyhow::Result;
+use hlslsmith_check::{self as check, Code, Target, Unbuilt, Verdict};
+use hlslsmith_hlsl::{self as hlsl, CompileOptions, Dialect, ErrorKind, Model, Sources, Span};
+use hlslsmith_machine::{Environment, Interface, Lanes, Launch, Observation, Stage, Written, observe};
+use hlslsmith_oracle::Linked;
+use hlslsmith_reference::{Observer, Source};
 
-/// The loop trips that one batch may take in the source.
+use super::engine::{Doubt, Engine, Trouble};
+use super::{Settings, device};
+
+/// The loop trips that 64 invocations may take in the source.
 const FUEL: u64 = 1 << 20;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Engine {
-    Reference,
-    Tpf,
-    Spirv,
+pub(super) struct Shader<'a> {
+    settings: &'a Settings,
+    source: check::Shader,
+    /// For each back end.
+    pub(super) codes: Vec<Result<Code, Failure>>,
 }
 
-impl Engine {
-    pub(super) const ALL: [Self; 3] = [Self::Reference, Self::Tpf, Self::Spirv];
-
-    pub(super) fn name(self) -> &'static str {
-        ["the reference", "the TPF", "the SPIR-V"][self as usize]
-    }
-
-    /// Lanes with enough fuel that compiled code runs out only if it takes far longer than its source.
-    pub(super) fn lanes(self, stage: Stage, uniforms: &[u32], count: usize) -> Lanes {
-        let mut lanes = Lanes::new(stage, uniforms, if self == Self::Reference { FUEL } else { FUEL * 8 });
-        lanes.ignore(u64::MAX.checked_shl(count as u32).unwrap_or(0));
-        lanes
-    }
-}
-
-pub(super) struct Shader {
-    pub(super) program: Program,
-    /// It may be asking for other than linear interpolation, which the typed tree does not record.
-    pub(super) mentions_flat: bool,
-    pub(super) spirv: Vec<u8>,
-    tpf_module: Module,
-    pub(super) spirv_module: Module,
-    zero_init: bool,
-}
-
-/// Why there is no shader.
+/// Why there is no shader, or no code.
+#[derive(Clone)]
 pub(super) enum Failure {
     Refused(ErrorKind, String),
     /// A bug in the compiler.
     Broken(String),
 }
 
-/// How a batch ended.
-pub(super) struct Batch {
-    pub(super) outcome: Outcome<Lanes>,
-    /// Why some lane is undefined in the source.
-    pub(super) doubt: Option<&'static str>,
+/// Some lines of a test's file.
+pub(super) struct Text<'a> {
+    /// The test's file, beside which `#include` looks.
+    pub(super) name: &'a str,
+    pub(super) code: String,
+    /// The number in that file of each line.
+    pub(super) numbers: Vec<usize>,
 }
 
-impl Shader {
-    /// `name` is the test file, beside which `#include` looks.
+pub(super) fn is_dxc(dialect: Dialect) -> bool {
+    dialect.nearest_model(Model::OLDEST) >= Model::new(6, 0)
+}
+
+impl Failure {
+    pub(super) fn reason(&self) -> String {
+        let (Self::Refused(_, why) | Self::Broken(why)) = self;
+        why.clone()
+    }
+}
+
+impl<'a> Shader<'a> {
+    /// An error means that the compiler could not be run.
     pub(super) fn compile(
-        name: &str,
-        section: &Section<'_>,
-        stage: StageKind,
-        settings: &Settings<'_>,
-    ) -> Result<Self, Failure> {
-        let text: String = section.lines.iter().flat_map(|line| [line.text, "\n"]).collect();
-        let mut sources = Sources::new(name, text);
-        let program = parse(&mut sources).and_then(|unit| check_as(&unit, settings.dialect, stage));
+        text: &Text<'_>,
+        options: &CompileOptions,
+        target: &Target,
+        settings: &'a Settings,
+    ) -> Result<Result<Self, Failure>> {
+        let mut sources = Sources::new(text.name, text.code.clone());
+        let source = check::Shader::bare(&mut sources, options, target)?;
         let locate = |error: hlsl::Error| {
-            let line = section.lines.get(sources.line(error.span).0 - 1);
             let is_here = error.span != Span::default() && (error.span.start as usize) < sources.text().len();
-            let place =
-                line.filter(|_| is_here).map_or(String::new(), |line| format!(" (line {})", line.number));
+            let line = text.numbers.get(sources.line(error.span).0 - 1).filter(|_| is_here);
+            let place = line.map_or(String::new(), |line| format!(" (line {line})"));
             Failure::Refused(error.kind, format!("{error}{place}"))
         };
-        let mut shader = Self::build(program.map_err(locate)?, &settings.options, locate)?;
-        shader.mentions_flat = sources.text().contains("nointerpolation");
-        Ok(shader)
+        let mut source = match source {
+            Ok(source) => source,
+            Err(error) => return Ok(Err(locate(error))),
+        };
+        source.settings.fuel = FUEL;
+        let explain = |unbuilt| match unbuilt {
+            Unbuilt::Refused(error) => locate(error),
+            Unbuilt::Judged(Verdict::Rejected, why) => Failure::Refused(ErrorKind::Invalid, why),
+            Unbuilt::Judged(verdict, why) if verdict.is_fault() => {
+                Failure::Broken(format!("{verdict}: {why}"))
+            }
+            Unbuilt::Judged(_, why) => Failure::Refused(ErrorKind::Unsupported, why),
+        };
+        let codes =
+            settings.checker.build(&source, target)?.into_iter().map(|code| code.map_err(explain)).collect();
+        Ok(Ok(Self { settings, source, codes }))
     }
 
-    pub(super) fn build(
-        program: Program,
-        options: &Options,
-        locate: impl Fn(hlsl::Error) -> Failure,
-    ) -> Result<Self, Failure> {
-        let rejected = |error| match error {
-            compiler::Error::Rejected(error) => locate(error),
-            other => Failure::Broken(other.to_string()),
-        };
-        let unread = |engine: Engine| {
-            move |error: ReadError| Failure::Broken(format!("{} cannot be read back: {error}", engine.name()))
-        };
-        let module = optimize(&program, options, &mut |_, _| ()).map_err(rejected)?;
-        let spirv = emit_spirv(&module, options).map_err(rejected)?;
-        Ok(Self {
-            tpf_module: read_tpf(&emit_tpf(&module, options).map_err(rejected)?)
-                .map_err(unread(Engine::Tpf))?,
-            spirv_module: read_spirv(&spirv).map_err(unread(Engine::Spirv))?,
-            program,
-            mentions_flat: false,
-            spirv,
-            zero_init: options.zero_init,
-        })
+    /// The first reason why a back end gave no code. A bug goes before a refusal, and what only one lacks is no reason.
+    pub(super) fn failure(&self) -> Option<&Failure> {
+        let has_code = self.codes.iter().any(Result::is_ok);
+        self.codes
+            .iter()
+            .filter_map(|code| code.as_ref().err())
+            .filter(|it| !(has_code && matches!(it, Failure::Refused(ErrorKind::Unsupported, _))))
+            .min_by_key(|it| !matches!(it, Failure::Broken(_)))
     }
 
-    pub(super) fn run(&self, engine: Engine, lanes: &mut Lanes) -> Result<Batch, Trouble> {
-        let mut first = FirstDoubt { lanes: lanes.awake(), reason: None };
-        let outcome = match engine {
-            Engine::Reference => {
-                let settings = reference::Settings { zero_init: self.zero_init, ..Default::default() };
-                reference::evaluate(&self.program, lanes, settings, Some(&mut first))
-            }
-            Engine::Tpf => interp::evaluate(&self.tpf_module, lanes),
-            Engine::Spirv => interp::evaluate(&self.spirv_module, lanes),
+    pub(super) fn interface(&self) -> &Interface {
+        &self.source.program.interface
+    }
+
+    pub(super) fn run(
+        &self,
+        engine: Engine,
+        environment: Environment,
+        doubt: &mut Option<Doubt>,
+    ) -> Result<Written, Trouble> {
+        let wave = self.interface().teamwork.allowed_sizes().next().unwrap_or(environment.wave);
+        let environment = Arc::new(Environment { wave, ..environment });
+        let number = match engine {
+            Engine::Reference => return self.refer(&environment, doubt),
+            Engine::Code(number) => number,
+            Engine::Gpu => self.codes.len() - 1,
         };
-        match (outcome.unfinished & first.lanes, engine) {
-            (0, _) => Ok(Batch { outcome, doubt: first.reason }),
-            (_, Engine::Reference) => {
-                Err(Trouble::Skip(format!("the shader does not end within {FUEL} loop trips")))
-            }
-            _ => Err(Trouble::Fault("does not end".into())),
+        let code = self.codes[number].as_ref().map_err(|failure| Trouble::Skip(failure.reason()))?;
+        let linked =
+            Linked::new(&code.module, self.interface()).map_err(|error| Trouble::Skip(error.to_string()))?;
+        if engine == Engine::Gpu && self.interface().stage != Stage::Vertex {
+            return device::run(&self.settings.checker, &self.source, code, &linked, &environment);
         }
+        // Code runs out of fuel only if it takes far longer than its source.
+        let run = observe(&linked, &environment, Launch::with_fuel(8 * FUEL));
+        ended(&run).ok_or_else(|| Trouble::Fault("does not end".into()))
+    }
+
+    fn refer(&self, environment: &Arc<Environment>, doubt: &mut Option<Doubt>) -> Result<Written, Trouble> {
+        let mut first = FirstDoubt { lanes: 0, reason: None };
+        let run = Source::watch(&self.source.source(), environment, &mut first);
+        *doubt = doubt.or(first.reason.map(Doubt::Undefined)).or(run.has_raced.then_some(Doubt::Race));
+        ended(&run).ok_or_else(|| Trouble::Skip(format!("the shader does not end within {FUEL} loop trips")))
     }
 }
 
-impl Batch {
-    /// The four words that a lane wrote to an output, if the shader has it.
-    pub(super) fn output(&self, slot: Slot, lane: usize) -> Option<[Option<u32>; 4]> {
-        let (_, values) = self.outcome.outputs.iter().find(|(own, _)| *own == slot)?;
-        let word = |k| values.get(k).filter(|value: &&reference::Value<Lanes>| value.unset >> lane & 1 == 0);
-        Some(std::array::from_fn(|k| word(k).map(|value| value.bits.lane(lane))))
-    }
-}
-
-/// Gives each lane the four words of one input.
-pub(super) fn supply(lanes: &mut Lanes, slot: Slot, count: usize, words: impl Fn(usize) -> [u32; 4]) {
-    let words: [[u32; 4]; LANES] = std::array::from_fn(|lane| words(lane.min(count - 1)));
-    (0..4).for_each(|k| lanes.set_input(slot, k, words.map(|words| words[k])));
+fn ended(run: &Observation) -> Option<Written> {
+    (!run.any(|fates| fates.unfinished)).then(|| run.into())
 }
 
 struct FirstDoubt {
@@ -149,6 +140,10 @@ struct FirstDoubt {
 }
 
 impl Observer<Lanes> for FirstDoubt {
+    fn start(&mut self, _: u32, lanes: u64) {
+        self.lanes = lanes;
+    }
+
     fn undefined(&mut self, _: Span, reason: &'static str, lanes: u64) {
         self.reason = self.reason.or((lanes & self.lanes != 0).then_some(reason));
     }

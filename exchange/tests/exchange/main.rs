@@ -1,9 +1,12 @@
 //! vkd3d's test format, in each of its spellings.
 
+mod offload;
+mod pipeline;
+
 use hlslsmith_exchange::shader_test::Outcome::{self, *};
 use hlslsmith_exchange::shader_test::{Event, Settings, run};
 
-fn events(text: &str, settings: &Settings<'_>) -> Vec<Event> {
+fn events(text: &str, settings: &Settings) -> Vec<Event> {
     // The format gives column 0 a meaning, so the tests' own indentation is taken off.
     run("a.shader_test", &text.replace("\n        ", "\n"), settings).unwrap()
 }
@@ -83,7 +86,7 @@ fn a_planted_fault_fails_a_back_end() {
         probe (0, 0) r (4)";
     let mut settings = Settings::default();
     assert_eq!(events(text, &settings)[1].outcome, Passed);
-    settings.options.faults.push("do-while-continue".parse().unwrap());
+    settings.target.options_mut().unwrap().faults.push("do-while-continue".parse().unwrap());
     assert_eq!(
         events(text, &settings)[1].message.as_deref(),
         Some("the TPF gives (10.0) at (0, 0), not (4.0)")
@@ -103,14 +106,14 @@ fn fail_is_honoured() {
         [pixel shader fail(sm>=4&sm<6) todo]
         float4 main() : sv_target { return 0; }
         [pixel shader fail]
-        float4 main() : sv_target { return ddx(1); }";
+        float4 main() : sv_target { return QuadAny(true); }";
     assert_outcomes(
         text,
         &[
             (Skipped, "must not compile"),
             (CompileMismatch, "`y` is not declared (line 8)"),
             (CompileMismatch, "compiles, but must not"),
-            (CompileSkipped, "derivatives"),
+            (CompileSkipped, "after shader model 6.6"),
         ],
     );
 }
@@ -148,7 +151,7 @@ const VARYINGS_AND_DISCARD: &str = "[rtv 0]
         clear rtv 0 9 9 9 9
         uniform 0 float 2
         draw quad
-        uniform 0 float 12
+        uniform 0 float 0xc
         draw quad
         probe (0, 0, 2, 16) rgba (9, 9, 9, 9)
         probe (2, 0) rgba (-11, 15, 2.5, 2)
@@ -213,7 +216,7 @@ fn what_cannot_be_judged_is_skipped_with_its_reason() {
         uniform 0 int 3
         draw quad
         probe (0, 0) r (5)
-        draw triangle list 3
+        draw 3 control point patch list 3
         uniform 0 int 1
         draw quad
         probe (0, 0) r (5)
@@ -221,10 +224,10 @@ fn what_cannot_be_judged_is_skipped_with_its_reason() {
         draw quad
         if(sm<6) todo probe (0, 0) r (5)
         if(sm>=6) probe (0, 0) r (1)
-        depth less
+        blend on
         probe (0, 0) r (5)";
     let reasons =
-        ["out of range", "does not end", "triangle list", "value for sm>=6", "only for", "`depth` command"];
+        ["out of range", "does not end", "tessellation", "value for sm>=6", "only for", "`blend` command"];
     assert_outcomes(text, &reasons.map(|reason| (Skipped, reason)));
 }
 
@@ -268,4 +271,19 @@ fn mutated_files_never_panic() {
         judged += events.iter().flatten().filter(|event| event.outcome == Passed).count();
     }
     assert!(judged > 100);
+}
+
+#[test]
+fn a_shader_is_read_again_for_the_models_of_a_later_requirement() {
+    let text = "[pixel shader]
+        float x; float4 main() : sv_target { return round(asin(x) * 20000); }
+        [test]
+        draw quad
+        probe (0, 0) r (1)
+        [require]
+        shader model >= 6.0
+        [test]
+        draw quad
+        probe (0, 0) r (0)";
+    assert_outcomes(text, &[PASSED, PASSED]);
 }

@@ -4,6 +4,7 @@
 //! the traits of a known bug will probably only find that bug again. For this to work, removing code from a shader
 //! must not give it a trait: each says that something is there, never that something is missing.
 
+mod resources;
 mod survey;
 
 use std::fmt;
@@ -69,6 +70,19 @@ traits! {
     Floor "floor"  Ceil "ceil"  Trunc "trunc"  Round "round"  Frac "frac"  Sqrt "sqrt"  Exp2 "exp2"  Log2 "log2"
     Sin "sin"  Cos "cos"  CountBits "countbits"  ReverseBits "reversebits"  FirstBitHigh "firstbithigh"
     FirstBitLow "firstbitlow"
+
+    Vertex "vertex"  Varying "input of the user's own"  SeveralTargets "several targets"  Depth "depth output"
+    RawBuffer "byte-address buffer"  TypedBuffer "typed buffer"  Texture "texture"  ResourceArray "array of resources"
+    ResourceArgument "resource as argument"  OutResource "resource as inout argument"
+    ResourceStoreInLoop "resource store in loop"  ResourceLoadInCondition "resource load in loop condition"
+    ResourceStoreInHeader "resource store in loop header"  Measure "GetDimensions"  Sample "sample"  Gather "gather"
+    Compare "texel comparison"  TexelOffset "texel offset"  Counter "buffer counter"
+
+    Matrix "matrix"  StoredMatrix "matrix in a buffer"  Long "64-bit integer"  Short "16-bit number"  Double "double"
+    Minimum "minimum precision"  Method "method"
+
+    Wave "wave operation"  Quad "quad operation"  Derivative "derivative"
+    Shared "shared memory"  Barrier "barrier"  Atomic "atomic"
 }
 
 /// A set of traits, such as `do-while`, `call in iterator` and `>>`. It is stored as a list of their names.

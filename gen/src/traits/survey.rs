@@ -2,19 +2,20 @@
 
 use hlslsmith_hlsl::syntax::{BinaryOp, UnaryOp};
 use hlslsmith_hlsl::typed::{
-    BranchHint, Direction, Expr, ExprKind, FunctionId, Intrinsic, Loop, LoopHint, Program, Stage, Stmt,
-    StmtKind, Storage, SwitchArm, VariableId,
+    Direction, Expr, ExprKind, FunctionId, Intrinsic, Loop, Program, Stmt, StmtKind, Storage, SwitchArm,
+    VariableId,
 };
 use hlslsmith_hlsl::{Scalar, Type};
+use hlslsmith_machine::{BranchHint, Exchange, LoopHint};
 
-use super::Trait;
+use super::{Trait, resources};
 
 /// The statement that has a trait, or `None` for the shader as a whole.
 type Node<'a> = Option<&'a Stmt>;
 
 pub(crate) fn survey<'a>(program: &'a Program, report: &mut dyn FnMut(Trait, Node<'a>)) {
     let mut survey = Survey { program, report };
-    survey.note(None, [(matches!(program.entry.stage, Stage::Compute { .. }), Trait::Compute)]);
+    survey.note(None, resources::of_interface(&program.interface));
     survey.block(&program.statics, Around::default());
     for (index, function) in
         program.functions.iter().enumerate().filter(|(_, function)| !function.is_intrinsic)
@@ -167,8 +168,8 @@ impl<'a> Survey<'a, '_> {
                 (around.loops > 1, Trait::DeepLoop),
                 (around.in_switch, Trait::LoopInSwitch),
                 (around.in_callee, Trait::LoopInCall),
-                (repeat.hint == Some(LoopHint::Unroll), Trait::Unroll),
-                (matches!(repeat.hint, Some(LoopHint::UnrollCount(_))), Trait::UnrollCount),
+                (repeat.hint == Some(LoopHint::Unroll(None)), Trait::Unroll),
+                (matches!(repeat.hint, Some(LoopHint::Unroll(Some(_)))), Trait::UnrollCount),
                 (repeat.hint == Some(LoopHint::Keep), Trait::Keep),
                 (repeat.dependency.is_some(), Trait::Dependency),
             ],
@@ -199,6 +200,16 @@ impl<'a> Survey<'a, '_> {
         }
         let node = around.node;
         self.form(node, expression, usage);
+        if let Some(stores) = resources::stores(expression, usage == Use::Written) {
+            self.note(
+                node,
+                [
+                    (stores && around.loops > 0, Trait::ResourceStoreInLoop),
+                    (stores && (around.in_condition || around.in_iterator), Trait::ResourceStoreInHeader),
+                    (!stores && around.in_condition, Trait::ResourceLoadInCondition),
+                ],
+            );
+        }
         let is_call = matches!(expression.kind, ExprKind::Call(..));
         let is_store =
             matches!(expression.kind, ExprKind::Assign(..) | ExprKind::Compound(..) | ExprKind::Step(..));
@@ -263,6 +274,11 @@ impl<'a> Survey<'a, '_> {
                 ),
                 (output(position).is_some_and(is_static), Trait::OutStatic),
                 (is_aggregate(&argument.ty), Trait::AggregateArgument),
+                (argument.ty.has_resources(), Trait::ResourceArgument),
+                (
+                    output(position).is_some_and(|id| self.program.variables[id.0].ty.has_resources()),
+                    Trait::OutResource,
+                ),
             ],
         );
         if goes_out { Use::Written } else { Use::Read }
@@ -271,17 +287,41 @@ impl<'a> Survey<'a, '_> {
     /// The traits that do not depend on what encloses the expression.
     fn form(&mut self, node: Node<'a>, expression: &'a Expr, usage: Use) {
         let (ty, is_written) = (&expression.ty, usage == Use::Written);
+        let is = |fits: fn(Scalar) -> bool| ty.scalar().is_some_and(fits);
+        let is_stored = |id: VariableId| matches!(self.program.variables[id.0].storage, Storage::Uniform(_));
+        self.note(
+            node,
+            [
+                (ty.matrix().is_some(), Trait::Matrix),
+                (ty.matrix().is_some() && expression.root().is_some_and(is_stored), Trait::StoredMatrix),
+                (is(|it| matches!(it, Scalar::Int64 | Scalar::Uint64)), Trait::Long),
+                (is(|it| it.bytes() == 2), Trait::Short),
+                (is(|it| it == Scalar::Double), Trait::Double),
+                (is(Scalar::is_minimum), Trait::Minimum),
+            ],
+        );
         match &expression.kind {
             ExprKind::Literal(_) | ExprKind::Open(..) => {}
+            ExprKind::Access(access, roles, _) => self.note(node, resources::of_access(*access, roles)),
+            ExprKind::Exchange(Exchange::Derivative { .. }, _) => {
+                self.note(node, [(true, Trait::Derivative)])
+            }
+            ExprKind::Exchange(exchange, _) => {
+                self.note(node, [(exchange.is_of_wave(), Trait::Wave), (!exchange.is_of_wave(), Trait::Quad)])
+            }
+            ExprKind::Atomic(..) => self.note(node, [(true, Trait::Atomic)]),
+            ExprKind::Barrier(_) => self.note(node, [(true, Trait::Barrier)]),
             ExprKind::Variable(id) => {
+                self.note(node, resources::of_type(ty));
                 let storage = &self.program.variables[id.0].storage;
-                let is_uniform = matches!(storage, Storage::Uniform(_));
+                let is_uniform = matches!(storage, Storage::Uniform(_)) && !ty.has_resources();
                 self.note(
                     node,
                     [
                         (is_uniform, Trait::Uniform),
                         (matches!(storage, Storage::Static), Trait::Static),
-                        (matches!(storage, Storage::Buffer(_)) && !is_written, Trait::BufferRead),
+                        (matches!(storage, Storage::Shared), Trait::Shared),
+                        (ty.has_resources() && !is_written, Trait::BufferRead),
                         (matches!(ty, Type::Array(_)) && !is_uniform, Trait::Array),
                         (matches!(ty, Type::Struct(_)), Trait::Struct),
                     ],
@@ -339,8 +379,16 @@ impl<'a> Survey<'a, '_> {
             }
             ExprKind::Step(..) => self.operation(node, Trait::Step, ty),
             ExprKind::Comma(..) => self.note(node, [(true, Trait::Comma)]),
-            ExprKind::Call(..) => {
-                self.note(node, [(true, Trait::Call), (is_aggregate(ty), Trait::AggregateResult)])
+            ExprKind::Call(id, _) => {
+                let is_method = self.program.functions[id.0].is_method;
+                self.note(
+                    node,
+                    [
+                        (true, Trait::Call),
+                        (is_aggregate(ty), Trait::AggregateResult),
+                        (is_method, Trait::Method),
+                    ],
+                )
             }
             ExprKind::Intrinsic(function, _) => self.operation(node, intrinsic(*function), ty),
         }
@@ -380,7 +428,7 @@ impl<'a> Survey<'a, '_> {
     }
 
     fn is_buffer(&self, base: &Expr) -> bool {
-        matches!(base.kind, ExprKind::Variable(id) if matches!(self.program.variables[id.0].storage, Storage::Buffer(_)))
+        base.ty.resource().is_some()
     }
 }
 
@@ -430,7 +478,7 @@ fn binary(op: BinaryOp) -> Trait {
 
 fn intrinsic(function: Intrinsic) -> Trait {
     macro_rules! by_name {
-        ($($name:ident)*) => { match function { $(Intrinsic::$name => Trait::$name,)* } };
+        ($($name:ident)*) => { match function { $(Intrinsic::$name => Trait::$name,)* _ => Trait::Reinterpret } };
     }
     by_name! {
         All Any Reinterpret Abs Min Max Dot Saturate Floor Ceil Trunc Round Frac Sqrt Exp2 Log2 Sin Cos

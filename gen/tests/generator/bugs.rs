@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use hlslsmith_hlsl::{Case, Dialect, Sources, check};
-use hlslsmith_reference::{Lane, Settings, run};
+use hlslsmith_hlsl::{Case, Dialect, Sources};
+use hlslsmith_machine::Lane;
+use hlslsmith_reference::{Settings, run};
 
 #[test]
 fn each_bug_is_defined_and_listed() {
@@ -17,9 +18,10 @@ fn each_bug_is_defined_and_listed() {
         assert!(manual.contains(&format!("(../corpus/bugs/{name})")), "{name} is not listed");
         assert!(text.contains("\n// check: "), "{name} does not say how to check it");
         let case = Case::parse(&mut Sources::new(name, text)).unwrap();
-        let program = check(&case.unit, case.dialect.unwrap_or(Dialect::Fxc)).unwrap();
-        let run = run(&program, case.inputs.first().map_or(&[], Vec::as_slice), Settings::default());
-        assert!(matches!(run.lanes[0], Lane::Value([Some(_), ..])), "{name}: {:?}", run.lanes[0]);
+        let program = case.check(case.dialect.unwrap_or(Dialect::Fxc)).unwrap();
+        let run = run(&program, case.inputs.first().map_or(&[], |set| &set.constants), Settings::default());
+        let first = run.lanes().into_iter().find(|lane| *lane != Lane::Discarded);
+        assert!(matches!(first, Some(Lane::Value([Some(_), ..]))), "{name}: {first:?}");
     }
     assert_eq!(manual.matches("(../corpus/bugs/").count(), shaders.len());
 }

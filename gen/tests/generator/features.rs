@@ -50,11 +50,38 @@ fn forcing_adds_and_removes_a_construct() {
         (Feature::Do, "} while"),
         (Feature::Structs, "struct "),
         (Feature::Typedefs, "typedef "),
+        (Feature::Matrices, "._m"),
         (Feature::LoopAttributes, "[unroll"),
         (Feature::FastOpt, "[fastopt]"),
     ] {
         let count = |on| {
             batch(5, 100, &forcing([(feature, on)])).filter(|case| case.to_string().contains(text)).count()
+        };
+        assert_eq!(count(false), 0, "{feature}");
+        assert!(count(true) >= 5, "{feature}");
+    }
+}
+
+#[test]
+fn forcing_adds_and_removes_a_construct_of_the_newer_language() {
+    for (feature, text) in [
+        (Feature::LongIntegers, "int64_t"),
+        (Feature::ShortNumbers, "int16_t"),
+        (Feature::Doubles, "double"),
+        (Feature::MinimumPrecision, "min16"),
+        (Feature::Precise, "precise "),
+        (Feature::Operators, "operator"),
+        (Feature::Namespaces, "namespace "),
+        (Feature::Templates, "template"),
+        (Feature::Enumerations, "enum "),
+        (Feature::SizeOf, "sizeof("),
+        (Feature::HalfConversions, "f16tof32("),
+        (Feature::PackedBytes, "pack"),
+    ] {
+        let count = |on| {
+            let features = [(Feature::Objects, true), (feature, on)];
+            let options = Options { dialect: Dialect::Dxil2021, ..forcing(features) };
+            batch(5, 80, &options).filter(|case| case.unit.to_string().contains(text)).count()
         };
         assert_eq!(count(false), 0, "{feature}");
         assert!(count(true) >= 5, "{feature}");
@@ -87,8 +114,9 @@ fn what_only_the_dialect_defines_is_written() {
             let off = others.into_iter().chain(tested).map(|other| (other, false));
             let options = Options { dialect: Dialect::Dxc2021, ..forcing(off.chain([(feature, on)])) };
             let is_open = |case: &Case| {
-                check(&case.unit, Dialect::Portable)
-                    .is_ok_and(|program| !is_defined(&program, &case.inputs[0], Settings::default()))
+                check(&case.unit, Dialect::Portable).is_ok_and(|program| {
+                    !is_defined(&program, &case.input_sets(&program)[0], Settings::default())
+                })
             };
             batch(8, 200, &options).filter(is_open).count()
         };
@@ -100,10 +128,28 @@ fn what_only_the_dialect_defines_is_written() {
 #[test]
 fn unset_reads_are_defined_only_by_zeroing() {
     let mut undefined = 0;
-    for case in batch(6, 40, &forcing([(Feature::UnsetReads, true)])) {
-        let (program, inputs) = (accepted(&case), &case.inputs[0]);
+    for case in batch(6, 80, &forcing([(Feature::UnsetReads, true)])) {
+        let program = accepted(&case);
+        let inputs = &case.input_sets(&program)[0];
         assert!(is_defined(&program, inputs, Settings { zero_init: true, ..Settings::default() }), "{case}");
         undefined += u32::from(!is_defined(&program, inputs, Settings::default()));
     }
-    assert!(undefined >= 10, "{undefined}");
+    assert!(undefined >= 16, "{undefined}");
+}
+
+#[test]
+fn lanes_meet_only_where_that_is_defined() {
+    let together = [Feature::Waves, Feature::Derivatives, Feature::SharedMemory, Feature::Atomics];
+    for (feature, text) in together.into_iter().zip(["Wave", "_fine(", "GroupSync", "Interlocked"]) {
+        let count = |on| {
+            let features = together.map(|other| (other, on && other == feature));
+            let options = Options { dialect: Dialect::Dxil2021, ..forcing(features) };
+            batch(9, 30, &options)
+                .inspect(assert_sound)
+                .filter(|case| case.unit.to_string().contains(text))
+                .count()
+        };
+        assert_eq!(count(false), 0, "{feature}");
+        assert!(count(true) >= 10, "{feature}");
+    }
 }

@@ -1,8 +1,8 @@
 //! Any bytes give a valid shader that ends and is defined.
 
 use arbitrary::Unstructured;
-use hlslsmith_gen::{Feature, Options, Size, Stage, generate, seed_bytes};
-use hlslsmith_hlsl::{Dialect, typed};
+use hlslsmith_gen::{Feature, Options, Size, generate, seed_bytes};
+use hlslsmith_hlsl::{Dialect, Inputs, StageKind};
 use hlslsmith_reference::Settings;
 
 use crate::{accepted, assert_sound, batch, is_defined};
@@ -12,13 +12,13 @@ fn every_dialect_size_and_stage_is_sound() {
     let mut seed = 0;
     for &dialect in Dialect::ALL {
         for (size, count) in [(Size::Small, 25), (Size::Medium, 20), (Size::Large, 3)] {
-            for &stage in Stage::ALL {
+            for &stage in StageKind::ALL {
                 seed += 1;
                 for case in
                     batch(seed, count, &Options { size, stage: Some(stage), dialect, ..Options::default() })
                 {
                     assert_sound(&case);
-                    assert_eq!(accepted(&case).entry.stage == typed::Stage::Pixel, stage == Stage::Pixel);
+                    assert_eq!(StageKind::from(accepted(&case).interface.stage), stage);
                 }
             }
         }
@@ -44,11 +44,21 @@ fn integer_shaders_are_defined_for_any_constant_buffer() {
     let mut options = Options::default();
     options.features.force(Feature::Floats, false);
     let mut random = fastrand::Rng::with_seed(2);
-    for case in batch(2, 80, &options) {
+    let wrapping = batch(2, 80, &options).collect::<Vec<_>>();
+    options.dialect = Dialect::Dxil2021;
+    options.features.force(Feature::Signed, true);
+    for case in wrapping.into_iter().chain(batch(2, 80, &options)) {
         let program = accepted(&case);
         let noise = std::array::from_fn(|_| random.u32(..));
-        for inputs in [[0; 12], [u32::MAX; 12], [1 << 31; 12], noise] {
-            assert!(is_defined(&program, &inputs, Settings::default()), "{case}\nnot defined for {inputs:?}");
+        for inputs in [[0; 12], [u32::MAX; 12], [1 << 31; 12], [u32::MAX >> 1; 12], noise] {
+            assert!(
+                is_defined(
+                    &program,
+                    &Inputs { constants: inputs.to_vec(), ..case.shared.clone() },
+                    Settings::default()
+                ),
+                "{case}\nnot defined for {inputs:?}"
+            );
         }
     }
 }

@@ -4,13 +4,15 @@ mod bugs;
 mod features;
 mod guarantees;
 mod power;
+mod resources;
 mod shapes;
 mod traits;
 
 use hlslsmith_gen::{Options, from_seed};
 use hlslsmith_hlsl::typed::Program;
-use hlslsmith_hlsl::{Case, Sources, check};
-use hlslsmith_reference::{Lane, Settings, run};
+use hlslsmith_hlsl::{Case, Inputs, Sources};
+use hlslsmith_machine::{Lane, Surface};
+use hlslsmith_reference::{Settings, Source};
 
 /// Far below the 65,535 trips after which lavapipe gives up on a shader.
 const MOST_TRIPS: u64 = 5000;
@@ -27,25 +29,29 @@ fn accepted(case: &Case) -> Program {
         Case::parse(&mut sources).unwrap_or_else(|error| panic!("{text}\n{}", sources.render(&error)));
     assert_eq!(parsed.to_string(), text);
     let dialect = parsed.dialect.expect("a case names its dialect");
-    let program =
-        check(&parsed.unit, dialect).unwrap_or_else(|error| panic!("{text}\n{}", sources.render(&error)));
+    let program = parsed.check(dialect).unwrap_or_else(|error| panic!("{text}\n{}", sources.render(&error)));
     if let Some(refusal) = program.refusals.first() {
         panic!("{text}\nline {}: {}", sources.line(refusal.span).0, refusal.message);
     }
     program
 }
 
-fn is_defined(program: &Program, inputs: &[u32], settings: Settings) -> bool {
-    let run = run(program, inputs, settings);
-    let is_whole =
-        |lane: &Lane| matches!(lane, Lane::Value([Some(_), Some(_), Some(_), Some(_)]) | Lane::Discarded);
-    run.lanes.iter().all(is_whole) && run.trips <= MOST_TRIPS
+fn is_defined(program: &Program, inputs: &Inputs, settings: Settings) -> bool {
+    let run = Source { program, settings }.run(&program.environment(inputs).unwrap(), None);
+    // The last row of a buffer may be short.
+    let is_known = |surface: &Surface| {
+        surface.lanes().iter().rev().skip(1).all(|lane| match lane {
+            Lane::Value(words) => words[..surface.width].iter().all(Option::is_some),
+            other => *other == Lane::Discarded,
+        })
+    };
+    run.is_whole() && !run.depends_on_order() && run.surfaces.iter().all(is_known) && run.trips <= MOST_TRIPS
 }
 
 fn assert_sound(case: &Case) {
     let program = accepted(case);
     assert!(case.inputs.len() >= 4);
-    for inputs in &case.inputs {
+    for inputs in &case.input_sets(&program) {
         assert!(is_defined(&program, inputs, Settings::default()), "{case}\nnot defined for {inputs:?}");
     }
 }

@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use hlslsmith_gen::{Options, Size, Stage, Stats};
-use hlslsmith_hlsl::{Case, Sources};
+use hlslsmith_gen::{Options, Size, Stats};
+use hlslsmith_hlsl::{Case, Sources, StageKind};
 use hlslsmith_reference::Settings;
 
 use crate::batch;
@@ -27,13 +27,14 @@ fn most_of_a_medium_shader_runs() {
 
 #[test]
 fn sizes_are_as_stated() {
-    for (size, expected) in [(Size::Small, 17..=24), (Size::Medium, 54..=66), (Size::Large, 225..=275)] {
+    for (size, expected) in [(Size::Small, 21..=29), (Size::Medium, 54..=66), (Size::Large, 225..=275)] {
         let texts: Vec<String> = batch(8, 100, &Options { size, ..Options::default() })
             .map(|case| case.unit.to_string())
             .collect();
         let lines: Vec<&str> = texts.iter().flat_map(|text| text.lines()).collect();
         assert!(expected.contains(&(lines.len() / texts.len())), "{size}: {}", lines.len() / texts.len());
-        assert!(lines.iter().filter(|line| line.len() > 140).count() * 50 < lines.len(), "{size}");
+        // The long lines are mostly samples, whose coordinates must stay clear of the edges of texels.
+        assert!(lines.iter().filter(|line| line.len() > 140).count() * 20 < lines.len(), "{size}");
     }
 }
 
@@ -61,7 +62,7 @@ fn stats_tell_what_ran() {
 fn glslang_accepts_portable_shaders() {
     let folder = tempfile::tempdir().unwrap();
     let mut refusals = Vec::new();
-    for case in batch(9, 40, &Options { stage: Some(Stage::Pixel), ..Options::default() }) {
+    for case in batch(9, 40, &Options { stage: Some(StageKind::Pixel), ..Options::default() }) {
         std::fs::write(folder.path().join("case.hlsl"), case.to_string()).unwrap();
         let output = Command::new("glslangValidator")
             .args(["-D", "-V", "-Od", "-S", "frag", "-e", "main", "-o", "case.spv", "case.hlsl"])

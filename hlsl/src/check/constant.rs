@@ -1,5 +1,8 @@
 //! Constant expressions, for array lengths, case labels and attributes. The typed tree keeps them unfolded.
 
+use std::cmp::Ordering;
+
+use hlslsmith_machine::{Operation, Width};
 use smallvec::{SmallVec, smallvec};
 
 use super::Checker;
@@ -10,11 +13,11 @@ use crate::typed::{Expr, ExprKind, Intrinsic};
 use crate::{Scalar, Span, Type};
 
 /// The components of a value.
-pub(super) type Words = SmallVec<[u32; 4]>;
+pub(super) type Words = SmallVec<[u64; 4]>;
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     /// The value of a scalar that must be constant. `what` names it in errors.
-    pub(super) fn constant_integer(&mut self, source: &syntax::Expr, what: &str) -> Result<i64> {
+    pub(super) fn constant_integer(&mut self, source: &'a syntax::Expr, what: &str) -> Result<i64> {
         let outer = self.context.doubt.take();
         let expr = self.expression(source)?;
         // No lane runs a constant, so none can be marked undefined for it.
@@ -22,8 +25,7 @@ impl Checker<'_> {
             return unsupported(&format!("a constant in which {reason}"), source.span);
         }
         match (expr.ty.scalar(), self.fold(&expr).as_deref()) {
-            (Some(Scalar::Uint), Some(&[word])) => Ok(word.into()),
-            (Some(scalar), Some(&[word])) => Ok(convert_word(word, scalar, Scalar::Int).cast_signed().into()),
+            (Some(scalar), Some(&[word])) => Ok(convert_word(word, scalar, Scalar::Int64).cast_signed()),
             _ => invalid(format!("{what} must be a constant scalar"), source.span),
         }
     }
@@ -77,7 +79,7 @@ impl Checker<'_> {
     }
 
     fn fold_joined(&self, operands: &[Expr], ty: &Type) -> Option<Words> {
-        let mut components: SmallVec<[(u32, Scalar); 4]> = SmallVec::new();
+        let mut components: SmallVec<[(u64, Scalar); 4]> = SmallVec::new();
         for operand in operands {
             let scalars = (0..).map(|index| operand.ty.component(index));
             components.extend(self.fold(operand)?.into_iter().zip(scalars));
@@ -88,10 +90,10 @@ impl Checker<'_> {
 
     fn fold_intrinsic(&self, intrinsic: Intrinsic, operands: &[Expr]) -> Option<Words> {
         let (scalar, first) = (operands[0].ty.scalar()?, self.fold(&operands[0])?);
-        let negate = |&word: &u32| unary(UnaryOp::Negate, scalar, word);
+        let negate = |&word: &u64| unary(UnaryOp::Negate, scalar, word);
         let (keeps_first, second) = match intrinsic {
             Intrinsic::Reinterpret => return Some(first),
-            Intrinsic::Abs if scalar == Scalar::Uint => return Some(first),
+            Intrinsic::Abs if !scalar.is_signed() && !scalar.is_float() => return Some(first),
             Intrinsic::Abs => (BinaryOp::Greater, first.iter().map(negate).collect()),
             Intrinsic::Min => (BinaryOp::Less, self.fold(&operands[1])?),
             Intrinsic::Max => (BinaryOp::Greater, self.fold(&operands[1])?),
@@ -103,59 +105,73 @@ impl Checker<'_> {
 }
 
 /// A folded value as an expression.
-pub(super) fn expression_of(words: &[u32], ty: Type, span: Span) -> Expr {
+pub(super) fn expression_of(words: &[u64], ty: Type, span: Span) -> Expr {
     let components = words.iter().enumerate().map(|(index, &word)| literal(word, ty.component(index), span));
     Expr { kind: ExprKind::Construct(components.collect()), ty, span }
 }
 
-pub(super) fn convert_word(word: u32, from: Scalar, to: Scalar) -> u32 {
-    let number = number(word, from);
-    match to {
-        Scalar::Bool => u32::from(number != 0.0),
-        Scalar::Int if from.is_float() => (number as i32).cast_unsigned(),
-        Scalar::Uint if from.is_float() => number as u32,
-        Scalar::Int | Scalar::Uint => word,
-        Scalar::Half | Scalar::Float => (number as f32).to_bits(),
+pub(crate) fn convert_word(bits: u64, from: Scalar, to: Scalar) -> u64 {
+    match (from.is_float(), to) {
+        (true, Scalar::Bool) => (real(bits, from) != 0.0).into(),
+        (false, Scalar::Bool) => (bits != 0).into(),
+        (true, _) if to.is_float() => float(real(bits, from), to),
+        _ => Operation::Convert { from: from.format(), to: to.format() }.apply(bits, 0),
     }
 }
 
-/// Every scalar is exactly some `f64`.
-fn number(word: u32, scalar: Scalar) -> f64 {
-    match scalar {
-        Scalar::Bool | Scalar::Uint => word.into(),
-        Scalar::Int => word.cast_signed().into(),
-        Scalar::Half | Scalar::Float => f32::from_bits(word).into(),
+/// Unlike a device, a compiler keeps denormals.
+fn real(bits: u64, scalar: Scalar) -> f64 {
+    if scalar.width() == Width::Bits32 {
+        f32::from_bits(bits as u32).into()
+    } else {
+        scalar.width().float(bits)
     }
 }
 
-fn unary(op: UnaryOp, scalar: Scalar, word: u32) -> u32 {
-    match op {
-        UnaryOp::Plus => word,
-        UnaryOp::Negate if scalar.is_float() => (-f32::from_bits(word)).to_bits(),
-        UnaryOp::Negate => word.wrapping_neg(),
-        UnaryOp::Not => word ^ 1,
-        UnaryOp::Complement => !word,
+fn float(value: f64, scalar: Scalar) -> u64 {
+    if scalar.width() == Width::Bits32 {
+        (value as f32).to_bits().into()
+    } else {
+        scalar.width().rounded(value)
     }
 }
 
-fn binary(op: BinaryOp, scalar: Scalar, a: u32, b: u32) -> Option<u32> {
-    let (x, y) = (number(a, scalar), number(b, scalar));
-    let float = |value: f64| (value as f32).to_bits();
-    Some(match op {
-        BinaryOp::Less => u32::from(x < y),
-        BinaryOp::LessEqual => u32::from(x <= y),
-        BinaryOp::Greater => u32::from(x > y),
-        BinaryOp::GreaterEqual => u32::from(x >= y),
-        BinaryOp::Equal => u32::from(x == y),
-        BinaryOp::NotEqual => u32::from(x != y),
-        BinaryOp::Add if scalar.is_float() => float(x + y),
-        BinaryOp::Subtract if scalar.is_float() => float(x - y),
-        BinaryOp::Multiply if scalar.is_float() => float(x * y),
-        BinaryOp::Divide if scalar.is_float() => float(x / y),
-        BinaryOp::Remainder if scalar.is_float() => float(x % y),
-        _ if op.is_shift() => exact_binary(op, x as i64, (b % 32).into())? as u32,
-        _ => exact_binary(op, x as i64, y as i64)? as u32,
-    })
+fn unary(op: UnaryOp, scalar: Scalar, bits: u64) -> u64 {
+    scalar.width().ones()
+        & match op {
+            UnaryOp::Plus => bits,
+            UnaryOp::Negate if scalar.is_float() => bits ^ scalar.width().sign(),
+            UnaryOp::Negate => bits.wrapping_neg(),
+            UnaryOp::Not => bits ^ 1,
+            UnaryOp::Complement => !bits,
+        }
+}
+
+fn binary(op: BinaryOp, scalar: Scalar, a: u64, b: u64) -> Option<u64> {
+    let (width, x, y) = (scalar.width(), real(a, scalar), real(b, scalar));
+    let [i, j] =
+        [a, b].map(|bits| if scalar.is_signed() { i128::from(width.signed(bits)) } else { bits.into() });
+    let (order, count) =
+        (if scalar.is_float() { x.partial_cmp(&y) } else { Some(i.cmp(&j)) }, b % u64::from(width.bits()));
+    let bits = match op {
+        BinaryOp::Less => order.is_some_and(Ordering::is_lt).into(),
+        BinaryOp::LessEqual => order.is_some_and(Ordering::is_le).into(),
+        BinaryOp::Greater => order.is_some_and(Ordering::is_gt).into(),
+        BinaryOp::GreaterEqual => order.is_some_and(Ordering::is_ge).into(),
+        BinaryOp::Equal => order.is_some_and(Ordering::is_eq).into(),
+        BinaryOp::NotEqual => order.is_none_or(Ordering::is_ne).into(),
+        BinaryOp::Add if scalar.is_float() => float(x + y, scalar),
+        BinaryOp::Subtract if scalar.is_float() => float(x - y, scalar),
+        BinaryOp::Multiply if scalar.is_float() => float(x * y, scalar),
+        BinaryOp::Divide if scalar.is_float() => float(x / y, scalar),
+        BinaryOp::Remainder if scalar.is_float() => float(x % y, scalar),
+        BinaryOp::Divide => i.checked_div(j)? as u64,
+        BinaryOp::Remainder => i.checked_rem(j)? as u64,
+        BinaryOp::ShiftLeft => a << count,
+        BinaryOp::ShiftRight => (i >> count) as u64,
+        _ => exact_binary(op, a.cast_signed(), b.cast_signed())?.cast_unsigned(),
+    };
+    Some(bits & width.ones())
 }
 
 /// An arithmetic, bitwise or logical operator on 64 bits.

@@ -2,6 +2,7 @@
 
 use super::constant::expression_of;
 use super::conversion::literal;
+use super::fuss::is_constant_buffer;
 use super::modifier::{Modifiers, Site};
 use super::{Binding, Checker, Facts, Symbol, open};
 use crate::error::{Result, invalid, unsupported};
@@ -16,31 +17,38 @@ struct Head {
     is_static: bool,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     /// `buffer` is the `cbuffer` that it stands in, as an index of `constant_buffers`.
-    pub(super) fn global_declaration(&mut self, source: &Declaration, buffer: Option<usize>) -> Result<()> {
-        if let TypeName::RwStructuredBuffer(element) = &source.ty {
-            return self.buffer_declaration(source, element);
-        }
+    pub(super) fn global_declaration(
+        &mut self,
+        source: &'a Declaration,
+        buffer: Option<usize>,
+    ) -> Result<()> {
         let Some(head) = self.head(source, Site::Global)? else { return Ok(()) };
         for declarator in &source.declarators {
-            if self.context.overloads.contains_key(&declarator.name) {
+            if self.space(self.context.space).functions.contains_key(&declarator.name) {
                 return invalid(format!("`{}` is already a function", declarator.name), declarator.span);
             }
             let (id, value) = self.declare(&head, declarator)?;
-            if head.is_static {
+            if source.modifiers.contains(&Modifier::GroupShared) {
+                self.make_shared(id, value.is_some())?;
+            } else if head.is_static {
                 self.make_static(id, value);
             } else {
                 if self.facts[id.0].is_run_time && !self.rules().allows_run_time_default {
                     self.refuse("a uniform whose initialiser is not constant", declarator.span);
                 }
-                self.make_uniform(id, declarator, buffer)?;
+                if is_constant_buffer(&source.ty) {
+                    self.typed_constant_buffer(id, declarator, &source.attributes)?;
+                } else {
+                    self.make_uniform(id, declarator, &source.attributes, buffer)?;
+                }
             }
         }
         Ok(())
     }
 
-    pub(super) fn local_declaration(&mut self, source: &Declaration, out: &mut Vec<Stmt>) -> Result<()> {
+    pub(super) fn local_declaration(&mut self, source: &'a Declaration, out: &mut Vec<Stmt>) -> Result<()> {
         let Some(head) = self.head(source, Site::Local)? else { return Ok(()) };
         for declarator in &source.declarators {
             let span = declarator.span;
@@ -48,6 +56,7 @@ impl Checker<'_> {
                 return invalid("a local variable can have neither a semantic nor a `packoffset`", span);
             }
             let (id, value) = self.declare(&head, declarator)?;
+            self.facts[id.0].is_read_only |= self.rules().declares_as_fxc && is_constant_buffer(&source.ty);
             if head.is_static {
                 let value = value.map(|value| self.hoist(value)).transpose()?;
                 self.make_static(id, value);
@@ -62,10 +71,11 @@ impl Checker<'_> {
     }
 
     /// Deals with a typedef entirely, and then returns `None`.
-    fn head(&mut self, source: &Declaration, site: Site) -> Result<Option<Head>> {
+    fn head(&mut self, source: &'a Declaration, site: Site) -> Result<Option<Head>> {
         let modifiers = Modifiers::new(&source.modifiers, site, source.span)?;
         let is_const = modifiers.has(Modifier::Const) || self.is_const_type(&source.ty);
         let base = self.resolve(&source.ty, source.span)?;
+        let base = self.ordered(base, modifiers, site, source.span)?;
         if source.declarators.is_empty() && !source.modifiers.is_empty() {
             return invalid("these modifiers apply to no variable", source.span);
         }
@@ -77,15 +87,33 @@ impl Checker<'_> {
                 return invalid("a typedef can have neither an initialiser nor a semantic", declarator.span);
             }
             let ty = self.declared_type(&base, declarator)?;
-            let names_itself = matches!(&ty, Type::Struct(record) if record.name == declarator.name);
+            let names_itself = match &source.ty {
+                TypeName::Enum(definition) => definition.name.as_ref() == Some(&declarator.name),
+                _ => {
+                    matches!(&ty, Type::Struct(record) if record.name == declarator.name)
+                        && !matches!(source.ty, TypeName::Path(_))
+                }
+            };
+            let symbol = match &source.ty {
+                TypeName::Named(name) if declarator.dimensions.is_empty() => self.find(None, name).cloned(),
+                _ => None,
+            };
             if !names_itself {
-                self.bind(&declarator.name, Symbol::Type { ty, is_const }, declarator.span)?;
+                let enumeration = symbol.filter(|symbol| matches!(symbol, Symbol::Enumeration(..)));
+                self.bind(
+                    &declarator.name,
+                    enumeration.unwrap_or(Symbol::Type { ty, is_const }),
+                    declarator.span,
+                )?;
             }
         }
         Ok(None)
     }
 
-    fn declare(&mut self, head: &Head, declarator: &Declarator) -> Result<(VariableId, Option<Expr>)> {
+    fn declare(&mut self, head: &Head, declarator: &'a Declarator) -> Result<(VariableId, Option<Expr>)> {
+        if declarator.bits.is_some() {
+            return invalid("only a field can have a width", declarator.span);
+        }
         let (id, value) = match (declarator.dimensions.split_first(), &declarator.initializer) {
             (Some((None, inner)), Some(list)) => {
                 let element = self.with_dimensions(&head.base, inner, declarator.span)?;
@@ -95,9 +123,9 @@ impl Checker<'_> {
             (_, source) => {
                 let ty = self.declared_type(&head.base, declarator)?;
                 let id = self.named_variable(declarator, ty.clone())?;
-                self.binding_mut(&declarator.name).doubt = Some("a variable is used in its own initialiser");
+                self.doubt_name(&declarator.name, Some("a variable is used in its own initialiser"));
                 let value = source.as_ref().map(|source| self.initializer(source, &ty)).transpose()?;
-                self.binding_mut(&declarator.name).doubt = None;
+                self.doubt_name(&declarator.name, None);
                 (id, value)
             }
         };
@@ -105,12 +133,13 @@ impl Checker<'_> {
             is_read_only: head.is_const,
             is_run_time: value.as_ref().is_some_and(|value| self.is_run_time(value)),
             is_stored_to: self.facts[id.0].is_stored_to,
+            is_temporary: false,
             value: value.as_ref().filter(|_| head.is_const).and_then(|value| self.fold(value)),
         };
         Ok((id, value.map(|value| self.settle(value))))
     }
 
-    pub(super) fn initializer(&mut self, source: &syntax::Expr, ty: &Type) -> Result<Expr> {
+    pub(super) fn initializer(&mut self, source: &'a syntax::Expr, ty: &Type) -> Result<Expr> {
         if let syntax::ExprKind::List(_) = source.kind {
             let values = self.flatten(source)?;
             return self.join(values, ty.clone(), source.span);
@@ -119,10 +148,10 @@ impl Checker<'_> {
         self.implicit(value, ty)
     }
 
-    fn array_of_list(&mut self, element: Type, list: &syntax::Expr) -> Result<Expr> {
+    fn array_of_list(&mut self, element: Type, list: &'a syntax::Expr) -> Result<Expr> {
         let values = self.flatten(list)?;
-        let given: usize = values.iter().map(|value| value.ty.size()).sum();
-        let length = given.div_ceil(element.size()).max(1);
+        let given: usize = values.iter().map(|value| self.listed_size(&value.ty)).sum();
+        let length = given.div_ceil(self.listed_size(&element).max(1)).max(1);
         let ty = self.array(element, length, list.span)?;
         match list.kind {
             syntax::ExprKind::List(_) => self.join(values, ty, list.span),
@@ -131,7 +160,7 @@ impl Checker<'_> {
     }
 
     /// Inner braces mean nothing.
-    fn flatten(&mut self, source: &syntax::Expr) -> Result<Vec<Expr>> {
+    fn flatten(&mut self, source: &'a syntax::Expr) -> Result<Vec<Expr>> {
         let (mut values, mut pending) = (Vec::new(), vec![source]);
         while let Some(next) = pending.pop() {
             match &next.kind {
@@ -144,7 +173,7 @@ impl Checker<'_> {
 
     fn make_static(&mut self, id: VariableId, value: Option<Expr>) {
         let Variable { ty, span, .. } = self.variables[id.0].clone();
-        let zero = (value.is_none() && self.rules().zeroes_statics)
+        let zero = (value.is_none() && self.rules().zeroes_statics && !ty.has_resources())
             .then(|| self.convert(literal(0, Scalar::Int, span), &ty));
         if let Some(zero) = zero.as_ref().filter(|_| self.facts[id.0].is_read_only) {
             self.facts[id.0].value = self.fold(zero);
@@ -161,6 +190,7 @@ impl Checker<'_> {
                 (Storage::Local, Facts { value: Some(words), .. }) => {
                     *expr = expression_of(words, expr.ty.clone(), expr.span);
                 }
+                (Storage::Local, Facts { is_temporary: true, .. }) => {}
                 (Storage::Local, _) => local = Some(expr.span),
                 (_, facts) => depends_on_time |= !facts.is_read_only,
             },
@@ -192,27 +222,10 @@ impl Checker<'_> {
         Ok(VariableId(self.variables.len() - 1))
     }
 
-    pub(super) fn named_variable(&mut self, declarator: &Declarator, ty: Type) -> Result<VariableId> {
+    pub(super) fn named_variable(&mut self, declarator: &'a Declarator, ty: Type) -> Result<VariableId> {
         let Declarator { name, span, .. } = declarator;
         let variable = self.new_variable(name, ty, *span)?;
         self.bind(name, Symbol::Variable(Binding { variable, is_leftover: false, doubt: None }), *span)?;
         Ok(variable)
-    }
-
-    pub(super) fn bind(&mut self, name: &Name, symbol: Symbol, span: Span) -> Result<()> {
-        match self.context.names.get_here(name) {
-            None | Some(Symbol::Variable(Binding { is_leftover: true, .. })) => {
-                self.context.names.declare(name, symbol);
-                Ok(())
-            }
-            Some(_) => invalid(format!("`{name}` is already declared in this scope"), span),
-        }
-    }
-
-    fn binding_mut(&mut self, name: &str) -> &mut Binding {
-        match self.context.names.get_mut(name) {
-            Some(Symbol::Variable(binding)) => binding,
-            _ => unreachable!("the variable has just been declared"),
-        }
     }
 }

@@ -1,9 +1,12 @@
 //! The call graph: no recursion, a bounded depth and size, and what the entry point reaches.
 
+use hlslsmith_machine::{Access, Role, Stage};
+
 use super::Checker;
-use crate::error::{Result, invalid};
-use crate::typed::{Entry, Expr, ExprKind, Function, FunctionId, Stage, Stmt, StmtKind};
-use crate::{Span, limits};
+use super::team::Team;
+use crate::error::{Result, invalid, unsupported};
+use crate::typed::{Expr, ExprKind, Function, FunctionId, Stmt, StmtKind, Storage, VariableId};
+use crate::{Span, Type, limits};
 
 struct Call {
     callee: FunctionId,
@@ -72,21 +75,43 @@ pub(super) fn callees_first(functions: &[Function]) -> Result<Vec<FunctionId>> {
     Ok(order)
 }
 
+/// What the code that can run does.
+#[derive(Default)]
+pub(super) struct Reach {
+    /// For each variable.
+    pub(super) used: Vec<bool>,
+    /// The type of each buffer whose counter is used, with its global variable if that is plain to see.
+    pub(super) counted: Vec<(Option<VariableId>, Type)>,
+    pub(super) takes_derivatives: bool,
+    pub(super) team: Team,
+    pub(super) discards: bool,
+}
+
 impl Checker<'_> {
-    /// Checks the code that can run, and says for each variable whether that code uses it.
-    pub(super) fn reachable(&self, entry: &Entry) -> Result<Vec<bool>> {
-        let (mut used, mut reached) = (vec![false; self.variables.len()], vec![false; self.functions.len()]);
-        let mut pending: Vec<&Stmt> =
-            self.statics.iter().chain(&self.functions[entry.function.0].body).collect();
+    /// Also checks that code.
+    pub(super) fn reachable(&self, entry: FunctionId, stage: Stage) -> Result<Reach> {
+        let mut reach = Reach { used: vec![false; self.variables.len()], ..Reach::default() };
+        let mut reached = vec![false; self.functions.len()];
+        let is_global = |id: &VariableId| matches!(self.variables[id.0].storage, Storage::Uniform(_));
+        let mut pending: Vec<&Stmt> = self.statics.iter().chain(&self.functions[entry.0].body).collect();
         while let Some(statement) = pending.pop() {
-            if matches!(statement.kind, StmtKind::Discard) && entry.stage != Stage::Pixel {
+            if matches!(statement.kind, StmtKind::Discard) && stage != Stage::Pixel {
                 return invalid("only a pixel shader can discard", statement.span);
             }
             pending.extend(statement.children());
+            reach.discards |= matches!(statement.kind, StmtKind::Discard);
             let mut calls = Vec::new();
             for root in statement.expressions() {
+                root.walk(&mut |expr| reach.team.note(expr, &self.variables));
                 root.walk(&mut |expr| match expr.kind {
-                    ExprKind::Variable(id) => used[id.0] = true,
+                    ExprKind::Variable(id) => reach.used[id.0] = true,
+                    ExprKind::Access(Access::Increment | Access::Decrement, _, ref arguments) => {
+                        reach.counted.push((arguments[0].root().filter(is_global), arguments[0].ty.clone()));
+                    }
+                    ExprKind::Access(Access::Sample, ref roles, _) => {
+                        reach.takes_derivatives |=
+                            !roles.iter().any(|(role, _)| matches!(role, Role::Level | Role::Across));
+                    }
                     ExprKind::Call(id, _) if !std::mem::replace(&mut reached[id.0], true) => {
                         calls.push((id, expr.span))
                     }
@@ -94,6 +119,10 @@ impl Checker<'_> {
                 });
             }
             for (FunctionId(callee), span) in calls {
+                if FunctionId(callee) == entry {
+                    return unsupported("calls of the entry point before it runs", span);
+                }
+                self.signatures[callee].obstacle.clone().map_or(Ok(()), Err)?;
                 if self.signatures[callee].source.body.is_none() {
                     return invalid(
                         format!("`{}` is declared but never defined", self.functions[callee].name),
@@ -103,6 +132,6 @@ impl Checker<'_> {
                 pending.extend(&self.functions[callee].body);
             }
         }
-        Ok(used)
+        Ok(reach)
     }
 }

@@ -8,6 +8,9 @@ use crate::typed::Expr;
 impl Checker<'_> {
     /// Gives operands the precision that they have in common: a `half` stays one only among its like and literals.
     pub(super) fn meet_half(&mut self, operands: &mut [(&syntax::Expr, &mut Expr)]) {
+        if self.meet_sized(operands) {
+            return;
+        }
         let has = |scalar| operands.iter().any(|(_, operand)| operand.ty.scalar() == Some(scalar));
         if !has(Scalar::Half) || operands.iter().any(|(_, operand)| operand.ty.scalar().is_none()) {
             return;
@@ -43,7 +46,7 @@ impl Checker<'_> {
         // The right side first, because chains of operators grow to the left.
         let both = |left, right| Some(self.literal_type(right)?.max(self.literal_type(left)?));
         match &source.kind {
-            ExprKind::Literal(Literal::Int { .. }) => Some(Scalar::Int),
+            ExprKind::Literal(Literal::Int { .. } | Literal::Huge(_)) => Some(Scalar::Int),
             ExprKind::Literal(Literal::Float(_)) => Some(Scalar::Float),
             ExprKind::Unary(UnaryOp::Not, _) => None,
             ExprKind::Unary(_, value) | ExprKind::Comma(_, value) | ExprKind::Member(value, _) => {
@@ -51,7 +54,7 @@ impl Checker<'_> {
             }
             ExprKind::Binary(op, ..) if op.is_comparison() || op.is_logical() => None,
             ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right) => both(left, right),
-            ExprKind::Call(name, arguments) if !self.context.overloads.contains_key(name) => {
+            ExprKind::Call(name, arguments) if self.overloads(None, name).is_empty() => {
                 let greatest = |so_far: Scalar, next| Some(so_far.max(self.literal_type(next)?));
                 let values = arguments.get(usize::from(name == "select")..)?;
                 let common = values.iter().try_fold(Scalar::Int, greatest)?;

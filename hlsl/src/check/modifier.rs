@@ -1,7 +1,9 @@
 //! Which modifiers may stand where, and together.
 
+use hlslsmith_machine::Interpolation;
+
 use crate::Span;
-use crate::error::{Result, invalid};
+use crate::error::{Result, invalid, unsupported};
 use crate::syntax::Modifier::{self, *};
 use crate::typed::Direction;
 
@@ -21,9 +23,12 @@ pub(super) struct Modifiers<'a>(&'a [Modifier]);
 const EXCLUSIVE: &[(Modifier, Modifier)] = &[
     (Static, Uniform),
     (Static, Extern),
+    (GroupShared, Uniform),
+    (GroupShared, Typedef),
     (Typedef, Static),
     (Typedef, Uniform),
     (Typedef, Extern),
+    (RowMajor, ColumnMajor),
     (InOut, In),
     (InOut, Out),
     (Out, Uniform),
@@ -35,12 +40,12 @@ const EXCLUSIVE: &[(Modifier, Modifier)] = &[
 
 fn is_allowed(modifier: Modifier, site: Site) -> bool {
     match modifier {
-        Precise | Const => true,
+        Precise | Const | GloballyCoherent | RowMajor | ColumnMajor => true,
         Volatile => site != Site::Field,
         Typedef => matches!(site, Site::Global | Site::Local),
         Static => matches!(site, Site::Global | Site::Local | Site::Function),
         Uniform => matches!(site, Site::Global | Site::Parameter),
-        Extern => site == Site::Global,
+        Extern | GroupShared => site == Site::Global,
         Inline | Export => site == Site::Function,
         In | Out | InOut => site == Site::Parameter,
         Linear | Centroid | NoInterpolation | NoPerspective => site != Site::Local,
@@ -50,6 +55,9 @@ fn is_allowed(modifier: Modifier, site: Site) -> bool {
 impl<'a> Modifiers<'a> {
     pub(super) fn new(list: &'a [Modifier], site: Site, span: Span) -> Result<Self> {
         for (index, &modifier) in list.iter().enumerate() {
+            if modifier == GroupShared && site == Site::Parameter {
+                return unsupported("`groupshared` parameters", span);
+            }
             if !is_allowed(modifier, site) {
                 return invalid(format!("`{}` is not allowed here", modifier.spelling()), span);
             }
@@ -68,6 +76,11 @@ impl<'a> Modifiers<'a> {
 
     pub(super) fn has(self, modifier: Modifier) -> bool {
         self.0.contains(&modifier)
+    }
+
+    pub(super) fn interpolation(self) -> Option<Interpolation> {
+        let stated = [(NoInterpolation, Interpolation::Flat), (NoPerspective, Interpolation::NoPerspective)];
+        stated.into_iter().find(|(modifier, _)| self.has(*modifier)).map(|(_, interpolation)| interpolation)
     }
 
     pub(super) fn direction(self) -> Direction {

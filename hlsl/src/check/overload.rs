@@ -2,9 +2,10 @@
 
 use super::Checker;
 use super::call::fits;
-use crate::error::{Result, invalid};
+use super::sized::any_sized;
+use crate::error::{Result, invalid, unsupported};
 use crate::syntax;
-use crate::typed::{Expr, FunctionId};
+use crate::typed::{Expr, FunctionId, Parameter};
 use crate::{Scalar, Span, Type};
 
 /// The conversions that a call needs, counted by kind from the worst to the mildest. Less is a better match.
@@ -26,7 +27,9 @@ impl Cost {
         Self {
             truncations: usize::from(from.size() > to.size()),
             changes_of_kind: usize::from(kind(a) != kind(b)),
-            narrowings: usize::from(b == Scalar::Half && a != b),
+            narrowings: usize::from(
+                b == Scalar::Half && a != b || b.width() < a.width() || b.is_minimum() && a != b,
+            ),
             other_changes: usize::from(a != b || (from.scalar().is_none() && from != to)),
             broadcasts: usize::from(from.size() < to.size()),
         }
@@ -72,27 +75,41 @@ impl Checker<'_> {
     pub(super) fn overload(
         &mut self,
         name: &str,
+        declared: Vec<FunctionId>,
         (sources, arguments): (&[syntax::Expr], &[Expr]),
         has_open_half: bool,
         span: Span,
     ) -> Result<Option<FunctionId>> {
-        let declared = self.context.overloads.get(name).into_iter().flatten().copied();
-        let fitting: Vec<FunctionId> = declared.filter(|&id| self.takes(id, arguments)).collect();
+        let fitting: Vec<FunctionId> = declared.into_iter().filter(|&id| self.takes(id, arguments)).collect();
         if fitting.len() < 2 {
             return Ok(fitting.first().copied());
         }
         let is_microsoft = self.context.typing.literals_adapt == Some(true);
         let costs = |one: &Candidate| if is_microsoft { one.microsoft.clone() } else { one.plain.clone() };
         // What only fxc and DXC find ambiguous still has a plain meaning.
-        let rank = |one: &Candidate| (total(&costs(one)), total(&one.plain));
+        let rank =
+            |one: &Candidate| (total(&costs(one)), total(&one.plain), self.signatures[one.id.0].generality);
         let mut ranked: Vec<_> = fitting.iter().map(|&id| self.candidate(id, sources, arguments)).collect();
         ranked.sort_by_cached_key(rank);
         let (best, others) = (&ranked[0], &ranked[1..]);
-        if rank(best) == rank(&others[0]) {
+        let types =
+            fitting.iter().flat_map(|&id| self.parameter_types(id)).chain(arguments.iter().map(|it| &it.ty));
+        let kind = |one: &Candidate| (total(&one.plain).truncations, total(&one.plain).changes_of_kind);
+        // Only the widths tell two apart, and how compilers rank those is not known here.
+        let hangs_on_widths = any_sized(types) && others.iter().any(|other| kind(other) == kind(best));
+        if hangs_on_widths && rank(best) == rank(&others[0]) {
+            return unsupported("a choice between overloads that differ in width", span);
+        } else if rank(best) == rank(&others[0]) && self.signatures[best.id.0].generality > 0 {
+            return unsupported("a choice between templates that are as general", span);
+        } else if rank(best) == rank(&others[0]) {
             return invalid(format!("this call fits several overloads of `{name}` equally well"), span);
         }
         if !self.rules().allows_literal_of_either_sign
-            && others.iter().any(|other| total(&other.microsoft) == total(&best.microsoft))
+            && !hangs_on_widths
+            && others.iter().any(|other| {
+                self.signatures[other.id.0].generality == 0
+                    && total(&other.microsoft) == total(&best.microsoft)
+            })
         {
             self.refuse("a call that fits several overloads equally well", span);
         }
@@ -101,6 +118,8 @@ impl Checker<'_> {
         let is_half = |ty: &Type| ty.scalar() == Some(Scalar::Half);
         if !is_exact && !self.rules().ranks_overloads {
             self.doubt("several overloads fit, and none exactly");
+        } else if hangs_on_widths && (!is_exact || sources.iter().any(|it| self.literal_type(it).is_some())) {
+            self.doubt("the choice of an overload depends on how widths are ranked");
         } else if others.iter().any(is_better_somewhere) {
             self.doubt("one overload fits some arguments best, and another the rest");
         } else if fitting.iter().any(|&id| {
@@ -113,12 +132,17 @@ impl Checker<'_> {
         Ok(Some(best.id))
     }
 
-    fn parameter_types(&self, id: FunctionId) -> impl Iterator<Item = &Type> {
-        self.functions[id.0].parameters.iter().map(|parameter| &self.variables[parameter.variable.0].ty)
+    /// Without `this`.
+    fn written_parameters(&self, id: FunctionId) -> &[Parameter] {
+        &self.functions[id.0].parameters[usize::from(self.functions[id.0].is_method)..]
+    }
+
+    pub(super) fn parameter_types(&self, id: FunctionId) -> impl Iterator<Item = &Type> {
+        self.written_parameters(id).iter().map(|parameter| &self.variables[parameter.variable.0].ty)
     }
 
     fn takes(&self, id: FunctionId, arguments: &[Expr]) -> bool {
-        let parameters = &self.functions[id.0].parameters;
+        let parameters = self.written_parameters(id);
         let left_out = parameters.len().checked_sub(arguments.len());
         left_out.is_some_and(|count| count <= self.signatures[id.0].defaults.len())
             && (parameters.iter().zip(self.parameter_types(id)).zip(arguments))

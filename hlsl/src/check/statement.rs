@@ -1,11 +1,13 @@
 //! Statements other than `switch`, and the scope of a `for` variable.
 
+use hlslsmith_machine::BranchHint;
+
 use super::attribute::branch_hint;
 use super::conversion::single;
 use super::{Binding, Checker, Symbol};
 use crate::error::{Result, invalid};
 use crate::syntax::{self, StmtKind as Syntax};
-use crate::typed::{BranchHint, Expr, Loop, Stmt, StmtKind};
+use crate::typed::{Expr, Loop, Stmt, StmtKind};
 use crate::{Scalar, Span, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,22 +16,22 @@ pub(super) enum Breakable {
     Switch,
 }
 
-impl Checker<'_> {
-    pub(super) fn statements(&mut self, sources: &[syntax::Stmt]) -> Result<Vec<Stmt>> {
+impl<'a> Checker<'a> {
+    pub(super) fn statements(&mut self, sources: &'a [syntax::Stmt]) -> Result<Vec<Stmt>> {
         let mut out = Vec::with_capacity(sources.len());
         sources.iter().try_for_each(|source| self.statement(source, &mut out))?;
         Ok(out)
     }
 
     /// What an `if` or a loop controls.
-    fn body(&mut self, source: &syntax::Stmt) -> Result<Vec<Stmt>> {
+    fn body(&mut self, source: &'a syntax::Stmt) -> Result<Vec<Stmt>> {
         self.scoped(|checker| match &source.kind {
             Syntax::Block(sources) => checker.statements(sources),
             _ => checker.statements(std::slice::from_ref(source)),
         })
     }
 
-    fn statement(&mut self, source: &syntax::Stmt, out: &mut Vec<Stmt>) -> Result<()> {
+    fn statement(&mut self, source: &'a syntax::Stmt, out: &mut Vec<Stmt>) -> Result<()> {
         self.refuse_repeats(&source.attributes);
         let kind = match &source.kind {
             Syntax::Empty => return Ok(()),
@@ -51,18 +53,18 @@ impl Checker<'_> {
             Syntax::Break => self.jump(StmtKind::Break, source.span),
             Syntax::Continue => self.jump(StmtKind::Continue, source.span),
             Syntax::Discard => Ok(StmtKind::Discard),
-            Syntax::Return(value) => self.return_statement(value.as_ref(), source.span),
+            Syntax::Return(value) => self.return_statement(value.as_ref(), source.span, out),
         }?;
         out.push(Stmt { kind, span: source.span });
         Ok(())
     }
 
-    pub(super) fn full_expression(&mut self, source: &syntax::Expr) -> Result<Expr> {
+    pub(super) fn full_expression(&mut self, source: &'a syntax::Expr) -> Result<Expr> {
         self.expression(source).map(|expr| self.settle(expr))
     }
 
     /// Unlike an assignment, a condition does not truncate a vector.
-    fn condition(&mut self, source: &syntax::Expr) -> Result<Expr> {
+    fn condition(&mut self, source: &'a syntax::Expr) -> Result<Expr> {
         let value = self.expression(source)?;
         single(&value)?;
         let condition = self.convert(value, &Type::Scalar(Scalar::Bool));
@@ -71,10 +73,10 @@ impl Checker<'_> {
 
     fn branch(
         &mut self,
-        source: &syntax::Stmt,
-        condition: &syntax::Expr,
-        then: &syntax::Stmt,
-        otherwise: Option<&syntax::Stmt>,
+        source: &'a syntax::Stmt,
+        condition: &'a syntax::Expr,
+        then: &'a syntax::Stmt,
+        otherwise: Option<&'a syntax::Stmt>,
     ) -> Result<StmtKind> {
         let (hint, jumps_before) = (branch_hint(&source.attributes)?, self.context.jumps);
         let (condition, then) = (self.condition(condition)?, self.body(then)?);
@@ -88,10 +90,10 @@ impl Checker<'_> {
 
     fn repeat(
         &mut self,
-        source: &syntax::Stmt,
-        condition: Option<&syntax::Expr>,
-        iterator: Option<&syntax::Expr>,
-        body: &syntax::Stmt,
+        source: &'a syntax::Stmt,
+        condition: Option<&'a syntax::Expr>,
+        iterator: Option<&'a syntax::Expr>,
+        body: &'a syntax::Stmt,
     ) -> Result<StmtKind> {
         Ok(StmtKind::Loop(Box::new(Loop {
             tests_first: !matches!(source.kind, Syntax::Do { .. }),
@@ -117,7 +119,7 @@ impl Checker<'_> {
     /// Checks a `for` loop in a scope of its own, and then leaks its variables as the dialect says.
     fn with_for_scope(
         &mut self,
-        init: Option<&syntax::Stmt>,
+        init: Option<&'a syntax::Stmt>,
         out: &mut Vec<Stmt>,
         check: impl FnOnce(&mut Self) -> Result<StmtKind>,
     ) -> Result<StmtKind> {
@@ -141,14 +143,14 @@ impl Checker<'_> {
     pub(super) fn variables_here(&self) -> Vec<(syntax::Name, Binding)> {
         let variable = |(name, symbol): (&syntax::Name, &Symbol)| match symbol {
             Symbol::Variable(binding) => Some((name.clone(), *binding)),
-            Symbol::Type { .. } => None,
+            _ => None,
         };
         self.context.names.here().filter_map(variable).collect()
     }
 
     /// Lets a variable outlive its scope. Where that is in doubt, an outer variable of that name still wins.
     pub(super) fn leave_over(&mut self, name: &syntax::Name, mut binding: Binding) {
-        if let (Some(_), Some(Symbol::Variable(outer))) = (binding.doubt, self.context.names.get(name)) {
+        if let (Some(_), Some(Symbol::Variable(outer))) = (binding.doubt, self.find(None, name)) {
             binding.variable = outer.variable;
         }
         self.context.names.declare(name, Symbol::Variable(Binding { is_leftover: true, ..binding }));
@@ -175,12 +177,25 @@ impl Checker<'_> {
         Ok(jump)
     }
 
-    fn return_statement(&mut self, value: Option<&syntax::Expr>, span: Span) -> Result<StmtKind> {
+    fn return_statement(
+        &mut self,
+        value: Option<&'a syntax::Expr>,
+        span: Span,
+        out: &mut Vec<Stmt>,
+    ) -> Result<StmtKind> {
         self.context.jumps += 1;
         match (value, self.context.result.clone()) {
             (None, Type::Void) => Ok(StmtKind::Return(None)),
             (None, result) => invalid(format!("this function must return a `{result}`"), span),
-            (Some(_), Type::Void) => invalid("a `void` function cannot return a value", span),
+            (Some(source), Type::Void) => {
+                let call = self.full_expression(source)?;
+                if call.ty != Type::Void {
+                    return invalid("a `void` function cannot return a value", span);
+                }
+                self.require(self.rules().allows_void_return, "`return` of a `void` call", span);
+                out.push(Stmt { kind: StmtKind::Expr(call), span });
+                Ok(StmtKind::Return(None))
+            }
             (Some(source), result) => {
                 let value = self.expression(source).and_then(|value| self.implicit(value, &result))?;
                 Ok(StmtKind::Return(Some(self.settle(value))))

@@ -2,8 +2,6 @@
 //!
 //! `cli/tests/installed/types.rs` holds the rows of fxc and DXC to those compilers.
 
-use super::Dialect;
-
 /// `None` means that the dialect leaves the question open.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Typing {
@@ -19,49 +17,79 @@ pub(crate) struct Typing {
     pub(crate) search_keeps_sign: Option<bool>,
     /// An arithmetic intrinsic whose arguments are all `bool` works on floats, not on `int`s.
     pub(crate) bools_become_floats: Option<bool>,
+    /// `-Zpr` also turns the elements of a `StructuredBuffer<float4x4>`.
+    pub(crate) flag_orders_elements: Option<bool>,
+    /// A column-major input or output takes a semantic for each column, and not for each row.
+    pub(crate) orders_varyings: Option<bool>,
+    /// `asin` and `acos` are a cubic of the compiler's own, which shader tests probe, and not left to the device.
+    pub(crate) has_rough_angles: bool,
+    /// `(S)x` puts `x` in the word that holds bit-fields. Otherwise it is open whether each of them gets it.
+    pub(crate) cast_fills_words: bool,
+    /// Types of other widths meet each other and literals as in DXC. Otherwise that is open.
+    pub(crate) mixes_widths: bool,
+    /// A literal with no suffix keeps all its digits when it becomes a type of 64 bits. Otherwise it is a `float` first.
+    pub(crate) widens_literals: Option<bool>,
+    /// The words of a minimum-precision uniform are those of its 32-bit type. Otherwise devices differ.
+    pub(crate) widens_minimum_uniforms: bool,
 }
 
-const FXC: Typing = Typing {
+pub(super) const FXC: Typing = Typing {
     literals_adapt: Some(true),
     keeps_half: true,
     reversal_keeps_sign: Some(false),
     search_keeps_sign: Some(false),
     bools_become_floats: Some(true),
+    flag_orders_elements: Some(false),
+    orders_varyings: Some(true),
+    has_rough_angles: true,
+    cast_fills_words: true,
+    mixes_widths: true,
+    widens_literals: Some(false),
+    widens_minimum_uniforms: true,
 };
 
 // vkd3d keeps `bool`s or makes `int`s of them, and may not mean to differ from fxc.
-const VKD3D: Typing = Typing { literals_adapt: Some(false), bools_become_floats: None, ..FXC };
+pub(super) const VKD3D: Typing =
+    Typing { literals_adapt: Some(false), bools_become_floats: None, flag_orders_elements: None, ..FXC };
 
 // Microsoft's reference page has `int firstbithigh(int)`, and glslang follows it.
-const GLSLANG: Typing = Typing {
+pub(super) const GLSLANG: Typing = Typing {
     keeps_half: false,
     reversal_keeps_sign: Some(true),
     search_keeps_sign: Some(true),
     bools_become_floats: Some(false),
+    orders_varyings: Some(false),
+    has_rough_angles: false,
+    mixes_widths: false,
+    widens_literals: None,
     ..VKD3D
 };
 
-const SLANG: Typing = Typing { literals_adapt: None, search_keeps_sign: Some(false), ..GLSLANG };
+pub(super) const SLANG: Typing = Typing { literals_adapt: None, search_keeps_sign: Some(false), ..GLSLANG };
 
-const DXC: Typing = Typing { keeps_half: false, reversal_keeps_sign: Some(true), ..FXC };
+pub(super) const DXIL: Typing = Typing {
+    has_rough_angles: false,
+    keeps_half: false,
+    reversal_keeps_sign: Some(true),
+    flag_orders_elements: Some(true),
+    widens_literals: Some(true),
+    widens_minimum_uniforms: false,
+    ..FXC
+};
 
-const PORTABLE: Typing = Typing {
+pub(super) const DXC: Typing = Typing { orders_varyings: Some(false), cast_fills_words: false, ..DXIL };
+
+pub(super) const PORTABLE: Typing = Typing {
     literals_adapt: None,
     keeps_half: false,
     reversal_keeps_sign: None,
     search_keeps_sign: None,
     bools_become_floats: None,
+    flag_orders_elements: None,
+    orders_varyings: None,
+    cast_fills_words: false,
+    has_rough_angles: false,
+    mixes_widths: false,
+    widens_literals: None,
+    widens_minimum_uniforms: false,
 };
-
-impl Dialect {
-    pub(crate) fn typing(self) -> Typing {
-        match self {
-            Self::Fxc => FXC,
-            Self::Vkd3d | Self::Vkd3d1 => VKD3D,
-            Self::Glslang => GLSLANG,
-            Self::Slang => SLANG,
-            Self::Dxc2018 | Self::Dxc2021 => DXC,
-            Self::Portable => PORTABLE,
-        }
-    }
-}

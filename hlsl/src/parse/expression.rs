@@ -1,14 +1,16 @@
 //! Expressions, from the comma operator down to names and literals.
 
+use super::names::Meaning;
 use super::{Parser, literal, words};
 use crate::Span;
 use crate::error::{Result, unsupported};
 use crate::lexer::TokenKind;
-use crate::syntax::{BinaryOp, Expr, ExprKind, Literal, Step, TypeName, UnaryOp};
+use crate::syntax::{Argument, BinaryOp, Expr, ExprKind, Literal, Method, Step, TypeName, UnaryOp};
 
 impl Parser {
     pub(super) fn expression(&mut self) -> Result<Expr> {
         self.chain(|parser| {
+            let outer = std::mem::take(&mut parser.is_in_angles);
             let mut left = parser.assignment()?;
             while parser.text() == "," {
                 parser.link()?;
@@ -16,6 +18,7 @@ impl Parser {
                 let kind = ExprKind::Comma(Box::new(left), Box::new(parser.assignment()?));
                 left = parser.node(kind, start);
             }
+            parser.is_in_angles = outer;
             Ok(left)
         })
     }
@@ -53,13 +56,18 @@ impl Parser {
         self.chain(|parser| {
             let start = parser.span();
             let mut left = parser.unary()?;
-            while let Some(op) = BinaryOp::from_spelling(parser.text()).filter(|op| op.precedence() > above) {
+            while let Some(op) = parser.binary_operator().filter(|op| op.precedence() > above) {
                 parser.link()?;
                 let right = parser.nested(|parser| parser.binary(op.precedence()))?;
                 left = parser.node(ExprKind::Binary(op, Box::new(left), Box::new(right)), start);
             }
             Ok(left)
         })
+    }
+
+    fn binary_operator(&self) -> Option<BinaryOp> {
+        BinaryOp::from_spelling(self.text())
+            .filter(|op| !self.is_in_angles || !matches!(op, BinaryOp::Greater | BinaryOp::ShiftRight))
     }
 
     fn unary(&mut self) -> Result<Expr> {
@@ -71,6 +79,13 @@ impl Parser {
             ExprKind::Step(Step::PreIncrement, self.operand()?)
         } else if self.eat("--") {
             ExprKind::Step(Step::PreDecrement, self.operand()?)
+        } else if self.eat("sizeof") {
+            let subject = if self.at_cast() {
+                Argument::Type(self.cast_type()?)
+            } else {
+                Argument::Value(*self.operand()?)
+            };
+            ExprKind::SizeOf(Box::new(subject))
         } else if self.at_cast() {
             ExprKind::Cast(self.cast_type()?, self.operand()?)
         } else {
@@ -85,21 +100,14 @@ impl Parser {
 
     /// `(float4(...))` and `(vector<int, 2>(...))` start as casts do.
     fn at_cast(&self) -> bool {
-        self.text() == "("
-            && (self.ahead(1).text == "const"
-                || self.type_end(1).is_some_and(|end| self.ahead(end).text != "("))
+        self.text() == "(" && (self.ahead(1).text == "const" || self.starts_type(1))
     }
 
     fn cast_type(&mut self) -> Result<TypeName> {
         self.expect("(")?;
         self.eat("const");
-        let mut ty = self.type_name()?;
-        for length in self.dimensions()?.into_iter().rev() {
-            let Some(length) = length else { return self.expected("an array type with a length") };
-            ty = TypeName::Array(Box::new(ty), Box::new(length));
-        }
-        self.expect(")")?;
-        Ok(ty)
+        let ty = self.type_with_lengths()?;
+        self.expect(")").map(|()| ty)
     }
 
     fn postfix(&mut self) -> Result<Expr> {
@@ -109,14 +117,23 @@ impl Parser {
             let step = match self.text() {
                 "++" => Some(Step::PostIncrement),
                 "--" => Some(Step::PostDecrement),
-                "." | "[" => None,
+                "." | "[" | "(" => None,
                 _ => return Ok(base),
             };
-            let is_member = self.text() == ".";
+            let (is_member, is_call) = (self.text() == ".", self.text() == "(");
             self.link()?;
             let kind = match step {
                 Some(step) => ExprKind::Step(step, Box::new(base)),
                 None if is_member => self.member(base)?,
+                None if is_call => {
+                    let (name, arguments) = ("operator()".into(), self.separated(")", Self::assignment)?);
+                    ExprKind::Method(Box::new(Method {
+                        object: base,
+                        name,
+                        template_arguments: None,
+                        arguments,
+                    }))
+                }
                 None => {
                     let index = self.expression()?;
                     self.expect("]")?;
@@ -127,11 +144,28 @@ impl Parser {
         }
     }
 
-    fn member(&mut self, base: Expr) -> Result<ExprKind> {
-        if self.ahead(1).text == "(" {
-            return unsupported("methods", self.span());
+    fn member(&mut self, object: Expr) -> Result<ExprKind> {
+        let says_template = self.eat("template");
+        if self.ahead(1).text == "::" {
+            return unsupported("members that are named by a path", self.span());
         }
-        Ok(ExprKind::Member(Box::new(base), self.name("a field or a swizzle")?))
+        let name = if self.text() == "operator" {
+            self.operator_name()?
+        } else {
+            self.name("a field or a swizzle")?
+        };
+        let is_template = says_template || self.names.member("", &name) == Some(&Meaning::FunctionTemplate);
+        let is_angled = self.text() == "<" && (is_template || self.starts_type(1));
+        let template_arguments = if is_angled { self.template_arguments()? } else { None };
+        if self.text() != "(" && !is_angled {
+            return Ok(ExprKind::Member(Box::new(object), name));
+        }
+        Ok(ExprKind::Method(Box::new(Method {
+            object,
+            name,
+            template_arguments,
+            arguments: self.arguments()?,
+        })))
     }
 
     fn primary(&mut self) -> Result<Expr> {
@@ -145,6 +179,9 @@ impl Parser {
             TokenKind::Number => {
                 let literal = literal::number(self.text(), start)?;
                 self.advance();
+                if self.text() == "#" {
+                    return crate::error::unsupported("literals such as `1.#INF`", start);
+                }
                 ExprKind::Literal(literal)
             }
             TokenKind::String => return unsupported("strings", start),
@@ -157,15 +194,32 @@ impl Parser {
     }
 
     fn name_or_call(&mut self) -> Result<ExprKind> {
-        if self.is_type.get(self.text()).is_none() {
-            if words::unsupported_feature(self.text()).is_some() {
+        if self.is_path(0) {
+            if self.text() == "dx" && self.names.get("dx").is_none() {
+                return crate::error::unsupported("the namespace `dx`", self.span());
+            }
+            let path = Box::new(self.path()?);
+            return Ok(if self.text() == "(" {
+                ExprKind::CallPath(path, self.arguments()?)
+            } else {
+                ExprKind::Path(path)
+            });
+        }
+        match self.names.get(self.text()) {
+            Some(Meaning::Unread(reason)) => return Err((**reason).clone()),
+            None if words::unsupported_feature(self.text()).is_some() => {
                 return self.expected("an expression");
             }
-            if self.type_end(0).is_some() {
+            None if self.type_end(0).is_some() => {
                 return Ok(ExprKind::Construct(self.type_name()?, self.arguments()?));
             }
+            _ => {}
         }
-        let name = self.name("an expression")?;
+        let name = match self.text() {
+            "this" => self.word("`this`"),
+            "operator" => self.operator_name(),
+            _ => self.name("an expression"),
+        }?;
         Ok(if self.text() == "(" { ExprKind::Call(name, self.arguments()?) } else { ExprKind::Name(name) })
     }
 

@@ -2,33 +2,44 @@
 
 mod declaration;
 mod expression;
+mod generic;
+mod item;
 mod literal;
+mod names;
+mod record;
+mod resource;
 mod statement;
 mod words;
 
 use rustc_hash::FxHashSet;
 
+use self::names::{Meaning, Names};
+pub(crate) use self::words::{feature_of_constant, is_idle_attribute};
 use crate::error::{Result, invalid, unsupported};
 use crate::lexer::{Lexer, Token, TokenKind};
-use crate::scopes::Scopes;
 use crate::syntax::{Expr, Function, Item, Name, Unit};
-use crate::{Dialect, Error, Sources, Span, limits};
+use crate::{CompileOptions, Dialect, Error, Sources, Span, limits};
 
 /// [`parse_as`] fxc does.
 pub fn parse(sources: &mut Sources) -> std::result::Result<Unit, Error> {
     parse_as(sources, Dialect::Fxc)
 }
 
-/// Preprocesses and parses the main file, adding the files that it includes to `sources`.
+/// [`parse_with`] no options.
 pub fn parse_as(sources: &mut Sources, dialect: Dialect) -> std::result::Result<Unit, Error> {
-    let mut parser = Parser::new(crate::preprocess::preprocess(sources, dialect)?);
-    let mut items = Vec::new();
-    while parser.peek().kind != TokenKind::End {
-        if !parser.eat(";") {
-            items.push(parser.item()?);
-        }
-    }
-    Ok(Unit { items })
+    parse_with(sources, dialect, &CompileOptions::default())
+}
+
+/// Preprocesses and parses the main file, adding the files that it includes to `sources`.
+pub fn parse_with(
+    sources: &mut Sources,
+    dialect: Dialect,
+    options: &CompileOptions,
+) -> std::result::Result<Unit, Error> {
+    let tokens = crate::preprocess::preprocess(sources, dialect, options)?;
+    let mut parser = Parser::new(tokens);
+    let items = parser.items()?;
+    if parser.peek().kind == TokenKind::End { Ok(Unit { items }) } else { parser.expected("a type") }
 }
 
 /// Parses the condition of an `#if`.
@@ -42,7 +53,7 @@ pub(crate) fn lone_expression(tokens: Vec<Token>) -> Result<Expr> {
 pub(crate) fn built_in_function(text: &str, types: &[&str]) -> Function {
     let mut parser =
         Parser::new(Lexer::new(text, 0).map(|token| Token { span: Span::default(), ..token }).collect());
-    types.iter().for_each(|&name| parser.is_type.declare(&name.into(), true));
+    types.iter().for_each(|&name| parser.names.declare(&name.into(), Meaning::Type));
     match parser.item() {
         Ok(Item::Function(function)) => function,
         _ => unreachable!("`{text}` is a function"),
@@ -53,12 +64,21 @@ struct Parser {
     /// Ends with a [`TokenKind::End`].
     tokens: Vec<Token>,
     position: usize,
-    /// Whether each name is a type, which tells the cast `(T)-x` from the subtraction `(t)-x`.
-    is_type: Scopes<bool>,
+    names: Names,
+    /// Counts towards [`limits::IMPORTS`].
+    imported: usize,
+    /// The next struct or function is a template.
+    is_template_head: bool,
+    /// The tokens that have lost a `>`, as they were.
+    halved: Vec<(usize, Name)>,
+    /// A `>` is no operator.
+    is_in_angles: bool,
     /// The names that may follow `struct`.
     structs: FxHashSet<Name>,
     /// The level of the node being parsed.
     depth: usize,
+    /// The structs, namespaces and templates around it.
+    enclosures: usize,
     /// The level of the lowest leaf of the chain being parsed.
     deepest: usize,
 }
@@ -66,13 +86,18 @@ struct Parser {
 impl Parser {
     fn new(mut tokens: Vec<Token>) -> Self {
         let end = tokens.last().map_or(0, |token| token.span.end);
-        tokens.push(Token::new(TokenKind::End, Name::default(), Span { start: end, end }));
+        tokens.push(Token::new(TokenKind::End, Name::default(), Span::new(end, end)));
         Self {
             tokens,
             position: 0,
-            is_type: Scopes::default(),
+            names: Names::default(),
+            imported: 0,
+            halved: Vec::new(),
+            is_template_head: false,
+            is_in_angles: false,
             structs: FxHashSet::default(),
             depth: 0,
+            enclosures: 0,
             deepest: 0,
         }
     }
@@ -115,8 +140,12 @@ impl Parser {
     #[cold]
     fn expected<T>(&self, what: &str) -> Result<T> {
         let Token { kind, text, span, .. } = self.peek();
+        if let Some(Meaning::Unread(reason)) = self.names.get(text) {
+            return Err((**reason).clone());
+        }
         match (kind, words::unsupported_feature(text)) {
             (_, Some(feature)) => unsupported(feature, *span),
+            _ if text == "'" => unsupported("character literals", *span),
             (TokenKind::End, _) => invalid(format!("expected {what}, found the end of the text"), *span),
             _ => invalid(format!("expected {what}, found `{}`", text.escape_debug()), *span),
         }
@@ -137,7 +166,7 @@ impl Parser {
 
     /// Items separated by commas, and then `close`.
     fn separated<T>(&mut self, close: &str, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let mut items = Vec::new();
+        let (mut items, outer) = (Vec::new(), std::mem::take(&mut self.is_in_angles));
         while !self.eat(close) {
             if !items.is_empty() {
                 if !self.eat(",") {
@@ -149,13 +178,14 @@ impl Parser {
             }
             items.push(item(self)?);
         }
+        self.is_in_angles = outer;
         Ok(items)
     }
 
     fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.is_type.open();
+        self.names.scopes.open();
         let result = parse(self);
-        self.is_type.close();
+        self.names.scopes.close();
         result
     }
 
@@ -166,6 +196,15 @@ impl Parser {
         limits::NESTING.check(self.depth, self.span())?;
         let result = parse(self);
         self.depth -= 1;
+        result
+    }
+
+    /// Parses a struct, a namespace or a template, which take much more stack than other nodes.
+    fn enclosed<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        limits::DEFINITIONS.check(self.enclosures + 1, self.span())?;
+        self.enclosures += 1;
+        let result = self.nested(parse);
+        self.enclosures -= 1;
         result
     }
 

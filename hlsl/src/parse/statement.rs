@@ -1,7 +1,7 @@
 //! Statements and attributes.
 
 use super::Parser;
-use crate::error::Result;
+use crate::error::{Result, unsupported};
 use crate::lexer::TokenKind;
 use crate::syntax::{Attribute, Expr, Stmt, StmtKind, SwitchArm};
 
@@ -19,7 +19,9 @@ impl Parser {
     fn statements(&mut self) -> Result<Vec<Stmt>> {
         let mut statements = Vec::new();
         while !matches!(self.text(), "}" | "case" | "default" | "") {
-            statements.push(*self.statement()?);
+            if !self.assertion()? {
+                statements.push(*self.statement()?);
+            }
         }
         Ok(statements)
     }
@@ -71,6 +73,9 @@ impl Parser {
     fn head(&mut self, keyword: &str) -> Result<Expr> {
         self.expect(keyword)?;
         self.expect("(")?;
+        if self.starts_type(0) {
+            return unsupported("a declaration as a condition", self.span());
+        }
         let expression = self.expression()?;
         self.expect(")")?;
         Ok(expression)

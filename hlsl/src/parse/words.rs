@@ -1,7 +1,8 @@
 //! Words with a fixed meaning: keywords, built-in types, and the names of features that are not supported.
 
-use crate::Scalar;
+use crate::preprocess::PACK_MATRIX;
 use crate::syntax::{Modifier, TypeName};
+use crate::{Matrix, ResourceKind, Scalar};
 
 /// Whether `word` can never be a name.
 pub(super) fn is_keyword(word: &str) -> bool {
@@ -25,12 +26,16 @@ pub(super) fn is_contextual(modifier: Modifier) -> bool {
 /// `float`, `uint3` and so on.
 pub(super) fn numeric_type(word: &str) -> Option<TypeName> {
     let scalar = |word: &str| match word {
-        "dword" | "uint32_t" => Some(Scalar::Uint),
+        "dword" | "uint32_t" | "uint8_t4_packed" | "int8_t4_packed" => Some(Scalar::Uint),
         "int32_t" => Some(Scalar::Int),
         "float32_t" => Some(Scalar::Float),
+        "float64_t" => Some(Scalar::Double),
         _ => Scalar::from_spelling(word),
     };
     match word.as_bytes() {
+        [.., rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
+            Some(TypeName::Matrix(scalar(&word[..word.len() - 3])?, Matrix::new(rows - b'0', columns - b'0')))
+        }
         [.., width @ b'1'..=b'4'] => Some(TypeName::Vector(scalar(&word[..word.len() - 1])?, width - b'0')),
         _ => scalar(word).map(TypeName::Scalar),
     }
@@ -42,63 +47,95 @@ pub(super) fn built_in_type(word: &str) -> Option<TypeName> {
         ("dword", TypeName::Scalar(Scalar::Uint)),
         ("float", TypeName::Scalar(Scalar::Float)),
         ("vector", TypeName::Vector(Scalar::Float, 4)),
+        ("matrix", TypeName::Matrix(Scalar::Float, Matrix::new(4, 4))),
     ];
     numeric_type(word)
         .or_else(|| Some(any_case.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word))?.1))
 }
 
-/// The feature that `word` belongs to, if it is one that is not supported.
-pub(super) fn unsupported_feature(word: &str) -> Option<&'static str> {
-    let (stem, is_matrix) = match word.as_bytes() {
-        [.., b'1'..=b'4', b'x', b'1'..=b'4'] => (&word[..word.len() - 3], true),
-        [.., b'1'..=b'4'] => (&word[..word.len() - 1], false),
-        _ => (word, false),
-    };
-    Some(match stem {
-        "double" | "float64_t" => "doubles",
-        "int64_t" | "uint64_t" => "64-bit integers",
-        "int16_t" | "uint16_t" | "float16_t" => "16-bit types",
-        "min16float" | "min10float" | "min16int" | "min12int" | "min16uint" => "minimum-precision types",
-        _ if is_matrix && numeric_type(stem).is_some() => "matrices",
-        _ => return unsupported_word(word),
-    })
+/// Whether the language gives `word` to a type, be that supported or not.
+pub(super) fn is_type_word(word: &str) -> bool {
+    built_in_type(word).is_some()
+        || ResourceKind::from_spelling(word).is_some()
+        || unsupported_feature(word).is_some()
 }
 
-fn unsupported_word(word: &str) -> Option<&'static str> {
-    let resource = word.strip_prefix("RW").or_else(|| word.strip_prefix("RasterizerOrdered")).unwrap_or(word);
-    Some(match resource {
-        _ if word.eq_ignore_ascii_case("matrix") => "matrices",
-        _ if word.eq_ignore_ascii_case("texture") => "textures",
-        "row_major" | "column_major" => "matrices",
-        "texture1D" | "texture2D" | "texture3D" | "textureCUBE" | "Texture1D" | "Texture1DArray"
-        | "Texture2D" | "Texture2DArray" | "Texture2DMS" | "Texture2DMSArray" | "Texture3D"
-        | "TextureCube" | "TextureCubeArray" => "textures",
-        "sampler"
-        | "sampler1D"
-        | "sampler2D"
-        | "sampler3D"
-        | "samplerCUBE"
-        | "SamplerState"
-        | "SamplerComparisonState" => "samplers",
-        "Buffer"
-        | "ByteAddressBuffer"
-        | "StructuredBuffer"
-        | "AppendStructuredBuffer"
-        | "ConsumeStructuredBuffer"
-        | "tbuffer"
-        | "TextureBuffer" => "buffers other than RWStructuredBuffer",
-        "ConstantBuffer" => "ConstantBuffer<T>",
-        "groupshared" => "groupshared memory",
-        "globallycoherent" => "coherent memory",
+/// Whether a global whose declaration has this word is surely not in a constant buffer.
+pub(super) fn takes_no_room(word: &str) -> bool {
+    const OBJECTS: [&str; 9] = [
+        "Texture",
+        "texture",
+        "sampler",
+        "Buffer",
+        "Raytracing",
+        "RootSignature",
+        "HitGroup",
+        "State",
+        "technique",
+    ];
+    matches!(word, "static" | "groupshared" | "typedef" | "string" | "template" | "using")
+        || is_type_word(word) && OBJECTS.iter().any(|part| word.contains(part))
+}
+
+/// Whether an attribute of a variable or a field is obeyed, or changes nothing that the shader computes.
+pub(crate) fn is_idle_attribute(name: &str) -> bool {
+    !matches!(
+        name,
+        "vk::offset" | "vk::builtin" | "vk::ext_builtin_input" | "vk::ext_builtin_output" | "vk::index"
+    )
+}
+
+/// The feature that a constant of the language belongs to. A shader may also declare these names.
+pub(crate) fn feature_of_constant(name: &str) -> Option<&'static str> {
+    const RAYS: [&str; 6] =
+        ["RAY_FLAG_", "RAYQUERY_FLAG_", "RAYTRACING_PIPELINE_FLAG_", "COMMITTED_", "CANDIDATE_", "HIT_KIND_"];
+    match name {
+        "UAV_MEMORY"
+        | "GROUP_SHARED_MEMORY"
+        | "NODE_INPUT_MEMORY"
+        | "NODE_OUTPUT_MEMORY"
+        | "ALL_MEMORY"
+        | "GROUP_SYNC"
+        | "GROUP_SCOPE"
+        | "DEVICE_SCOPE" => Some("`Barrier`"),
+        "SAMPLER_FEEDBACK_MIN_MIP" | "SAMPLER_FEEDBACK_MIP_REGION_USED" => Some("sampler feedback"),
+        _ => RAYS.iter().any(|start| name.starts_with(start)).then_some("ray tracing"),
+    }
+}
+
+/// The feature that `word` belongs to, if it is one that is not supported.
+pub(super) fn unsupported_feature(word: &str) -> Option<&'static str> {
+    Some(match word {
+        _ if word.eq_ignore_ascii_case("texture") => "shader models 1 to 3",
+        "row_major" | "column_major" => "the order of a matrix in a cast or in angle brackets",
+        "texture1D" | "texture2D" | "texture3D" | "textureCUBE" | "sampler1D" | "sampler2D" | "sampler3D"
+        | "samplerCUBE" => "shader models 1 to 3",
+        "Texture2DMS" | "Texture2DMSArray" | "RWTexture2DMS" | "RWTexture2DMSArray" => "multisampling",
+        "FeedbackTexture2D" | "FeedbackTexture2DArray" => "sampler feedback",
+        "ResourceDescriptorHeap" | "SamplerDescriptorHeap" => "descriptor heaps",
+        "RaytracingAccelerationStructure"
+        | "RayQuery"
+        | "RayDesc"
+        | "BuiltInTriangleIntersectionAttributes" => "ray tracing",
+        "tbuffer" | "TextureBuffer" => "texture buffers",
+
         "snorm" | "unorm" => "normalised floats",
-        "sample" => "per-sample interpolation",
+        "sample" => "multisampling",
         "string" => "strings",
-        "class" | "interface" | "this" => "classes",
-        "enum" => "enumerations",
-        "namespace" | "using" | "::" => "namespaces",
-        "template" | "typename" => "templates",
-        "operator" => "operator overloading",
-        "sizeof" => "sizeof",
+        PACK_MATRIX => "`#pragma pack_matrix` within a declaration or an expression",
+        "interface" => "interfaces",
+        "operator" => "conversion operators",
+        "auto" | "__decltype" => "deduced types",
+        "GlobalRootSignature"
+        | "LocalRootSignature"
+        | "TriangleHitGroup"
+        | "ProceduralPrimitiveHitGroup"
+        | "RaytracingShaderConfig"
+        | "RaytracingPipelineConfig"
+        | "StateObjectConfig"
+        | "SubobjectToExportsAssociation" => "ray tracing",
+        "vk" => "the namespace `vk`",
+        "SubpassInput" | "SubpassInputMS" => "subpass inputs",
         "InputPatch" | "OutputPatch" => "tessellation",
         "PointStream" | "LineStream" | "TriangleStream" | "point" | "line" | "triangle" | "lineadj"
         | "triangleadj" => "geometry shaders",

@@ -1,7 +1,6 @@
 //! The conditions of `#if` and its kin, on 64 bits as in C.
 
 use super::expand::Input;
-use super::predefined::is_predefined;
 use super::{Preprocessor, macro_name};
 use crate::check::exact_binary;
 use crate::error::{Result, invalid, unsupported};
@@ -36,7 +35,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn is_defined(&self, name: &Token) -> Result<bool> {
         let is_defined = self.macros.contains_key(&name.text) || name.text == "__LINE__";
-        if !is_defined && is_predefined(&name.text, self.dialect) {
+        if !is_defined && self.dialect.predefines(&name.text) {
             return unsupported(&format!("macros that a compiler predefines (`{}`)", name.text), name.span);
         }
         Ok(is_defined)
@@ -51,6 +50,10 @@ fn evaluate(expr: &Expr) -> Result<Number> {
     Ok(match &expr.kind {
         ExprKind::Literal(Literal::Int { value, .. }) => signed(*value),
         ExprKind::Literal(Literal::Uint(value)) => Number { is_unsigned: true, ..signed(*value) },
+        &ExprKind::Literal(Literal::Huge(value) | Literal::Int64(value)) => {
+            Number { is_unsigned: value.cast_signed() < 0, value: value.cast_signed() }
+        }
+        ExprKind::Literal(Literal::Uint64(value)) => Number { is_unsigned: true, value: value.cast_signed() },
         ExprKind::Unary(op, operand) => {
             let number = evaluate(operand)?;
             match op {

@@ -19,7 +19,7 @@ impl Preprocessor<'_> {
             return invalid("expected a file name in quotes or angle brackets", line);
         };
         let span = rest[0].span.to(line);
-        let path = self.find(name, span)?;
+        let path = self.find(name, spelling.starts_with('<'), span)?;
         let file = if self.once.contains(&OpenFile::identity(&path)) {
             None
         } else {
@@ -35,10 +35,15 @@ impl Preprocessor<'_> {
         file.map_or(Ok(()), |_| self.open_newest(span))
     }
 
-    /// Looks beside each file that is open, innermost first, as fxc does. Shaders from Windows may get the case wrong.
-    fn find(&self, name: &str, span: Span) -> Result<PathBuf> {
+    /// Looks beside each file that is open, innermost first, as fxc does, and then in the folders of `-I`. For
+    /// `<name>` those come first. Shaders from Windows may get the case wrong.
+    fn find(&self, name: &str, is_angled: bool, span: Span) -> Result<PathBuf> {
         let relative = PathBuf::from(name.replace('\\', "/"));
-        let folders = || self.files.iter().rev().filter_map(|file| file.path.parent());
+        let (first, last) = self.folders.split_at(if is_angled { self.folders.len() } else { 0 });
+        let folders = || {
+            let open = self.files.iter().rev().filter_map(|file| file.path.parent());
+            first.iter().map(PathBuf::as_path).chain(open).chain(last.iter().map(PathBuf::as_path))
+        };
         if let Some(exact) = folders().map(|folder| folder.join(&relative)).find(|path| path.is_file()) {
             return Ok(exact);
         }
@@ -51,7 +56,7 @@ impl Preprocessor<'_> {
             Some([one, other, ..]) => {
                 invalid(format!("`{name}` could be {} or {}", one.display(), other.display()), span)
             }
-            _ => invalid(format!("there is no file `{name}` beside this one"), span),
+            _ => invalid(format!("there is no file `{name}` beside this one, or in a folder of `-I`"), span),
         }
     }
 }

@@ -4,7 +4,6 @@ mod condition;
 mod definition;
 mod expand;
 mod include;
-mod predefined;
 mod splice;
 
 use std::iter::Peekable;
@@ -18,25 +17,46 @@ use self::expand::Input;
 use crate::error::{Result, invalid};
 use crate::lexer::{Token, TokenKind};
 use crate::syntax::Name;
-use crate::{Dialect, Sources, Span, limits};
+use crate::{CompileOptions, Define, Dialect, Major, Sources, Span, limits};
 
-pub(crate) fn preprocess(sources: &mut Sources, dialect: Dialect) -> Result<Vec<Token>> {
+/// Stands for that pragma among the tokens, before its order. No text can spell it.
+pub(crate) const PACK_MATRIX: &str = "#pragma pack_matrix";
+
+pub(crate) fn preprocess(
+    sources: &mut Sources,
+    dialect: Dialect,
+    options: &CompileOptions,
+) -> Result<Vec<Token>> {
     sources.forget_includes();
     let mut preprocessor = Preprocessor {
         sources,
         dialect,
+        folders: options.includes(),
         files: Vec::new(),
         macros: FxHashMap::default(),
         once: FxHashSet::default(),
         steps: 0,
+        passed_on: Vec::new(),
     };
+    for (name, value) in dialect.macros(options) {
+        let number = Token::new(TokenKind::Number, value.to_string().into(), Span::default());
+        preprocessor.macros.insert(name.into(), Rc::new(Macro::new(&[number])?));
+    }
     preprocessor.open_newest(Span::default())?;
+    if !options.defines().is_empty() {
+        preprocessor
+            .sources
+            .add_text("<options>".into(), options.defines().iter().map(Define::directive).collect());
+        preprocessor.open_newest(Span::default())?;
+    }
     preprocessor.expand(Input::files(), 0)
 }
 
 struct Preprocessor<'a> {
     sources: &'a mut Sources,
     dialect: Dialect,
+    /// Those of `-I`.
+    folders: &'a [PathBuf],
     /// The files being read, innermost last.
     files: Vec<OpenFile>,
     macros: FxHashMap<Name, Rc<Macro>>,
@@ -44,6 +64,8 @@ struct Preprocessor<'a> {
     once: FxHashSet<PathBuf>,
     /// Counts towards [`limits::TOKENS`].
     steps: usize,
+    /// What a directive has left for the parser, last first.
+    passed_on: Vec<Token>,
 }
 
 struct OpenFile {
@@ -102,6 +124,9 @@ impl Preprocessor<'_> {
     /// The next token that is neither skipped nor part of a directive.
     fn next_in_files(&mut self) -> Result<Option<Token>> {
         while let Some(file) = self.files.last_mut() {
+            if let Some(token) = self.passed_on.pop() {
+                return Ok(Some(token));
+            }
             match file.tokens.next() {
                 Some(token) if token.starts_line && token.text == "#" => {
                     let line = std::iter::from_fn(|| file.tokens.next_if(|next| !next.starts_line));
@@ -141,6 +166,13 @@ impl Preprocessor<'_> {
             "pragma" if rest.first().is_some_and(|word| word.text == "once") => {
                 let identity = OpenFile::identity(&self.file().path);
                 self.once.insert(identity);
+            }
+            "pragma" if rest.first().is_some_and(|word| word.text == "pack_matrix") => {
+                // Compilers ignore one that they cannot read.
+                if let Some(order) = rest.get(2).filter(|order| Major::from_spelling(&order.text).is_some()) {
+                    self.passed_on =
+                        vec![order.clone(), Token { text: PACK_MATRIX.into(), ..rest[1].clone() }];
+                }
             }
             "pragma" | "warning" => {}
             other => return invalid(format!("`#{}` is not a directive", other.escape_debug()), name.span),

@@ -8,7 +8,7 @@ use crate::{Dialect, Span, limits};
 
 /// At most one more than the limit allows.
 pub(super) fn tokens(file: &SourceFile, dialect: Dialect) -> Result<Vec<Token>> {
-    let at = |offset: usize| Span { start: file.base + offset as u32, end: file.base + offset as u32 };
+    let at = |offset: usize| Span::new(file.base + offset as u32, file.base + offset as u32);
     if let Some(zero) = file.text.find('\0') {
         let message = "this is not HLSL source: it holds a zero byte, like compiled code or UTF-16 with no byte-order mark";
         return invalid(message, at(zero));
@@ -60,7 +60,7 @@ fn read(file: &SourceFile, splicing: Splicing) -> Vec<Token> {
     let joined = (joined + rest).replace('\r', "\n");
     let address =
         |offset: u32| file.base + offset + splices[splices.partition_point(|at| at.0 <= offset) - 1].1;
-    let place = |Span { start, end }| Span { start: address(start), end: address(end - 1) + 1 };
+    let place = |Span { start, end, .. }| Span::new(address(start), address(end - 1) + 1);
     Lexer::joined(&joined).take(most).map(|token| Token { span: place(token.span), ..token }).collect()
 }
 

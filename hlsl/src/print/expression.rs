@@ -4,8 +4,9 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use super::generic::Angled;
 use super::separated;
-use crate::syntax::{Expr, ExprKind, Literal, UnaryOp};
+use crate::syntax::{BinaryOp, Expr, ExprKind, Literal, UnaryOp};
 
 const COMMA: u8 = 0;
 const ASSIGNMENT: u8 = 1;
@@ -45,6 +46,11 @@ fn prefixed(f: &mut Formatter<'_>, expr: &Expr) -> fmt::Result {
     let is_signed =
         matches!(expr.kind, ExprKind::Unary(UnaryOp::Plus | UnaryOp::Negate, _) | ExprKind::Step(..));
     operand(f, expr, if is_signed { LITERAL } else { PREFIX })
+}
+
+/// Where a `>` would mean something else.
+pub(super) fn in_angles(f: &mut Formatter<'_>, expr: &Expr) -> fmt::Result {
+    operand(f, expr, BINARY + BinaryOp::Add.precedence())
 }
 
 /// An expression where a comma would mean something else.
@@ -102,6 +108,11 @@ impl Display for Expr {
                 operand(f, otherwise, CONDITIONAL)
             }
             ExprKind::Comma(first, second) => write!(f, "{first}, {}", Argument(second)),
+            ExprKind::Method(method) => {
+                operand(f, &method.object, POSTFIX)?;
+                write!(f, ".{}{}", method.name, Angled(&method.template_arguments))?;
+                arguments(f, &method.arguments)
+            }
             ExprKind::Member(base, name) => {
                 operand(f, base, POSTFIX)?;
                 f.write_char('.')?;
@@ -117,6 +128,12 @@ impl Display for Expr {
                 f.write_str(name)?;
                 arguments(f, values)
             }
+            ExprKind::Path(path) => path.fmt(f),
+            ExprKind::CallPath(path, values) => {
+                path.fmt(f)?;
+                arguments(f, values)
+            }
+            ExprKind::SizeOf(subject) => write!(f, "sizeof({subject})"),
             ExprKind::Construct(ty, values) => {
                 ty.fmt(f)?;
                 arguments(f, values)
@@ -142,11 +159,18 @@ impl Display for Literal {
             Self::Int { value, hex: false } => write!(f, "{value}"),
             Self::Uint(value) if value > 0xffff => write!(f, "{value:#x}u"),
             Self::Uint(value) => value.fmt(f).and_then(|()| f.write_char('u')),
-            Self::Half(value) => write!(f, "{}h", Self::Float(value)),
-            Self::Single(value) => write!(f, "{}f", Self::Float(value)),
+            Self::Huge(value) => write!(f, "{value:#x}"),
+            Self::Int64(value) => write!(f, "{value}ll"),
+            Self::Uint64(value) if value > 0xffff => write!(f, "{value:#x}ull"),
+            Self::Uint64(value) => write!(f, "{value}ull"),
             // Infinity has no spelling but a number that is too large.
-            Self::Float(value) if value.is_infinite() => f.write_str("1e39"),
+            Self::Half(f32::INFINITY) => f.write_str("1e39h"),
+            Self::Single(f32::INFINITY) => f.write_str("1e39f"),
+            Self::Float(f64::INFINITY) => f.write_str("1e309"),
+            Self::Half(value) => write!(f, "{value:?}h"),
+            Self::Single(value) => write!(f, "{value:?}f"),
             Self::Float(value) => write!(f, "{value:?}"),
+            Self::Double(value) => write!(f, "{}l", Self::Float(value)),
         }
     }
 }

@@ -60,6 +60,10 @@ impl Sources {
         &self.files[0].text
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        &self.files[0].path
+    }
+
     /// The number, from 1, and the text of the line on which `span` starts.
     pub fn line(&self, span: Span) -> (usize, &str) {
         let file = self.file_at(span);
@@ -94,11 +98,15 @@ impl Sources {
 
     /// Adds an included file, and gives its index, which is also how many of those there are.
     pub(crate) fn add(&mut self, path: PathBuf) -> io::Result<usize> {
+        let text = read_text(&path)?;
+        Ok(self.add_text(path, text))
+    }
+
+    pub(crate) fn add_text(&mut self, path: PathBuf, text: String) -> usize {
         // The gap keeps the end of one file from being the start of the next.
         let base = self.newest().base + self.newest().text.len() as u32 + 1;
-        let text = read_text(&path)?;
         self.files.push(SourceFile::new(path, text, base));
-        Ok(self.files.len() - 1)
+        self.files.len() - 1
     }
 
     pub(crate) fn note(&mut self, inclusion: Inclusion) {

@@ -1,8 +1,9 @@
 //! What is a shader, what is an error in one, and what is a feature that we lack.
 
 use hlslsmith_hlsl::ErrorKind::{self, Invalid, Unsupported};
-use hlslsmith_hlsl::typed::{ExprKind, Slot, Stage, StmtKind};
+use hlslsmith_hlsl::typed::{ExprKind, StmtKind};
 use hlslsmith_hlsl::{Dialect, Sources};
+use hlslsmith_machine::{Slot, Stage};
 
 use crate::{EVERYTHING, compile, shader};
 
@@ -106,8 +107,12 @@ fn what_no_lane_could_be_marked_for_is_unsupported() {
     assert_errors(
         Unsupported,
         &[
-            ("static int a[3 + -true]; ---", "a constant in which", "3 + -true"),
-            ("void main() {} void g() { main(); }", "calls of the entry point", "main()"),
+            ("static int a[3 + -true]; --- a[0];", "a constant in which", "3 + -true"),
+            (
+                "int main() : SV_Target { return 1; } static int a = main();",
+                "calls of the entry point",
+                "main()",
+            ),
         ],
     );
 }
@@ -141,18 +146,20 @@ fn unsupported_features_are_named() {
     assert_errors(
         Unsupported,
         &[
-            ("float2x2 m;", "matrices", "float2x2"),
-            ("mul(u, (float4x4)1);", "matrices", "float4x4"),
-            ("Texture2D t; ---", "textures", "Texture2D"),
-            ("ddx(1.0);", "derivatives", "ddx"),
-            ("WaveGetLaneIndex();", "wave operations", "Wave"),
-            ("double d;", "doubles", "double"),
-            ("min16float f;", "minimum-precision", "min16float"),
-            ("u.x + 0x100000000;", "64-bit", "0x1"),
-            ("groupshared int g; ---", "groupshared", "groupshared"),
-            ("namespace n {} ---", "namespaces", "namespace"),
-            ("cbuffer B : register(b1) { int b; } --- u + b;", "other than buffer 0", "b"),
-            ("float main() : SV_Depth { return 0; }", "SV_Depth", "float"),
+            ("RAY_FLAG_NONE;", "ray tracing", "RAY_FLAG"),
+            ("dx::HitObject hit;", "the namespace `dx`", "dx"),
+            ("SubpassInput i; --- i;", "subpass inputs", "SubpassInput"),
+            ("1.#INF;", "1.#INF", "1."),
+            ("'a';", "character literals", "'"),
+            ("RayTMin();", "ray tracing", "RayTMin"),
+            ("SetMeshOutputCounts(1, 1);", "mesh shaders", "SetMesh"),
+            ("Texture2DMS<int> t; --- t;", "multisampling", "Texture2DMS"),
+            ("QuadAny(true);", "wave operations", "Quad"),
+            ("Buffer<double> b; --- b;", "texels of 64 bits", "Buffer"),
+            ("sizeof(min16float);", "minimum-precision", "sizeof"),
+            ("u.x + 0x100000000u;", "64 bits", "0x1"),
+            ("groupshared int g = 1; --- g;", "groupshared", "g ="),
+            ("auto a = 1;", "deduced types", "auto"),
         ],
     );
 }
@@ -181,7 +188,7 @@ fn overloads_are_ranked_as_by_fxc() {
 
 #[test]
 fn the_stage_and_the_slots_come_from_the_entry_point() {
-    let entry = |text| compile(text, Dialect::Fxc).unwrap().entry;
+    let entry = |text| compile(text, Dialect::Fxc).unwrap().interface;
     let vertex = entry("void main(float4 p : POSITION, out float t[2] : tex, out float4 o : sv_PoSiTiOn) {}");
     let outputs: Vec<_> =
         vertex.outputs.iter().map(|output| (output.slot, output.semantic.as_str())).collect();

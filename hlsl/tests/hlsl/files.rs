@@ -133,7 +133,7 @@ fn a_copy_has_each_include_under_the_name_that_asks_for_it() {
     }
     let meaning = "int b = 2;\nint a = 21;\nint c = 3;\nint d;\n";
     assert_eq!(parsed(&copy).0.to_string(), meaning);
-    assert_eq!(printed(&case.as_one_text(&sources)), meaning);
+    assert_eq!(printed(&case.as_one_text(&sources, &[])), meaning);
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn includes_that_some_compiler_would_get_wrong_are_written_in_place() {
             ("shader.hlsl", b"int s;"),
         ];
         let (case, sources) = parsed(&folder_of(&files).path().join(files[0].0));
-        let text = case.as_one_text(&sources);
+        let text = case.as_one_text(&sources, &[]);
         assert!(sources.layout("shader.hlsl").is_none() && printed(&text) == case.to_string(), "{main}");
         assert!(!text.contains("#include") && text.ends_with("#define KEPT // too\n"), "{text}");
     }

@@ -36,6 +36,10 @@ fn a_line_that_would_be_ignored_is_an_error() {
         ("// Dialect: slnag\nint a;", "unknown dialect", 1),
         ("// Inputs: 1, 2\nint a;", "not a 32-bit word", 1),
         ("int a; // inputs: 1", "before the code", 1),
+        ("int a;\n// contents: b = 1 2\n", "before the code", 2),
+        ("int a;\n// groups: 2 1 1\n", "before the code", 2),
+        ("// content: b = 1 2\nint a;", "write `// contents: b = 1 2`", 1),
+        ("// fill = 3\nint a;", "write `// fill: 3`", 1),
         ("int a;\n// Dialect: slang\n", "before the code", 2),
     ] {
         let mut sources = Sources::new("test.hlsl", text);
@@ -52,10 +56,35 @@ fn a_line_that_would_be_ignored_is_an_error() {
 fn a_new_header_replaces_the_old_and_keeps_the_rest() {
     let mut sources =
         Sources::new("test.hlsl", "// Inputs: 1\n// A remark.\n// inputs: 2\n#define A a\nint  A;");
-    let case =
-        Case { inputs: vec![vec![2]], dialect: Some(Dialect::Slang), ..Case::parse(&mut sources).unwrap() };
+    let case = Case {
+        inputs: vec![vec![2].into()],
+        dialect: Some(Dialect::Slang),
+        ..Case::parse(&mut sources).unwrap()
+    };
     assert_eq!(
         case.with_text_of(&sources),
         "// inputs: 2\n// dialect: slang\n// A remark.\n#define A a\nint  A;"
+    );
+}
+
+#[test]
+fn prose_is_no_option() {
+    let header = "// entry: the main loop\n// entry: none\n// Entry: f\n// flags: none\n// flags: - see below\n\
+                  // profile: fast\n// Profile: ps_2_0\n// define: colour\n// define: x = y + 1\n// include: nothing\n";
+    let text = format!("{header}void f() {{}} void main() {{}}\n// entry: f");
+    assert!(Case::parse(&mut Sources::new("test.hlsl", text)).unwrap().options.is_empty());
+}
+
+#[test]
+fn options_outlast_a_new_header_and_macros_go_when_they_are_expanded() {
+    let header =
+        "// entry: f\n// profile: cs_6_2\n// define: TWICE(x)=x + x\n// flags: -O3 -HV 2018 -DN 'a b'\n";
+    let text = format!("{header}int a = TWICE(N);");
+    let mut sources = Sources::new("test.hlsl", &text);
+    let case = Case::parse(&mut sources).unwrap();
+    assert_eq!(case.with_text_of(&sources), text);
+    assert_eq!(
+        case.to_string(),
+        "// entry: f\n// profile: cs_6_2\n// flags: -O3 -HV 2018 'a b'\nint a = 1 + 1;\n"
     );
 }

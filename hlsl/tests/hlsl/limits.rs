@@ -12,7 +12,9 @@ fn assert_exceeds(text: &str, limit: limits::Limit) {
 
 #[test]
 fn nesting_fits_the_stack_of_a_main_thread() {
-    std::thread::Builder::new().stack_size(8 << 20).spawn(nest_each_construct).unwrap().join().unwrap();
+    for nest in [nest_each_construct, nest_lists_types_and_conditions] {
+        std::thread::Builder::new().stack_size(8 << 20).spawn(nest).unwrap().join().unwrap();
+    }
 }
 
 fn nest_each_construct() {
@@ -47,10 +49,11 @@ fn nest_each_construct() {
     }
 }
 
-#[test]
-fn nesting_of_lists_types_and_conditions() {
+fn nest_lists_types_and_conditions() {
     assert_exceeds(&shader(&format!("int a = {}", "{".repeat(20_000))), limits::NESTING);
-    assert_exceeds(&"struct {".repeat(20_000), limits::NESTING);
+    for opening in ["struct {", "namespace n {", "template<typename T> "] {
+        assert_exceeds(&opening.repeat(20_000), limits::DEFINITIONS);
+    }
     assert_exceeds(&format!("#if {}", "(".repeat(20_000)), limits::NESTING);
     assert_exceeds(&format!("int a{};", "[1]".repeat(100)), limits::TYPE_DEPTH);
     let groups = format!("{}{}{}", "#if 1\n".repeat(20_000), shader(""), "\n#endif".repeat(20_000));

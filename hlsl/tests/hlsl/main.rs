@@ -1,6 +1,7 @@
 //! The front end, tested through shaders.
 
 mod checker;
+mod declarations;
 mod files;
 mod header;
 mod limits;

@@ -111,8 +111,10 @@ fn only_what_a_compiler_predefines_is_special() {
     for guard in ["__UTILITY_HLSLI__", "__HLSL_UTILITY__", "__SHADER_COMMON_H__", "__SLANG_HELPERS"] {
         assert!(!is_special(Portable, guard), "{guard}");
     }
-    assert!(is_special(Fxc, "__spirv__") && is_special(Dxc2021, "__GNUC__") && is_special(Glslang, "VULKAN"));
-    assert!(!is_special(Fxc, "__GNUC__") && !is_special(Dxc2021, "VULKAN"));
+    assert!(
+        is_special(Portable, "__spirv__") && is_special(Dxc2021, "__GNUC__") && is_special(Glslang, "VULKAN")
+    );
+    assert!(!is_special(Fxc, "__spirv__") && !is_special(Fxc, "__GNUC__") && !is_special(Dxc2021, "VULKAN"));
 }
 
 #[test]
@@ -136,7 +138,6 @@ fn errors() {
         ("#include \"missing.hlsli\"", ErrorKind::Invalid, "no file `missing.hlsli`", 1),
         ("// a\rint a;\r", ErrorKind::Invalid, "CR alone", 1),
         ("#bogus", ErrorKind::Invalid, "not a directive", 1),
-        ("#if __HLSL_VERSION >= 2021\n#endif", ErrorKind::Unsupported, "predefines", 1),
     ] {
         let mut sources = Sources::new("test.hlsl", text);
         let error = parse(&mut sources).unwrap_err();

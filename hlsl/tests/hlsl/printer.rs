@@ -1,7 +1,7 @@
 //! Printed text parses back to the same tree.
 
-use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Item, Literal, Step, TypeName, UnaryOp};
-use hlslsmith_hlsl::{Dialect, Scalar, Sources, parse};
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Item, Literal, Step, StmtKind, TypeName, UnaryOp};
+use hlslsmith_hlsl::{Dialect, Scalar, Sources, parse, walk};
 
 use crate::{EVERYTHING, compile, printed};
 
@@ -18,9 +18,9 @@ fn an_else_stays_with_its_if() {
     let text = "void f()\n{\n    if (a) {\n        if (b)\n            x;\n    } else\n        y;\n}\n";
     let mut unit = parse(&mut Sources::new("test.hlsl", text)).unwrap();
     let Item::Function(function) = &mut unit.items[0] else { panic!() };
-    let then = function.body.as_mut().unwrap()[0].children_mut().remove(0);
-    let inner = then.children()[0].clone();
-    *then = inner;
+    let StmtKind::If { then, .. } = &mut function.body.as_mut().unwrap()[0].kind else { panic!("no `if`") };
+    let inner = walk::stmts(&**then).nth(1).unwrap().clone();
+    **then = inner;
     assert_eq!(unit.to_string(), text);
 }
 
@@ -36,7 +36,7 @@ fn random_expression(rng: &mut fastrand::Rng, depth: u32) -> Expr {
     Expr::from(match choice {
         0 => ExprKind::Name("a".into()),
         1 => ExprKind::Literal(Literal::Int { value: 14, hex: depth.is_multiple_of(2) }),
-        2 => ExprKind::Literal(Literal::Float(float)),
+        2 => ExprKind::Literal(Literal::float(float)),
         3 => ExprKind::Unary(unary, child()),
         4 => ExprKind::Step(step, child()),
         5 | 6 => ExprKind::Binary(op, child(), child()),
@@ -54,7 +54,7 @@ fn random_expression(rng: &mut fastrand::Rng, depth: u32) -> Expr {
 #[test]
 fn random_expressions_survive_a_round_trip() {
     let shape = |mut expr: Expr| {
-        expr.walk_mut(&mut |node| node.span = Default::default());
+        walk::rewrite_exprs(&mut expr, |node| node.span = Default::default());
         format!("{expr:?}")
     };
     let mut rng = fastrand::Rng::with_seed(1);

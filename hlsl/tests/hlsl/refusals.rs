@@ -1,6 +1,8 @@
 //! Shaders with a plain meaning that some compilers refuse.
 
-use hlslsmith_hlsl::Dialect::{self, Dxc2018, Dxc2021, Fxc, Glslang, Slang, Vkd3d, Vkd3d1};
+use hlslsmith_hlsl::Dialect::{
+    self, Dxc2018, Dxc2021, Dxil2018, Dxil2021, Fxc, Glslang, Slang, Vkd3d, Vkd3d1,
+};
 
 use crate::{compile, shader};
 
@@ -15,7 +17,7 @@ fn assert_refused_by(text: &str, refusing: &[Dialect]) {
 }
 
 const DIRECT3D: &[Dialect] = &[Fxc, Vkd3d, Vkd3d1];
-const STRICT: &[Dialect] = &[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021];
+const STRICT: &[Dialect] = &[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021, Dxil2018, Dxil2021];
 
 #[test]
 fn the_end_of_a_case() {
@@ -43,7 +45,7 @@ fn vectors() {
     assert_refused_by("int4 v = 0; v[u.x] = 1;", DIRECT3D);
     assert_refused_by("struct S { int a[2]; }; --- S s; s.a[u.x] = 1;", &[Fxc]);
     assert_refused_by("struct S { int a[2]; }; --- S s[2]; s[0].a[u.x] = 1;", &[]);
-    assert_refused_by("u && u;", &[Dxc2021]);
+    assert_refused_by("u && u;", &[Dxc2021, Dxil2021]);
     assert_refused_by("u[(int1)1];", STRICT);
     assert_refused_by("void f(out int a) { a = 1; } --- int4 v; f(v);", STRICT);
     assert_refused_by("void f(inout int2 a) {} --- int v = 0; f(v);", DIRECT3D);
@@ -53,7 +55,7 @@ fn vectors() {
 fn updates_of_a_bool() {
     assert_refused_by("bool b = u.x; b |= true;", &[Fxc]);
     for update in ["b++", "b += 1", "b <<= 1"] {
-        assert_refused_by(&format!("bool b = u.x; {update};"), &[Fxc, Dxc2018, Dxc2021]);
+        assert_refused_by(&format!("bool b = u.x; {update};"), &[Fxc, Dxc2018, Dxc2021, Dxil2018, Dxil2021]);
     }
 }
 
@@ -70,9 +72,9 @@ fn constants() {
 #[test]
 fn a_literal_of_either_sign() {
     let overloads = "void f(int a) {} void f(uint a) {} ---";
-    assert_refused_by(&format!("{overloads} f(3);"), &[Fxc, Dxc2018, Dxc2021]);
+    assert_refused_by(&format!("{overloads} f(3);"), &[Fxc, Dxc2018, Dxc2021, Dxil2018, Dxil2021]);
     assert_refused_by(&format!("{overloads} f(3u); f((int)3);"), &[]);
     let overloads = "void f(half a) {} void f(float a) {} ---";
-    assert_refused_by(&format!("{overloads} f(1.0);"), &[Fxc, Dxc2018, Dxc2021]);
+    assert_refused_by(&format!("{overloads} f(1.0);"), &[Fxc, Dxc2018, Dxc2021, Dxil2018, Dxil2021]);
     assert_refused_by(&format!("{overloads} f(1.0f);"), &[]);
 }

@@ -1,78 +1,25 @@
-//! The GPU oracle: hands SPIR-V to a Vulkan driver through wgpu, past naga, and reads the lanes back.
+//! The GPU oracle: hands SPIR-V to a Vulkan driver, in the draw or dispatch that the machine makes, and reads back
+//! all that it wrote.
 //!
 //! Everything here runs in the calling process. A driver may crash or hang, above all on invalid SPIR-V or an
-//! endless loop, so validate first, send only what [`admits`] allows, and use a process that can be killed.
+//! endless loop, so validate first, send only what has no [`objection`], and use a process that can be killed.
 //!
 //! Running needs the feature `gpu`. The rest is always there, for a parent process to describe a [`Job`].
 
-#[cfg(feature = "gpu")]
-mod device;
-#[cfg(feature = "gpu")]
-mod dispatch;
-#[cfg(feature = "gpu")]
-mod draw;
-mod layout;
-#[cfg(feature = "gpu")]
-mod runner;
+mod job;
 mod shader;
+#[cfg(feature = "gpu")]
+mod vulkan;
 
 use std::env;
 use std::path::PathBuf;
 
-use hlslsmith_hlsl::Scalar;
-use hlslsmith_hlsl::typed::{Program, Slot, Stage};
-use hlslsmith_reference::Run;
 use serde::{Deserialize, Serialize};
 
-pub use self::shader::{BUFFER_BINDING, CONSTANTS_BINDING, Shader, bind};
+pub use self::job::{Job, Objection, Readback, objection};
+pub use self::shader::{Descriptor, Form, Shader, Texels, Wire};
 #[cfg(feature = "gpu")]
-pub use self::{device::adapters, runner::Gpu};
-
-/// Lavapipe silently stops looping after 65,535 trips. It also spends one on each `switch` and on each loop's
-/// last test, hence the margin.
-const MAX_TRIPS: u64 = 2048;
-
-/// How to run one shader.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Job {
-    work: Work,
-    /// The words of constant buffer 0, for each run. Missing ones are zero.
-    pub inputs: Vec<Vec<u32>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Work {
-    Draw(Target),
-    Dispatch,
-    /// A vertex shader, which has no lanes to read back.
-    Vertices,
-}
-
-/// The type of the render target's four components.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Target {
-    Uint,
-    Int,
-    Float,
-}
-
-impl Job {
-    /// A job for whatever `program` was compiled to.
-    pub fn new(program: &Program, inputs: Vec<Vec<u32>>) -> Self {
-        let output = program.entry.outputs.iter().find(|output| output.slot == Slot::Target(0));
-        let target = match output.map(|output| output.scalar) {
-            Some(Scalar::Half | Scalar::Float) => Target::Float,
-            Some(Scalar::Int) => Target::Int,
-            Some(Scalar::Bool | Scalar::Uint) | None => Target::Uint,
-        };
-        let work = match program.entry.stage {
-            Stage::Pixel => Work::Draw(target),
-            Stage::Compute { .. } => Work::Dispatch,
-            Stage::Vertex => Work::Vertices,
-        };
-        Self { work, inputs }
-    }
-}
+pub use self::vulkan::{Gpu, adapters};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
@@ -90,11 +37,8 @@ pub enum GpuError {
     Lost(String),
 }
 
-/// Whether any correct driver must reproduce `run`: all its lanes end soon and are defined by Vulkan's rules.
-///
-/// Ask this of the reference's run and of the interpreter's run of the SPIR-V, for each input set.
-pub fn admits(run: &Run) -> bool {
-    run.judged() == u64::MAX && run.not_vulkan | run.loose == 0 && run.trips <= MAX_TRIPS
+fn unsupported<T>(reason: impl Into<String>) -> Result<T, GpuError> {
+    Err(GpuError::Unsupported(reason.into()))
 }
 
 /// The driver manifest of SwiftShader, where the scripts put it or else where Chromium does.

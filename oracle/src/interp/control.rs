@@ -3,8 +3,8 @@
 //! The lanes that leave a construct are those that entered it, less those that jumped past its end. Saying it
 //! that way round, and not as the union of its exits, keeps path conditions small.
 
-use hlslsmith_ir::{Case, Discard, FunctionId, Label, Loop, Operand, Stmt};
-use hlslsmith_reference::{Arithmetic, Domain};
+use hlslsmith_ir::{Case, Discard, FunctionId, Label, Loop, Operand, Stmt, contains};
+use hlslsmith_machine::{Arithmetic, Domain};
 
 use super::{DISCARDED, Hazard, Interpreter, KILLED, LABELS, UNFINISHED};
 
@@ -34,13 +34,21 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     #[inline]
     fn statement(&mut self, statement: &Stmt, mask: D::Mask) -> D::Mask {
         match statement {
-            Stmt::Compute { op, dest, args, edges } => self.write(
+            Stmt::Compute { op, dest, args, edges, widths } => self.write(
                 *dest,
                 mask,
                 #[inline(always)]
-                |this, slot| this.compute(*op, *edges, args, slot, mask),
+                |this, slot| this.compute(*op, *widths, *edges, args, slot, mask),
             ),
             Stmt::Load { dest, memory, row, swizzle } => self.load(*dest, *memory, row, *swizzle, mask),
+            Stmt::Access(it) => self.access(it, mask),
+            Stmt::Exchange { exchange, format, dest, args } => {
+                self.exchange(*exchange, *format, *dest, args, mask)
+            }
+            Stmt::Barrier(barrier) => {
+                let stranded = self.domain.barrier(*barrier, mask);
+                self.undefine(Hazard::Barrier, stranded, mask);
+            }
             Stmt::Store { memory, row, mask: components, value } => {
                 self.store(*memory, row, *components, value, mask)
             }
@@ -58,6 +66,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
             }
             Stmt::Break(label) => return self.jump(Some(*label), mask),
             Stmt::Continue(label) => {
+                self.note_continue(mask);
                 self.state.raise(self.domain, continued(*label), mask);
                 return self.jump(Some(*label), mask);
             }
@@ -129,12 +138,20 @@ impl<D: Domain> Interpreter<'_, '_, D> {
             let chosen = self.domain.chooses(&selector, &case.values, others);
             let entering = self.domain.and(chosen, mask);
             running = self.domain.or(running, entering);
+            let (outer, are_apart) = (self.context.is_scattered, self.are_apart(&selector, running));
+            self.context.is_scattered |= are_apart;
             running = self.block(&case.body, running);
+            // A `continue` in there may have scattered the lanes too, which matters only without maximal reconvergence.
+            if self.context.module.linkage.reconverges
+                || are_apart && !contains(&case.body, &|it| matches!(it, Stmt::Continue(_)))
+            {
+                self.context.is_scattered = outer;
+            }
         }
     }
 
     fn repeat(&mut self, looping: &Loop, mask: D::Mask) {
-        let context = &mut *self.context;
+        let (was_scattered, context) = (self.context.is_scattered, &mut *self.context);
         let site = looping.label.0 as usize;
         let abandoned = self.domain.iterate(site, self.state, mask, &mut |domain, state, mask| {
             let mut this = Interpreter { domain, state, context };
@@ -143,6 +160,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
             let mask = this.domain.or(at_end, waiting);
             this.block(&looping.continuing, mask)
         });
+        self.context.is_scattered = was_scattered;
         self.state.raise(self.domain, UNFINISHED, abandoned);
     }
 }

@@ -1,8 +1,8 @@
 //! The lanes in which an instruction meets an edge case, and what its [`Edges`] make of them.
 
-use hlslsmith_ir::{Edges, Fallout, Op};
-use hlslsmith_reference::ops::{Binary, Compare, SIGN};
-use hlslsmith_reference::{Arithmetic, Domain, Value};
+use hlslsmith_ir::{Edges, Fallout, Op, Widths};
+use hlslsmith_machine::ops::{Binary, Compare};
+use hlslsmith_machine::{Arithmetic, At, Domain, Kind, Value, Width};
 
 use super::{Hazard, Interpreter, LOOSE, NOT_VULKAN};
 
@@ -11,20 +11,22 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     pub(super) fn meet_edges(
         &mut self,
         op: Op,
+        widths: Widths,
         edges: Edges,
         [a, b]: [&Value<D>; 2],
         result: &mut Value<D>,
         mask: D::Mask,
     ) {
         if edges.operands != Fallout::Defined
-            && let Some((hazard, mut lanes)) = at_edge(self.domain, op, &a.bits, &b.bits)
+            && let Some((hazard, mut lanes)) =
+                at_edge(&mut self.domain.at(widths.from), op, widths.to, &a.bits, &b.bits)
         {
             if edges.operands == Fallout::Undefined {
                 lanes = self.domain.or(lanes, critical(op, a, b));
             }
             self.suffer(edges.operands, hazard, lanes, result, mask);
             if matches!(op, Op::SRem | Op::SMod) {
-                let negative = self.domain.either_negative(&a.bits, &b.bits);
+                let negative = self.domain.at(widths.from).either_negative(&a.bits, &b.bits);
                 self.flag(NOT_VULKAN, negative, mask);
             }
         }
@@ -33,7 +35,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         {
             if fallout != Fallout::Defined {
                 let wraps = if hazard == Hazard::SignedWrap { wraps_signed } else { wraps_unsigned };
-                let lanes = wraps(self.domain, op, &a.bits, &b.bits, &result.bits);
+                let lanes = wraps(&mut self.domain.at(widths.from), op, &a.bits, &b.bits, &result.bits);
                 let lanes = self.domain.without(lanes, result.unset);
                 self.suffer(fallout, hazard, lanes, result, mask);
             }
@@ -51,6 +53,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         match fallout {
             Fallout::Defined => {}
             Fallout::Loose => self.flag(LOOSE, lanes, mask),
+            Fallout::Unset => result.unset = self.domain.or(result.unset, lanes),
             Fallout::Poison => {
                 result.unset = self.domain.or(result.unset, lanes);
                 result.poison = self.domain.or(result.poison, lanes);
@@ -70,64 +73,89 @@ pub(super) fn critical<D: Domain>(op: Op, a: &Value<D>, b: &Value<D>) -> D::Mask
 }
 
 /// The lanes whose operands are those that `op` names as its edge.
-fn at_edge<D: Domain>(domain: &mut D, op: Op, a: &D::Word, b: &D::Word) -> Option<(Hazard, D::Mask)> {
+fn at_edge<D: Domain>(
+    at: &mut At<'_, D>,
+    op: Op,
+    to: Width,
+    a: &D::Word,
+    b: &D::Word,
+) -> Option<(Hazard, D::Mask)> {
     Some(match op {
-        Op::Shl | Op::UShr | Op::SShr => (Hazard::WideShift, domain.at_least(b, 32)),
-        Op::UDiv | Op::URem => (Hazard::Division, domain.division_traps(false, a, b)),
-        Op::SDiv | Op::SRem | Op::SMod => (Hazard::Division, domain.division_traps(true, a, b)),
-        Op::FToS | Op::FToU => (Hazard::Conversion, domain.conversion_overflows(op == Op::FToS, a)),
-        Op::UMin => (Hazard::Index, domain.compare(Compare::ULt, b, a)),
-        Op::Select => (Hazard::Unreachable, domain.nonzero(a)),
+        Op::Shl | Op::UShr | Op::SShr => (Hazard::WideShift, at.at_least(b, at.width.bits())),
+        Op::UDiv | Op::URem => (Hazard::Division, at.division_traps(false, a, b)),
+        Op::SDiv | Op::SRem | Op::SMod => (Hazard::Division, at.division_traps(true, a, b)),
+        Op::FToS => (Hazard::Conversion, at.overflows(to.of(Kind::Int), a)),
+        Op::FToU => (Hazard::Conversion, at.overflows(to.of(Kind::Uint), a)),
+        Op::UMin => (Hazard::Index, at.compare(Compare::ULt, b, a)),
+        Op::Select => (Hazard::Unreachable, at.nonzero(a)),
+        Op::FAdd | Op::FMul | Op::FDiv | Op::FEq | Op::FNe | Op::FLt | Op::FGe => {
+            let [a, b] = [a, b].map(|operand| {
+                let magnitude = at.float_magnitude(operand);
+                at.against(Compare::ULt, &magnitude, at.width.rounded(f64::INFINITY))
+            });
+            let are_finite = at.domain.and(a, b);
+            (Hazard::Conversion, at.domain.not(are_finite))
+        }
         Op::Round => {
-            let magnitude = domain.float_magnitude(a);
-            let fraction = domain.fraction(&magnitude);
-            (Hazard::Conversion, domain.equals(&fraction, 0.5f32.to_bits()))
+            let magnitude = at.float_magnitude(a);
+            let fraction = at.fraction(&magnitude);
+            (Hazard::Conversion, at.against(Compare::Eq, &fraction, at.width.rounded(0.5)))
         }
         _ => return None,
     })
 }
 
-fn differ<D: Domain>(domain: &mut D, a: &D::Word, b: &D::Word) -> D::Mask {
-    let equal = domain.compare(Compare::Eq, a, b);
-    domain.not(equal)
+fn differ<D: Domain>(at: &mut At<'_, D>, a: &D::Word, b: &D::Word) -> D::Mask {
+    let equal = at.compare(Compare::Eq, a, b);
+    at.domain.not(equal)
 }
 
-fn wraps_signed<D: Domain>(domain: &mut D, op: Op, a: &D::Word, b: &D::Word, result: &D::Word) -> D::Mask {
-    match op {
-        Op::Add | Op::Sub => {
-            // A sum that wrapped has the sign of neither part. `a - b` wraps if adding `b` back does.
-            let (sum, first) = if op == Op::Add { (result, a) } else { (a, result) };
-            let [x, y] = [first, b].map(|part| domain.binary(Binary::Xor, part, sum));
-            let changed = domain.binary(Binary::And, &x, &y);
-            domain.negative(&changed)
-        }
-        Op::Mul => {
-            let (high, sign) =
-                (domain.binary(Binary::SMulHigh, a, b), domain.with_constant(Binary::SShr, result, 31));
-            differ(domain, &high, &sign)
-        }
-        Op::Shl => {
-            let back = domain.binary(Binary::SShr, result, b);
-            differ(domain, &back, a)
-        }
-        Op::Neg => domain.equals(a, SIGN),
-        _ => D::NONE,
+fn wraps_signed<D: Domain>(
+    at: &mut At<'_, D>,
+    op: Op,
+    a: &D::Word,
+    b: &D::Word,
+    result: &D::Word,
+) -> D::Mask {
+    match primitive(op) {
+        Some(op) => at.wraps_signed(op, a, b, result),
+        None if op == Op::Neg => at.against(Compare::Eq, a, at.width.sign()),
+        None => D::NONE,
     }
 }
 
-fn wraps_unsigned<D: Domain>(domain: &mut D, op: Op, a: &D::Word, b: &D::Word, result: &D::Word) -> D::Mask {
+fn primitive(op: Op) -> Option<Binary> {
     match op {
-        Op::Add => domain.compare(Compare::ULt, result, a),
-        Op::Sub => domain.compare(Compare::ULt, a, b),
+        Op::Add => Some(Binary::Add),
+        Op::Sub => Some(Binary::Sub),
+        Op::Mul => Some(Binary::Mul),
+        Op::Shl => Some(Binary::Shl),
+        _ => None,
+    }
+}
+
+fn wraps_unsigned<D: Domain>(
+    at: &mut At<'_, D>,
+    op: Op,
+    a: &D::Word,
+    b: &D::Word,
+    result: &D::Word,
+) -> D::Mask {
+    if at.width == Width::Bits32 && primitive(op).is_some_and(|op| at.domain.stays_small(op, a, b)) {
+        return D::NONE;
+    }
+    match op {
+        Op::Add => at.compare(Compare::ULt, result, a),
+        Op::Sub => at.compare(Compare::ULt, a, b),
         Op::Mul => {
-            let high = domain.binary(Binary::UMulHigh, a, b);
-            domain.nonzero(&high)
+            let high = at.binary(Binary::UMulHigh, a, b);
+            at.nonzero(&high)
         }
         Op::Shl => {
-            let back = domain.binary(Binary::UShr, result, b);
-            differ(domain, &back, a)
+            let back = at.binary(Binary::UShr, result, b);
+            differ(at, &back, a)
         }
-        Op::Neg => domain.nonzero(a),
+        Op::Neg => at.nonzero(a),
         _ => D::NONE,
     }
 }

@@ -1,13 +1,9 @@
 //! Loads and stores, whose row may differ from lane to lane.
 
 use hlslsmith_ir::{ArrayId, Dest, Mask, Memory, Operand, Swizzle};
-use hlslsmith_reference::ops::Binary;
-use hlslsmith_reference::{Arithmetic, Domain, Value};
+use hlslsmith_machine::{Arithmetic, Domain, Value, View};
 
-use super::{DISCARDED, Hazard, Interpreter, NOT_VULKAN};
-
-/// The domain knows where the buffer ends. Past this row, an address would wrap round to a real one.
-const BUFFER_ROWS: u32 = u32::MAX / 4;
+use super::{Hazard, Interpreter, NOT_VULKAN};
 
 impl<D: Domain> Interpreter<'_, '_, D> {
     pub(super) fn load(
@@ -21,25 +17,15 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         let (row, module) = (self.operand(row, 0), self.context.module);
         let rows = match memory {
             Memory::Array(array) => module.arrays[array.0 as usize].rows,
-            Memory::Constants => module.constant_rows,
-            Memory::Buffer => BUFFER_ROWS,
+            Memory::Constants(id) => module.resource(id).element.len().div_ceil(4) as u32,
         };
-        let chosen = if memory == Memory::Buffer {
-            Default::default()
-        } else {
-            self.domain.split(&row.bits, mask, rows)
-        };
+        let chosen = self.domain.split(&row.bits, mask, rows);
         let outside = self.domain.at_least(&row.bits, rows);
         self.flag(NOT_VULKAN, row.unset, mask);
         self.write(dest, mask, |this, slot| {
             let component = u32::from(swizzle.0[slot]);
-            let mut value = if memory == Memory::Buffer {
-                let address = this.buffer_address(&row.bits, component);
-                this.domain.load(mask, &address)
-            } else {
-                this.gather(memory, &chosen, component)
-            };
-            if memory == Memory::Constants {
+            let mut value = this.gather(memory, &chosen, component);
+            if !matches!(memory, Memory::Array(_)) {
                 let zero = this.domain.constant(0);
                 this.domain.assign(outside, &mut value.bits, &zero);
             } else {
@@ -57,7 +43,12 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         for &(row, lanes) in rows {
             let value = match memory {
                 Memory::Array(array) => self.state.cells[self.cell(array, row) + component as usize].clone(),
-                _ => Value::new(self.domain.uniform(row * 4 + component)),
+                Memory::Constants(id) => {
+                    Value::new(match self.context.linked.views[id.0 as usize].clone().next() {
+                        Some(view) => self.domain.uniform(View(view), row * 4 + component),
+                        None => self.domain.constant(0),
+                    })
+                }
             };
             match &mut result {
                 Some(result) => result.assign(self.domain, lanes, &value),
@@ -75,18 +66,8 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         value: &Operand,
         mask: D::Mask,
     ) {
+        let Memory::Array(array) = memory else { unreachable!("constants are never stored to") };
         let row = self.decide(row, Hazard::UnsetAddress, mask);
-        let Memory::Array(array) = memory else {
-            let outside = self.domain.at_least(&row, BUFFER_ROWS);
-            let dropped = self.domain.or(outside, self.state.flags[DISCARDED]);
-            let alive = self.domain.without(mask, dropped);
-            for component in components.components() {
-                let (address, value) =
-                    (self.buffer_address(&row, component as u32), self.operand(value, component));
-                self.domain.store(alive, &address, &value);
-            }
-            return;
-        };
         let rows = self.context.module.arrays[array.0 as usize].rows;
         let outside = self.domain.at_least(&row, rows);
         self.undefine(Hazard::Index, outside, mask);
@@ -101,11 +82,5 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     fn cell(&self, array: ArrayId, row: u32) -> usize {
         let width = self.context.module.arrays[array.0 as usize].width;
         self.context.arrays[array.0 as usize] + row as usize * usize::from(width)
-    }
-
-    fn buffer_address(&mut self, row: &D::Word, component: u32) -> D::Word {
-        let width = self.context.module.buffer.map_or(1, |buffer| buffer.width);
-        let first = self.domain.with_constant(Binary::Mul, row, width.into());
-        self.domain.with_constant(Binary::Add, &first, component)
     }
 }

@@ -6,15 +6,22 @@
 
 mod control;
 mod edges;
+mod examine;
 mod hazard;
 mod memory;
 mod operation;
+mod resource;
+mod team;
 mod temporaries;
 
-use hlslsmith_hlsl::typed;
-use hlslsmith_ir::{Dest, Label, Module, Operand, Register, Slot, Stage};
-use hlslsmith_reference::{Domain, Interrupt, Lane, Lanes, Outcome, Run, State, Value};
+use hlslsmith_ir::{Dest, Discard, Label, Module, Operand, Register, Stmt, contains};
+use hlslsmith_machine::{
+    Domain, Fill, Interface, Launch, Observation, Outcome, Precision, State, Subject, Teamwork, Value,
+};
 
+use crate::Linked;
+
+pub use self::examine::Examined;
 pub use self::hazard::Hazard;
 
 // The flags of the state. Two for each label follow.
@@ -32,6 +39,7 @@ type Hazards<D> = Option<Vec<(Hazard, <D as Domain>::Mask)>>;
 /// What one trip of a loop does not pass on to the next.
 struct Context<'m, D: Domain> {
     module: &'m Module,
+    linked: &'m Linked<'m>,
     /// The first cell of each register.
     registers: Vec<usize>,
     /// The first cell of each array.
@@ -41,6 +49,8 @@ struct Context<'m, D: Domain> {
     /// The constructs that are open, outermost first, with `None` for each call.
     open: Vec<Option<Label>>,
     hazards: Hazards<D>,
+    /// Some construct that is open has parted the lanes in a way that SPIR-V does not promise to undo.
+    is_scattered: bool,
 }
 
 struct Interpreter<'i, 'm, D: Domain> {
@@ -49,80 +59,51 @@ struct Interpreter<'i, 'm, D: Domain> {
     context: &'i mut Context<'m, D>,
 }
 
-/// Runs a module that passes the verifier on one input set, with `fuel` loop trips.
-pub fn run(module: &Module, inputs: &[u32], fuel: u64) -> Run {
-    run_lanes(module, inputs, fuel, u64::MAX)
+/// Runs a module that passes the verifier in its own interface, with these words in its first constant buffer.
+pub fn run(module: &Module, constants: &[u32], fuel: u64) -> Observation {
+    run_lanes(module, constants, fuel, u64::MAX)
 }
 
 /// Like [`run`], but the result means something only in `lanes`: the others burn no fuel.
-pub fn run_lanes(module: &Module, inputs: &[u32], fuel: u64, lanes: u64) -> Run {
-    run_on(module, &mut Lanes::new(source_stage(module.stage), inputs, fuel), lanes).run
+pub fn run_lanes(module: &Module, constants: &[u32], fuel: u64, lanes: u64) -> Observation {
+    let interface = module.interface();
+    let linked = Linked::new(module, &interface).expect("a module has its own resources");
+    let environment = Fill::default().environment(&interface, constants, None).into();
+    linked.launch_lanes(&environment, Launch::with_fuel(fuel), lanes).run
 }
 
-/// Runs compiled code in the lanes that the source's run defines, with far more fuel than that needed.
-pub fn run_like(module: &Module, inputs: &[u32], source: &Run) -> Run {
-    run_lanes(module, inputs, fuel_like(module, source), source.judged())
-}
-
-/// As [`run_like`], with the causes of undefined lanes. Gives nothing if `interrupt` ends it.
-pub fn examine(module: &Module, inputs: &[u32], source: &Run, interrupt: &Interrupt) -> Option<Examined> {
-    let mut domain = Lanes::new(source_stage(module.stage), inputs, fuel_like(module, source));
-    domain.watch(interrupt);
-    let examined = run_on(module, &mut domain, source.judged());
-    (!domain.was_interrupted()).then_some(examined)
-}
-
-pub struct Examined {
-    pub run: Run,
-    /// In the order that they happened, each with the lanes that it was the first to make undefined.
-    hazards: Vec<(Hazard, u64)>,
-}
-
-impl Examined {
-    /// Why `lane` is undefined. An element of the buffer may owe that to another thread.
-    pub fn hazard(&self, lane: usize) -> Option<Hazard> {
-        let own = self.hazards.iter().find(|(_, lanes)| lanes >> lane & 1 != 0);
-        own.or(self.hazards.first())
-            .map(|&(hazard, _)| hazard)
-            .filter(|_| self.run.lanes[lane] == Lane::Undefined)
+impl Subject for Linked<'_> {
+    fn interface(&self) -> &Interface {
+        self.interface
     }
-}
 
-fn fuel_like(module: &Module, source: &Run) -> u64 {
-    // A compiler may give each lane its own copy of a loop, and may add loops that fill or copy arrays.
-    let rows: u64 = module.arrays.iter().map(|array| u64::from(array.rows)).sum();
-    2_000 + (source.trips + 1) * (64 + rows)
-}
-
-fn run_on(module: &Module, domain: &mut Lanes, lanes: u64) -> Examined {
-    let threads = domain.awake();
-    domain.ignore(!lanes);
-    let (mut outcome, hazards) = evaluate_with(module, domain, &temporaries::find(module), Some(Vec::new()));
-    let mut hazards: Vec<_> =
-        hazards.into_iter().flatten().filter(|hazard| hazard.1 & threads & lanes != 0).collect();
-    outcome.undefined &= threads & lanes;
-    outcome.loose &= threads & lanes;
-    outcome.unfinished &= threads;
-    // A racing load is let pass, since a compiler may hoist one whose value is not used.
-    if let Some((address, writers)) = domain.buffer_rival_writers() {
-        outcome.undefined = threads & lanes;
-        hazards.push((Hazard::Race { threads: writers, address }, u64::MAX));
+    fn evaluate<D: Domain>(&self, domain: &mut D) -> Outcome<D> {
+        evaluate_with(self, domain, &[], None).0
     }
-    Examined { run: Run::new(outcome, domain), hazards }
-}
 
-/// Runs the entry point of a module that passes the verifier, in all lanes of `domain`.
-pub fn evaluate<D: Domain>(module: &Module, domain: &mut D) -> Outcome<D> {
-    evaluate_with(module, domain, &[], None).0
+    fn teamwork(&self) -> Teamwork {
+        self.teamwork
+    }
+
+    fn demotes(&self) -> bool {
+        let demotes = |statement: &Stmt| *statement == Stmt::Discard(Discard::Demote);
+        self.module.functions.iter().any(|function| contains(&function.body, &demotes))
+    }
+
+    fn fuel_to_follow(&self, source: &Observation) -> u64 {
+        // A compiler may also add loops that fill or copy arrays.
+        let rows: u64 = self.module.arrays.iter().map(|array| u64::from(array.rows)).sum();
+        2_000 + (source.trips + 1) * (64 + rows)
+    }
 }
 
 fn evaluate_with<D: Domain>(
-    module: &Module,
+    linked: &Linked<'_>,
     domain: &mut D,
     temporaries: &[bool],
     hazards: Hazards<D>,
 ) -> (Outcome<D>, Hazards<D>) {
-    let mut cells = 0;
+    let (module, mut cells) = (linked.module, 0);
     let mut allocate = |size: usize| {
         cells += size;
         cells - size
@@ -130,54 +111,53 @@ fn evaluate_with<D: Domain>(
     let registers = module.registers.iter().map(|&width| allocate(width.into())).collect();
     let arrays =
         module.arrays.iter().map(|array| allocate(array.rows as usize * usize::from(array.width))).collect();
-    let mut context = Context { module, registers, arrays, temporaries, open: Vec::new(), hazards };
+    let mut context = Context {
+        module,
+        linked,
+        registers,
+        arrays,
+        temporaries,
+        open: Vec::new(),
+        hazards,
+        is_scattered: false,
+    };
     let poison = if module.starts_as_poison { D::ALL } else { D::NONE };
     let mut state = State {
         cells: vec![Value { poison, ..Value::unset(domain) }; cells],
         flags: vec![D::NONE; LABELS + 2 * module.labels as usize],
     };
-    for input in &module.inputs {
+    state.flags[DISCARDED] = domain.helpers();
+    linked.shared.iter().for_each(|&resource| _ = domain.share(&module.resources[resource]));
+    for ((input, &slot), start) in module.inputs.iter().zip(&linked.inputs).zip(&linked.starts[0]) {
         for (component, cell) in context.cells(input.register).enumerate() {
-            state.cells[cell] = Value::new(domain.input(source_slot(input.slot), component));
+            state.cells[cell] = Value::new(domain.input(slot, start + component));
         }
     }
     Interpreter { domain, state: &mut state, context: &mut context }.block(&module.functions[0].body, D::ALL);
-    let outputs = module.outputs.iter();
+    let mut outputs: Vec<(_, Vec<_>)> = Vec::new();
+    for ((output, &slot), &start) in module.outputs.iter().zip(&linked.outputs).zip(&linked.starts[1]) {
+        if start == 0 || outputs.last().is_none_or(|last| last.0 != slot) {
+            outputs.push((slot, vec![Value::unset(domain); start]));
+        }
+        let last = outputs.len() - 1;
+        outputs[last].1.extend_from_slice(&state.cells[context.cells(output.register)]);
+    }
     let outcome = Outcome {
-        outputs: outputs
-            .map(|output| (source_slot(output.slot), state.cells[context.cells(output.register)].to_vec()))
-            .collect(),
+        outputs,
         discarded: state.flags[DISCARDED],
         undefined: state.flags[UNDEFINED],
         unfinished: state.flags[UNFINISHED],
         inexact: D::NONE,
         fragile: D::NONE,
-        loose: state.flags[LOOSE],
+        // A source of minimum precision has marked all that depends on it.
+        loose: if module.linkage.is_relaxed && linked.interface.precision != Precision::Minimum {
+            D::ALL
+        } else {
+            state.flags[LOOSE]
+        },
         not_vulkan: state.flags[NOT_VULKAN],
     };
     (outcome, context.hazards)
-}
-
-/// The source language's name for a stage.
-pub fn source_stage(stage: Stage) -> typed::Stage {
-    match stage {
-        Stage::Pixel => typed::Stage::Pixel,
-        Stage::Vertex => typed::Stage::Vertex,
-        Stage::Compute { threads } => typed::Stage::Compute { threads },
-    }
-}
-
-pub(crate) fn source_slot(slot: Slot) -> typed::Slot {
-    match slot {
-        Slot::Position => typed::Slot::Position,
-        Slot::Target(index) => typed::Slot::Target(index),
-        Slot::User(index) => typed::Slot::User(index),
-        Slot::VertexId => typed::Slot::VertexId,
-        Slot::DispatchThreadId => typed::Slot::DispatchThreadId,
-        Slot::GroupThreadId => typed::Slot::GroupThreadId,
-        Slot::GroupId => typed::Slot::GroupId,
-        Slot::GroupIndex => typed::Slot::GroupIndex,
-    }
 }
 
 impl<D: Domain> Context<'_, D> {

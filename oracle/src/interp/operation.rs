@@ -1,8 +1,10 @@
 //! Each operation of the IR in terms of the domain's, and the lanes where its result is unset.
 
-use hlslsmith_ir::{Edges, Op, Operand};
-use hlslsmith_reference::ops::{Binary, Compare, Unary};
-use hlslsmith_reference::{Arithmetic, Domain, Value};
+use std::borrow::Cow;
+
+use hlslsmith_ir::{Edges, Op, Operand, Widths};
+use hlslsmith_machine::ops::{Binary, Compare, Unary};
+use hlslsmith_machine::{Arithmetic, Domain, Kind, Value, Width};
 
 use super::edges::critical;
 use super::{Interpreter, NOT_VULKAN};
@@ -12,15 +14,45 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     pub(super) fn compute(
         &mut self,
         op: Op,
+        widths: Widths,
+        edges: Edges,
+        args: &[Operand; 3],
+        slot: usize,
+        mask: D::Mask,
+    ) -> Value<D> {
+        if op == Op::Copy {
+            return self.operand(&args[0], slot);
+        }
+        // Most operations have nothing to mark, and can read their operands where they lie.
+        if op != Op::Select && widths == Widths::WORD && edges == Edges::TOTAL {
+            let (cells, homes, domain) = (&self.state.cells, &self.context.registers, &mut *self.domain);
+            let mut bits = |operand: &Operand| match operand {
+                Operand::Register(register, swizzle) => {
+                    let value = &cells[homes[register.0 as usize] + usize::from(swizzle.0[slot])];
+                    (value.unset == D::NONE).then_some(Cow::Borrowed(&value.bits))
+                }
+                Operand::Constant(words) => Some(Cow::Owned(domain.constant(words[slot]))),
+                Operand::Unset => None,
+            };
+            let second = if op.arity() == 1 { &Operand::Constant([0; 4]) } else { &args[1] };
+            if let (Some(a), Some(b)) = (bits(&args[0]), bits(second)) {
+                return Value::new(apply(domain, op, Widths::WORD, &a, &b));
+            }
+        }
+        self.compute_with_marks(op, widths, edges, args, slot, mask)
+    }
+
+    #[inline(never)]
+    fn compute_with_marks(
+        &mut self,
+        op: Op,
+        widths: Widths,
         edges: Edges,
         args: &[Operand; 3],
         slot: usize,
         mask: D::Mask,
     ) -> Value<D> {
         let a = self.operand(&args[0], slot);
-        if op == Op::Copy {
-            return a;
-        }
         let b =
             if op.arity() == 1 { Value::new(self.domain.constant(0)) } else { self.operand(&args[1], slot) };
         let mut result;
@@ -34,20 +66,27 @@ impl<D: Domain> Interpreter<'_, '_, D> {
                 result.poison = self.domain.or(result.poison, a.poison);
             }
         } else {
-            result = Value::new(apply(self.domain, op, &a.bits, &b.bits));
+            result = Value::new(apply(self.domain, op, widths, &a.bits, &b.bits));
             if a.unset != D::NONE || b.unset != D::NONE {
-                self.spread_unset(op, [&a, &b], &mut result, mask);
+                self.spread_unset(op, widths.from, [&a, &b], &mut result, mask);
             }
         }
         if edges != Edges::TOTAL {
-            self.meet_edges(op, edges, [&a, &b], &mut result, mask);
+            self.meet_edges(op, widths, edges, [&a, &b], &mut result, mask);
         }
         result
     }
 
     #[inline(never)]
-    fn spread_unset(&mut self, op: Op, [a, b]: [&Value<D>; 2], result: &mut Value<D>, mask: D::Mask) {
-        let (unset, absorbed) = (self.domain.or(a.unset, b.unset), absorbed(self.domain, op, [a, b]));
+    fn spread_unset(
+        &mut self,
+        op: Op,
+        width: Width,
+        [a, b]: [&Value<D>; 2],
+        result: &mut Value<D>,
+        mask: D::Mask,
+    ) {
+        let (unset, absorbed) = (self.domain.or(a.unset, b.unset), absorbed(self.domain, op, width, [a, b]));
         result.poison = self.domain.or(a.poison, b.poison);
         let absorbed = self.domain.without(absorbed, result.poison);
         result.unset = self.domain.without(unset, absorbed);
@@ -61,25 +100,32 @@ impl<D: Domain> Interpreter<'_, '_, D> {
 }
 
 /// The lanes where one operand is set and decides the result alone.
-fn absorbed<D: Domain>(domain: &mut D, op: Op, operands: [&Value<D>; 2]) -> D::Mask {
+fn absorbed<D: Domain>(domain: &mut D, op: Op, width: Width, operands: [&Value<D>; 2]) -> D::Mask {
     let absorbing = match op {
         Op::And | Op::Mul => 0,
-        Op::Or => u32::MAX,
+        Op::Or => u64::MAX,
         _ => return D::NONE,
     };
     let [a, b] = operands.map(|operand| {
-        let equal = domain.equals(&operand.bits, absorbing);
+        let equal = domain.at(width).against(Compare::Eq, &operand.bits, absorbing);
         domain.without(equal, operand.unset)
     });
     domain.or(a, b)
 }
 
-#[inline]
-fn apply<D: Domain>(domain: &mut D, op: Op, a: &D::Word, b: &D::Word) -> D::Word {
+#[inline(always)]
+fn apply<D: Domain>(
+    domain: &mut D,
+    op: Op,
+    Widths { from, to }: Widths,
+    a: &D::Word,
+    b: &D::Word,
+) -> D::Word {
+    let mut at = domain.at(from);
     let mut test = |compare: Compare, a: &D::Word, b: &D::Word, wanted: bool| {
-        let holds = domain.compare(compare, a, b);
-        let lanes = if wanted { holds } else { domain.not(holds) };
-        domain.word_of(lanes, u32::MAX)
+        let holds = at.compare(compare, a, b);
+        let lanes = if wanted { holds } else { at.domain.not(holds) };
+        at.word_of(lanes, u32::MAX)
     };
     match op {
         Op::Copy | Op::Select => unreachable!("{op:?} is handled by the caller"),
@@ -93,52 +139,57 @@ fn apply<D: Domain>(domain: &mut D, op: Op, a: &D::Word, b: &D::Word) -> D::Word
         Op::FNe => test(Compare::FEq, a, b, false),
         Op::FLt => test(Compare::FLt, a, b, true),
         Op::FGe => test(Compare::FLe, b, a, true),
-        Op::Not => domain.unary(Unary::Not, a),
-        Op::Neg => domain.unary(Unary::Neg, a),
-        Op::And => domain.binary(Binary::And, a, b),
-        Op::Or => domain.binary(Binary::Or, a, b),
-        Op::Xor => domain.binary(Binary::Xor, a, b),
-        Op::Shl => domain.binary(Binary::Shl, a, b),
-        Op::UShr => domain.binary(Binary::UShr, a, b),
-        Op::SShr => domain.binary(Binary::SShr, a, b),
-        Op::Add => domain.binary(Binary::Add, a, b),
-        Op::Sub => domain.binary(Binary::Sub, a, b),
-        Op::Mul => domain.binary(Binary::Mul, a, b),
-        Op::UMulHigh => domain.binary(Binary::UMulHigh, a, b),
-        Op::SMulHigh => domain.binary(Binary::SMulHigh, a, b),
-        Op::UDiv => domain.binary(Binary::UDiv, a, b),
-        Op::URem => domain.binary(Binary::URem, a, b),
-        Op::SDiv => domain.signed_divide(a, b),
-        Op::SRem => domain.signed_remainder(a, b),
-        Op::SMod => domain.signed_modulo(a, b),
-        Op::UMin => domain.minimum(Compare::ULt, a, b),
-        Op::UMax => domain.maximum(Compare::ULt, a, b),
-        Op::SMin => domain.minimum(Compare::SLt, a, b),
-        Op::SMax => domain.maximum(Compare::SLt, a, b),
-        Op::CountBits => domain.unary(Unary::CountBits, a),
-        Op::ReverseBits => domain.unary(Unary::ReverseBits, a),
-        Op::HighestBit => domain.unary(Unary::HighestBit, a),
-        Op::LowestBit => domain.unary(Unary::LowestBit, a),
-        Op::SToF => domain.unary(Unary::SToF, a),
-        Op::UToF => domain.unary(Unary::UToF, a),
-        Op::FToS => domain.unary(Unary::FToS, a),
-        Op::FToU => domain.unary(Unary::FToU, a),
-        Op::FNeg => domain.float_negate(a),
-        Op::FAbs => domain.float_magnitude(a),
-        Op::FAdd => domain.binary(Binary::FAdd, a, b),
-        Op::FMul => domain.binary(Binary::FMul, a, b),
-        Op::FDiv => domain.binary(Binary::FDiv, a, b),
-        Op::FMin => domain.binary(Binary::FMin, a, b),
-        Op::FMax => domain.binary(Binary::FMax, a, b),
-        Op::Floor => domain.unary(Unary::Floor, a),
-        Op::Ceil => domain.unary(Unary::Ceil, a),
-        Op::Trunc => domain.unary(Unary::Trunc, a),
-        Op::Round => domain.unary(Unary::Round, a),
-        Op::Frac => domain.fraction(a),
-        Op::Sqrt => domain.unary(Unary::Sqrt, a),
-        Op::Exp2 => domain.unary(Unary::Exp2, a),
-        Op::Log2 => domain.unary(Unary::Log2, a),
-        Op::Sin => domain.unary(Unary::Sin, a),
-        Op::Cos => domain.unary(Unary::Cos, a),
+        Op::Not => at.unary(Unary::Not, a),
+        Op::Neg => at.unary(Unary::Neg, a),
+        Op::And => at.binary(Binary::And, a, b),
+        Op::Or => at.binary(Binary::Or, a, b),
+        Op::Xor => at.binary(Binary::Xor, a, b),
+        Op::Shl => at.binary(Binary::Shl, a, b),
+        Op::UShr => at.binary(Binary::UShr, a, b),
+        Op::SShr => at.binary(Binary::SShr, a, b),
+        Op::Add => at.binary(Binary::Add, a, b),
+        Op::Sub => at.binary(Binary::Sub, a, b),
+        Op::Mul => at.binary(Binary::Mul, a, b),
+        Op::UMulHigh => at.binary(Binary::UMulHigh, a, b),
+        Op::SMulHigh => at.binary(Binary::SMulHigh, a, b),
+        Op::UDiv => at.binary(Binary::UDiv, a, b),
+        Op::URem => at.binary(Binary::URem, a, b),
+        Op::SDiv => at.signed_divide(a, b),
+        Op::SRem => at.signed_remainder(a, b),
+        Op::SMod => at.signed_modulo(a, b),
+        Op::UMin => at.minimum(Compare::ULt, a, b),
+        Op::UMax => at.maximum(Compare::ULt, a, b),
+        Op::SMin => at.minimum(Compare::SLt, a, b),
+        Op::SMax => at.maximum(Compare::SLt, a, b),
+        Op::CountBits => at.unary(Unary::CountBits, a),
+        Op::ReverseBits => at.unary(Unary::ReverseBits, a),
+        Op::HighestBit => at.unary(Unary::HighestBit, a),
+        Op::LowestBit => at.unary(Unary::LowestBit, a),
+        Op::SToF => at.convert(Kind::Int, to.of(Kind::Float), a),
+        Op::UToF => at.convert(Kind::Uint, to.of(Kind::Float), a),
+        Op::FToS => at.convert(Kind::Float, to.of(Kind::Int), a),
+        Op::FToU => at.convert(Kind::Float, to.of(Kind::Uint), a),
+        Op::UResize => at.convert(Kind::Uint, to.of(Kind::Uint), a),
+        Op::SResize => at.convert(Kind::Int, to.of(Kind::Int), a),
+        Op::FResize => at.convert(Kind::Float, to.of(Kind::Float), a),
+        Op::Join => at.domain.join(a, b),
+        Op::High => at.domain.halves(a)[1].clone(),
+        Op::FNeg => at.float_negate(a),
+        Op::FAbs => at.float_magnitude(a),
+        Op::FAdd => at.binary(Binary::FAdd, a, b),
+        Op::FMul => at.binary(Binary::FMul, a, b),
+        Op::FDiv => at.binary(Binary::FDiv, a, b),
+        Op::FMin => at.binary(Binary::FMin, a, b),
+        Op::FMax => at.binary(Binary::FMax, a, b),
+        Op::Floor => at.unary(Unary::Floor, a),
+        Op::Ceil => at.unary(Unary::Ceil, a),
+        Op::Trunc => at.unary(Unary::Trunc, a),
+        Op::Round => at.unary(Unary::Round, a),
+        Op::Frac => at.fraction(a),
+        Op::Sqrt => at.unary(Unary::Sqrt, a),
+        Op::Exp2 => at.unary(Unary::Exp2, a),
+        Op::Log2 => at.unary(Unary::Log2, a),
+        Op::Sin => at.unary(Unary::Sin, a),
+        Op::Cos => at.unary(Unary::Cos, a),
     }
 }

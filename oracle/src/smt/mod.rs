@@ -8,6 +8,7 @@
 //! - `merge` replaces a value by an older one that is shown to equal it, so a difference does not spread.
 //! - `search` settles a question by diagrams, then by samples, and only then by queries of rising detail.
 //! - `induction` covers every trip count where loops correspond, and `bounded` unwinds them elsewhere.
+//! - `memory` follows what one lane stores, and `sharing` shows that the lanes leave each other alone.
 //! - `gap` names the results that a proof left out.
 //! - `replay` confirms each counterexample on concrete lanes.
 
@@ -17,10 +18,11 @@ mod prover;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use hlslsmith_hlsl::Inputs;
 use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "smt")]
-pub use prover::prove;
+pub use prover::{Refinement, prove, prove_with, refines};
 
 /// How hard to try, and what the source means.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,13 +48,16 @@ impl Default for Settings {
 /// What was shown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "verdict", rename_all = "kebab-case")]
-pub enum Proof {
+pub enum Proof<I = Inputs> {
     /// The two agree in every result, on every input and trip count for which the source is defined.
     Proved,
     /// The same, but for the results of the source that are named.
     Partial { left_out: Vec<String> },
-    /// With these words in the constant buffer, the reference and the interpreter disagree.
-    Counterexample { inputs: Vec<u32> },
+    /// With these inputs, the reference and the interpreter disagree.
+    Counterexample {
+        #[serde(flatten)]
+        inputs: I,
+    },
     /// They agree wherever the source starts at most `depth` trips each time it runs a loop, but for what is named.
     Bounded {
         depth: u32,
@@ -63,7 +68,32 @@ pub enum Proof {
     Unknown { reason: String },
 }
 
-impl Proof {
+impl<I> Proof<I> {
+    /// What holds where both do. Whatever either leaves out is left out.
+    #[must_use]
+    pub fn weaker(self, other: Self) -> Self {
+        let (mut weaker, other) =
+            if self.strength() <= other.strength() { (self, other) } else { (other, self) };
+        if let (
+            Self::Partial { left_out } | Self::Bounded { left_out, .. },
+            Self::Partial { left_out: more } | Self::Bounded { left_out: more, .. },
+        ) = (&mut weaker, other)
+        {
+            let new: Vec<String> = more.into_iter().filter(|gap| !left_out.contains(gap)).collect();
+            left_out.extend(new);
+        }
+        weaker
+    }
+
+    fn strength(&self) -> u64 {
+        match self {
+            Self::Proved => u64::MAX,
+            Self::Partial { .. } => u64::MAX - 1,
+            Self::Bounded { depth, .. } => u64::from(*depth) + 1,
+            _ => 0,
+        }
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Proved => "proved",

@@ -1,11 +1,11 @@
 //! The interpreter, on IR built by hand: how "unset" spreads, and which lanes a jump takes where.
 
 use hlslsmith_ir::{
-    self as ir, Array, Buffer, Case, Dest, Discard, Edges, Fallout, Function, FunctionId, Kind, Label, Loop,
-    Mask, Memory, Module, Op, Operand, Register, Slot, Stage, Stmt, Swizzle, Varying,
+    self as ir, Argument, Array, Case, Dest, Discard, Edges, Fallout, Function, FunctionId, Label, Loop,
+    Mask, Memory, Module, Op, Operand, Port, Register, ResourceId, Stmt, Swizzle, Use,
 };
+use hlslsmith_machine::{Access, Kind, Lane, Observation, Resource, Role, Shape, Slot, Stage, Varying};
 use hlslsmith_oracle::interp;
-use hlslsmith_reference::{Lane, Run};
 
 /// The lane's number.
 const LANE: Register = Register(0);
@@ -46,8 +46,7 @@ fn store(memory: Memory, row: Operand, value: Operand) -> Stmt {
 
 /// A pixel shader whose output starts at zero. It has an array and a constant buffer of four rows each.
 fn module(body: Vec<Stmt>) -> Module {
-    let varying =
-        |slot, register| vec![Varying { slot, semantic: String::new(), kind: Kind::Uint, register }];
+    let varying = |slot, register| vec![Port { varying: Varying::new(slot, Kind::Uint, 1), register }];
     let start = [
         vec![set(OUT, Op::Copy, &[number(0)])],
         when(LANE, Op::And, 1, vec![set(HALF_SET, Op::Copy, &[LANE.into()])]),
@@ -55,7 +54,7 @@ fn module(body: Vec<Stmt>) -> Module {
     Module {
         registers: vec![1; 4],
         arrays: vec![Array { rows: 4, width: 1 }],
-        constant_rows: 4,
+        resources: vec![Resource::new(Shape::Constants, false, vec![Kind::Uint; 16])],
         inputs: varying(Slot::VertexId, LANE),
         outputs: varying(Slot::Target(0), OUT),
         functions: vec![Function { name: "main".into(), body: [start.concat(), body].concat() }],
@@ -65,7 +64,7 @@ fn module(body: Vec<Stmt>) -> Module {
 }
 
 /// Word n of the constants is 100 + n.
-fn run(module: &Module) -> Run {
+fn run(module: &Module) -> Observation {
     ir::verify(module).unwrap();
     interp::run(module, &Vec::from_iter(100..200), 1000)
 }
@@ -78,7 +77,11 @@ const UNSET: Lane = Lane::Value([None; 4]);
 
 #[track_caller]
 fn assert_lanes(module: &Module, expected: impl Fn(u32) -> Lane) {
-    assert_eq!(run(module).lanes, std::array::from_fn(|lane| expected(lane as u32)), "{module}");
+    assert_eq!(
+        run(module).lanes(),
+        std::array::from_fn::<_, 64, _>(|lane| expected(lane as u32)),
+        "{module}"
+    );
 }
 
 /// Checks the odd lanes, where [`HALF_SET`] is set, and the even ones.
@@ -93,7 +96,7 @@ fn unset_spreads_through_operations_and_memory() {
     assert_halves(vec![store(ARRAY, number(2), HALF_SET.into()), load(ARRAY, number(2))], word, UNSET);
     assert_halves(vec![set(OUT, Op::Select, &[HALF_SET.into(), number(1), number(2)])], |_| word(1), UNSET);
     let row = set(TEMP, Op::And, &[HALF_SET.into(), number(1)]);
-    assert_halves(vec![row, load(Memory::Constants, TEMP.into())], |_| word(104), UNSET);
+    assert_halves(vec![row, load(Memory::Constants(ResourceId(0)), TEMP.into())], |_| word(104), UNSET);
 }
 
 #[test]
@@ -159,7 +162,10 @@ fn each_instruction_says_what_follows_at_its_edge() {
         assert_lanes(&at(Fallout::Loose), |_| word(total));
         assert_lanes(&at(Fallout::Poison), |_| UNSET);
         assert_lanes(&at(Fallout::Undefined), |_| Lane::Undefined);
-        assert_eq!([Fallout::Defined, Fallout::Loose].map(|fallout| run(&at(fallout)).loose), [0, u64::MAX]);
+        assert_eq!(
+            [Fallout::Defined, Fallout::Loose].map(|fallout| run(&at(fallout)).fates[0].loose),
+            [0, u64::MAX]
+        );
     }
 }
 
@@ -222,7 +228,7 @@ fn each_lane_has_its_own_row_and_a_store_outside_is_a_fault() {
 
 #[test]
 fn a_load_at_an_unset_row_is_not_for_vulkan() {
-    assert_eq!(run(&module(vec![load(ARRAY, HALF_SET.into())])).not_vulkan, 0x5555_5555_5555_5555);
+    assert_eq!(run(&module(vec![load(ARRAY, HALF_SET.into())])).fates[0].not_vulkan, 0x5555_5555_5555_5555);
 }
 
 #[test]
@@ -282,16 +288,27 @@ fn an_endless_lane_is_unfinished_and_spares_the_others() {
 
 #[test]
 fn a_thread_writes_its_own_element_of_the_buffer() {
-    let body = vec![
-        store(Memory::Buffer, LANE.into(), HALF_SET.into()),
-        store(Memory::Buffer, number(64), number(1)),
-    ];
-    let module = Module {
-        stage: Stage::Compute { threads: [64, 1, 1] },
-        buffer: Some(Buffer { slot: 0, width: 4 }),
-        outputs: Vec::new(),
-        ..module(body)
+    let address = Register(4);
+    let at = |component, value| Stmt::copy(Dest { register: address, mask: Mask::only(component) }, value);
+    let store = |value| {
+        let arguments = [(Role::Address, address.into(), 2), (Role::Value, value, 1)];
+        let arguments = arguments.map(|(role, operand, width)| Argument { role, operand, width }).into();
+        Stmt::Access(Box::new(Use {
+            access: Access::Store,
+            resource: ResourceId(1).into(),
+            sampler: None,
+            arguments,
+            dest: None,
+            swizzle: Swizzle::IDENTITY,
+        }))
     };
+    let lane = Operand::Register(LANE, Swizzle::splat(0));
+    let body =
+        vec![at(0, number(0)), at(1, lane), store(HALF_SET.into()), at(1, number(64)), store(number(1))];
+    let mut module =
+        Module { stage: Stage::Compute { threads: [64, 1, 1] }, outputs: Vec::new(), ..module(body) };
+    module.registers.push(2);
+    module.add_resource(Resource::new(Shape::Structured, true, vec![Kind::Uint; 4]));
     assert_lanes(&module, |lane| Lane::Value([(lane % 2 == 1).then_some(lane), Some(0), Some(0), Some(0)]));
 }
 
@@ -306,5 +323,5 @@ fn a_register_with_one_write_in_a_loop_keeps_each_lane_s_last_value() {
     let looping = repeat(0, [vec![write], leave].concat(), vec![add(1)]);
     let mut module = module(vec![looping, set(OUT, Op::Add, &[last.into(), number(5)])]);
     module.registers.push(1);
-    assert_eq!(run(&module).lanes, std::array::from_fn(|lane| word(lane as u32 + 5)));
+    assert_eq!(run(&module).lanes(), std::array::from_fn::<_, 64, _>(|lane| word(lane as u32 + 5)));
 }

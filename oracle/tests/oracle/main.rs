@@ -2,4 +2,4 @@
 
 mod interp;
 mod spirv;
-mod tpf;
+mod widths;

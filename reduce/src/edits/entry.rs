@@ -1,33 +1,86 @@
 //! Edits that bring the entry point to its plainest form: a pixel shader that returns its result.
 
-use hlslsmith_hlsl::Scalar;
-use hlslsmith_hlsl::syntax::{Expr, ExprKind, Function, Name, Stmt, StmtKind, TypeName};
+use hlslsmith_hlsl::syntax::{
+    Declarator, Expr, ExprKind, Function, Name, Parameter, Stmt, StmtKind, TypeName,
+};
+use hlslsmith_hlsl::walk::{Names, functions, mention};
+use hlslsmith_hlsl::{Flag, Model, Scalar};
 
 use super::functions::declare;
 use super::inputs::uniform;
 use super::{Edits, change_function, free_statements};
-use crate::tidy::ENTRY_POINT;
-use crate::tree::{Names, functions, mention};
+use crate::header::set_constants;
+use crate::shader::integer;
 
 pub(super) fn propose(edits: &mut Edits) {
-    let Some(entry) = functions(edits.shader.unit()).filter(|each| each.name == ENTRY_POINT).last() else {
+    let Some(entry) = functions(edits.shader.unit()).filter(|each| each.name == edits.shader.entry()).last()
+    else {
         return;
     };
     for stmt in free_statements(entry) {
-        if let StmtKind::Expr(Expr { kind: ExprKind::Assign(_, _, value), .. }) = &stmt.kind
-            && matches!(entry.result, TypeName::Void)
-        {
-            edits.unit("return the output", stmt.span, 10, move |unit| {
-                super::change_stmt(unit, stmt.span, |stmt| *stmt = returning(value));
-                change_function(unit, entry.span, make_pixel_shader);
+        let (StmtKind::Expr(expr), is_void) = (&stmt.kind, matches!(entry.result, TypeName::Void)) else {
+            continue;
+        };
+        let stored = match &expr.kind {
+            ExprKind::Assign(_, place, value) if is_void || matches!(place.kind, ExprKind::Index(..)) => {
+                Some(&**value)
+            }
+            ExprKind::Method(store) => store.arguments.last(),
+            _ => None,
+        };
+        if let Some(value) = stored {
+            edits.unit("return the output", stmt.id(), 10, move |unit| {
+                super::change_stmt(unit, stmt.id(), |stmt| *stmt = returning(value));
+                if is_void {
+                    change_function(unit, entry.id(), make_pixel_shader);
+                }
             });
+            return_last_stored(edits, entry, stmt, value);
         }
     }
-    edits.unit("drop entry attributes", entry.span, 10, |unit| {
-        change_function(unit, entry.span, |entry| entry.attributes.clear());
+    edits.unit("drop entry attributes", entry.id(), 10, |unit| {
+        change_function(unit, entry.id(), |entry| entry.attributes.clear());
+    });
+    // A stage that follows from the code can change with it. These options mostly allow more kinds of declaration.
+    let options = &edits.shader.case.options;
+    let only_allows = |flag: &Flag| match flag {
+        Flag::Profile(profile) => profile.model >= Model::new(5, 1),
+        other => *other == Flag::SixteenBitTypes,
+    };
+    if options.profile().is_some() && options.meaning().iter().all(only_allows) {
+        edits.case("drop profile", entry.id(), 10, |case| case.options = case.options.without_profile());
+    }
+    if options.has_16_bit_types() {
+        edits.case("drop 16 bits", entry.id(), 5, |case| case.options = case.options.without_16_bit_types());
+    }
+    edits.unit("result to target", entry.id(), 1, |unit| {
+        change_function(unit, entry.id(), |entry| {
+            entry.semantic.iter_mut().for_each(|it| *it = "SV_Target".into())
+        });
     });
     return_early(edits, entry);
     read_uniform(edits, entry);
+}
+
+/// Proposes to keep what a statement stores in a variable, and to return that at the end.
+fn return_last_stored<'a>(edits: &mut Edits<'a>, entry: &'a Function, store: &'a Stmt, value: &'a Expr) {
+    edits.unit("return the last store", store.id(), 8, move |unit| {
+        let name = Name::from(format!("stored{}", store.id().0));
+        let variable = Expr::from(ExprKind::Name(name.clone()));
+        let assignment = ExprKind::Assign(None, Box::new(variable.clone()), Box::new(value.clone()));
+        super::change_stmt(unit, store.id(), |stmt| *stmt = StmtKind::Expr(assignment.clone().into()).into());
+        change_function(unit, entry.id(), |entry| {
+            if matches!(entry.result, TypeName::Void) {
+                make_pixel_shader(entry);
+            }
+            let declarator = Declarator { name, ..Declarator::default() };
+            let local = Parameter { modifiers: Vec::new(), ty: entry.result.clone(), declarator };
+            let body = entry.body.get_or_insert_default();
+            body.pop_if(|last| matches!(last.kind, StmtKind::Return(_)));
+            body.insert(0, declare(&local, Some(integer(0))));
+            body.push(returning(&variable));
+        });
+    });
 }
 
 /// Proposes to return what a statement computes in place of the final result, which may then need no variable.
@@ -38,23 +91,23 @@ fn return_early<'a>(edits: &mut Edits<'a>, entry: &'a Function) {
     };
     let StmtKind::Expr(expr) = &before.kind else { return };
     let value = if let ExprKind::Assign(_, _, value) = &expr.kind { value } else { expr };
-    edits.unit("return early", before.span, edits.shader.weight(last) + 2, move |unit| {
-        super::change_stmt(unit, before.span, |stmt| *stmt = StmtKind::Empty.into());
-        super::change_stmt(unit, last.span, |stmt| *stmt = returning(value));
+    edits.unit("return early", before.id(), edits.shader.weight(last) + 2, move |unit| {
+        super::change_stmt(unit, before.id(), |stmt| *stmt = StmtKind::Empty.into());
+        super::change_stmt(unit, last.id(), |stmt| *stmt = returning(value));
     });
 }
 
 /// Proposes a pixel shader without inputs, in which each parameter is a local copy of one new uniform.
 fn read_uniform<'a>(edits: &mut Edits<'a>, entry: &'a Function) {
-    let name = || Name::from(format!("input{}", entry.span.start));
-    edits.case("parameters to uniform", entry.span, 10, move |case| {
-        change_function(&mut case.unit, entry.span, |entry| {
+    let name = || Name::from(format!("input{}", entry.id().0));
+    edits.case("parameters to uniform", entry.id(), 10, move |case| {
+        change_function(&mut case.unit, entry.id(), |entry| {
             entry.attributes.clear();
             let copy = |parameter| declare(&parameter, Some(ExprKind::Name(name()).into()));
             entry.body.get_or_insert_default().splice(..0, entry.parameters.drain(..).map(copy));
         });
         case.unit.items.insert(0, uniform(Scalar::Int, name()));
-        case.inputs = vec![[&[0][..], case.inputs.first().map_or(&[][..], Vec::as_slice)].concat()];
+        set_constants(case, [&[0][..], case.inputs.first().map_or(&[][..], |set| &set.constants)].concat());
     });
 }
 

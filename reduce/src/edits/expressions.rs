@@ -1,10 +1,10 @@
 //! Edits of one expression: replace it by an operand or by a constant, or make its operator plainer.
 
 use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Literal, Step, UnaryOp};
+use hlslsmith_hlsl::walk::{exprs, operands};
 
 use super::Edits;
 use crate::shader::integer;
-use crate::tree::{exprs, operands};
 
 pub(super) fn propose(edits: &mut Edits) {
     let shader = edits.shader;
@@ -62,7 +62,9 @@ fn plainer_values(literal: Literal) -> Vec<u32> {
     let value = match literal {
         Literal::Bool(value) => value.into(),
         Literal::Int { value, .. } | Literal::Uint(value) => value,
-        Literal::Half(value) | Literal::Float(value) | Literal::Single(value) => value as u32,
+        Literal::Huge(value) | Literal::Int64(value) | Literal::Uint64(value) => value as u32,
+        Literal::Half(value) | Literal::Single(value) => value as u32,
+        Literal::Float(value) | Literal::Double(value) => value as u32,
     };
     smaller_words(value).chain([value]).collect()
 }

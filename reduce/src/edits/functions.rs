@@ -4,34 +4,34 @@ use hlslsmith_hlsl::syntax::{
     Declaration, Declarator, Expr, ExprKind, Function, Modifier, Name, Parameter, Stmt, StmtKind, TypeName,
     Unit,
 };
+use hlslsmith_hlsl::walk::{NodeMut, exprs, ids, rewrite, rewrite_exprs, rewrite_stmts};
 use rustc_hash::FxHashMap;
 
 use super::places::{bases, target, variables};
 use super::{Edits, change_function, change_stmt, evaluate, free_statements, replace_expr, sequence};
-use crate::shader::{Shader, calls, integer};
-use crate::tree::{NodeMut, exprs, functions, labels, rewrite, rewrite_exprs, rewrite_stmts};
+use crate::shader::{Shader, all_functions, calls, integer};
 
 /// Inlining one of more calls than this keeps the function and cannot pay.
 const MOST_CALLS_TO_INLINE: usize = 3;
 
 pub(super) fn propose(edits: &mut Edits) {
     let shader = edits.shader;
-    for function in functions(shader.unit()) {
+    for function in all_functions(shader.unit()) {
         let sites: Vec<&Expr> = calls(shader.unit(), &function.name).collect();
         for index in 0..function.parameters.len() {
             drop_parameter(edits, function, index, sites.first().copied());
         }
-        edits.unit("drop result", function.span, 4, |unit| drop_result(shader, function, unit));
+        edits.unit("drop result", function.id(), 4, |unit| drop_result(shader, function, unit));
         if sites.len() > 1 {
             let sites = sites.clone();
-            edits.unit("remove function", function.span, shader.weight(function), move |unit| {
-                sites.iter().for_each(|site| replace_expr(unit, site.span, &shader.constant(site)));
+            edits.unit("remove function", function.id(), shader.weight(function), move |unit| {
+                sites.iter().for_each(|site| replace_expr(unit, site.id(), &shader.constant(site)));
             });
         }
         if (1..=MOST_CALLS_TO_INLINE).contains(&sites.len()) {
             for inline in [inline, inline_in_place] {
                 let sites = sites.clone();
-                edits.unit("inline", function.span, 6 + 3 * function.parameters.len(), move |unit| {
+                edits.unit("inline", function.id(), 6 + 3 * function.parameters.len(), move |unit| {
                     sites.iter().rev().for_each(|site| inline(function, site, unit));
                 });
             }
@@ -44,17 +44,16 @@ fn drop_parameter<'a>(edits: &mut Edits<'a>, function: &'a Function, index: usiz
     let (shader, parameter) = (edits.shader, &function.parameters[index]);
     let argument = call.and_then(|call| arguments(call).get(index));
     let gain = 2 + argument.map_or(0, |argument| shader.weight(argument));
-    edits.unit("drop parameter", parameter.declarator.span, gain, move |unit| {
+    edits.unit("drop parameter", parameter.declarator.id(), gain, move |unit| {
         rewrite(unit, &mut |node| match node {
             NodeMut::Function(each) if each.name == function.name && index < each.parameters.len() => {
                 let value = argument.map_or_else(|| integer(0), |argument| shader.constant(argument));
                 let local = declare(&each.parameters.remove(index), Some(value));
                 each.body.iter_mut().for_each(|body| body.insert(0, local.clone()));
             }
-            NodeMut::Expr(Expr { kind: ExprKind::Call(name, arguments), .. })
-                if *name == function.name && index < arguments.len() =>
-            {
-                arguments.remove(index);
+            NodeMut::Expr(expr) => {
+                let call = expr.call_mut().filter(|(name, all)| **name == function.name && index < all.len());
+                call.into_iter().for_each(|(_, arguments)| drop(arguments.remove(index)));
             }
             _ => {}
         });
@@ -63,7 +62,7 @@ fn drop_parameter<'a>(edits: &mut Edits<'a>, function: &'a Function, index: usiz
 
 /// Makes the function `void`. A call whose value is needed is followed by the value that it had.
 fn drop_result(shader: &Shader, function: &Function, unit: &mut Unit) {
-    change_function(unit, function.span, |function| {
+    change_function(unit, function.id(), |function| {
         (function.result, function.semantic) = (TypeName::Void, None);
         rewrite_stmts(function, |stmt| {
             if let StmtKind::Return(Some(value)) = &stmt.kind {
@@ -71,7 +70,7 @@ fn drop_result(shader: &Shader, function: &Function, unit: &mut Unit) {
             }
         });
     });
-    let is_call = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(name, _) if *name == function.name);
+    let is_call = |expr: &Expr| expr.call().is_some_and(|(name, _)| *name == function.name);
     rewrite(unit, &mut |node| match node {
         NodeMut::Expr(expr) if is_call(expr) => {
             *expr = ExprKind::Comma(Box::new(expr.clone()), Box::new(shader.constant(expr))).into();
@@ -93,11 +92,11 @@ fn drop_result(shader: &Shader, function: &Function, unit: &mut Unit) {
 /// Runs the callee's body before the statement that holds the call, and puts its last result in the call's
 /// place. An earlier `return` now leaves the caller.
 fn inline(callee: &Function, site: &Expr, unit: &mut Unit) {
-    let holds_site = |stmt: &&Stmt| labels(*stmt).any(|label| label == site.span);
-    let found =
-        functions(unit).find_map(|caller| Some((caller, free_statements(caller).filter(holds_site).last()?)));
+    let holds_site = |stmt: &&Stmt| ids(*stmt).any(|id| id == site.id());
+    let found = all_functions(unit)
+        .find_map(|caller| Some((caller, free_statements(caller).filter(holds_site).last()?)));
     let Some((caller, holder)) = found else { return };
-    let Some(call) = exprs(holder).find(|expr| expr.span == site.span) else { return };
+    let Some(call) = exprs(holder).find(|expr| expr.id() == site.id()) else { return };
 
     let mut body = bind(callee, call, unit);
     let result = match body.pop_if(|last| matches!(last.kind, StmtKind::Return(_))) {
@@ -110,16 +109,16 @@ fn inline(callee: &Function, site: &Expr, unit: &mut Unit) {
             *value = needs_value.then(|| value.take().unwrap_or_else(|| integer(0)));
         }
     });
-    let holder = holder.span;
-    replace_expr(unit, site.span, &result);
+    let holder = holder.id();
+    replace_expr(unit, site.id(), &result);
     change_stmt(unit, holder, |stmt| *stmt = sequence([&body[..], std::slice::from_ref(stmt)].concat()));
 }
 
 /// Puts the callee's expressions in the call's place, joined by commas, for a call that runs conditionally or
 /// in a loop's header. Its other statements go before the caller's body.
 fn inline_in_place(callee: &Function, site: &Expr, unit: &mut Unit) {
-    let is_site = |expr: &&Expr| expr.span == site.span;
-    let found = functions(unit).find_map(|caller| Some((caller.span, exprs(caller).find(is_site)?)));
+    let is_site = |expr: &&Expr| expr.id() == site.id();
+    let found = all_functions(unit).find_map(|caller| Some((caller.id(), exprs(caller).find(is_site)?)));
     let Some((caller, call)) = found else { return };
     let (mut values, mut others) = (Vec::new(), Vec::new());
     for stmt in bind(callee, call, unit) {
@@ -130,15 +129,15 @@ fn inline_in_place(callee: &Function, site: &Expr, unit: &mut Unit) {
     }
     let joined =
         values.into_iter().reduce(|left, right| ExprKind::Comma(Box::new(left), Box::new(right)).into());
-    replace_expr(unit, site.span, &joined.unwrap_or_else(|| integer(0)));
+    replace_expr(unit, site.id(), &joined.unwrap_or_else(|| integer(0)));
     change_function(unit, caller, |caller| drop(caller.body.get_or_insert_default().splice(..0, others)));
 }
 
 /// The callee's body with fresh names for its variables, and the call's arguments for its parameters.
 fn bind(callee: &Function, call: &Expr, unit: &Unit) -> Vec<Stmt> {
-    let own = variables(unit).into_iter().filter(|each| each.function.is_some_and(|f| f.span == callee.span));
+    let own = variables(unit).into_iter().filter(|each| each.function.is_some_and(|f| f.id() == callee.id()));
     let fresh: FxHashMap<&Name, Name> =
-        own.map(|each| (each.name(), format!("{}_{}", each.name(), call.span.start).into())).collect();
+        own.map(|each| (each.name(), format!("{}_{}", each.name(), call.id().0).into())).collect();
     let mut copy = callee.clone();
     rewrite(&mut copy, &mut |node| {
         if let NodeMut::Declarator(Declarator { name, .. })
@@ -172,11 +171,18 @@ fn bind(callee: &Function, call: &Expr, unit: &Unit) -> Vec<Stmt> {
 }
 
 fn arguments(call: &Expr) -> &[Expr] {
-    if let ExprKind::Call(_, arguments) = &call.kind { arguments } else { &[] }
+    call.call().map_or(&[], |(_, arguments)| arguments)
 }
 
 pub(super) fn declare(parameter: &Parameter, initializer: Option<Expr>) -> Stmt {
     let declarators = vec![Declarator { initializer, semantic: None, ..parameter.declarator.clone() }];
     let (ty, span) = (parameter.ty.clone(), Default::default());
-    StmtKind::Declaration(Declaration { modifiers: Vec::new(), ty, declarators, span }).into()
+    StmtKind::Declaration(Declaration {
+        attributes: Vec::new(),
+        modifiers: Vec::new(),
+        ty,
+        declarators,
+        span,
+    })
+    .into()
 }

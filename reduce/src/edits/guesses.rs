@@ -1,18 +1,19 @@
 //! Edits to the whole shader at once. Each costs one test run and may save dozens.
 
 use hlslsmith_hlsl::syntax::{ExprKind, StmtKind, Unit};
+use hlslsmith_hlsl::walk::{NodeMut, exprs, rewrite, rewrite_exprs, rewrite_stmts};
 use rustc_hash::FxHashMap;
 
 use super::statements::blank;
 use super::{Edits, WHOLE, sequence};
 use crate::shader::Shader;
 use crate::tidy::Tidy;
-use crate::tree::{NodeMut, exprs, rewrite, rewrite_exprs, rewrite_stmts};
 
 pub(super) fn propose(edits: &mut Edits) {
     let shader = edits.shader;
     let all = shader.weight(shader.unit());
-    edits.unit("tidy", WHOLE, 4 * all, |unit| Tidy::thorough(unit).apply(unit));
+    let entry = edits.shader.entry();
+    edits.unit("tidy", WHOLE, 4 * all, move |unit| Tidy::thorough(unit, entry).apply(unit));
     // The predicate does not say which lanes fail, so guess: the first, the last, or any.
     for lanes in [1, 1 << 63, u64::MAX] {
         edits.unit("keep what ran", WHOLE, 2 * all, move |unit| keep_what_ran(shader, lanes, unit));
@@ -58,10 +59,10 @@ fn fold_constants(shader: &Shader, unit: &mut Unit) {
             matches!(expr.kind, ExprKind::Binary(..) | ExprKind::Conditional(..) | ExprKind::Call(..))
         })
         .filter(|expr| shader.sample(expr).is_some_and(|sample| !sample.varies) && shader.tidy.is_pure(expr))
-        .map(|expr| (expr.span, shader.constant(expr)))
+        .map(|expr| (expr.id(), shader.constant(expr)))
         .collect();
     rewrite_exprs(unit, |expr| {
-        if let Some(constant) = constants.get(&expr.span) {
+        if let Some(constant) = constants.get(&expr.id()) {
             expr.clone_from(constant);
         }
     });

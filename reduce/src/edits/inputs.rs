@@ -6,18 +6,18 @@ use hlslsmith_hlsl::{Case, Scalar};
 use super::expressions::smaller_words;
 use super::places::{Variable, remove_declarator, variables};
 use super::{Edits, WHOLE, change_function, replace_expr};
+use crate::header::set_constants;
 use crate::shader::Shader;
-use crate::tidy::ENTRY_POINT;
-use crate::tree::Label;
 
 /// Beyond this many words, shrinking each costs more test runs than a reader gains.
-const MOST_WORDS_TO_SHRINK: usize = 16;
+pub(super) const MOST_WORDS_TO_SHRINK: usize = 16;
 
 pub(super) fn propose(edits: &mut Edits) {
     let shader = edits.shader;
     let (sets, words) = (&shader.case.inputs, shader.input_words);
     flatten(edits);
-    if words == 0 {
+    // Without a set, a fill would choose the contents.
+    if words == 0 && sets.iter().all(|set| set.contents.is_empty() && set.groups.is_none()) {
         return edits.case("drop inputs", WHOLE, 0, |case| case.inputs.clear());
     }
     // With one set, more code never runs and more values are constant, so this comes before all else.
@@ -27,16 +27,16 @@ pub(super) fn propose(edits: &mut Edits) {
         });
     }
     edits.case("trim inputs", WHOLE, 0, move |case| {
-        case.inputs.iter_mut().for_each(|set| set.truncate(words))
+        case.inputs.iter_mut().for_each(|set| set.constants.truncate(words))
     });
-    edits.case("zero inputs", WHOLE, 0, |case| case.inputs = vec![vec![0]]);
+    edits.case("zero inputs", WHOLE, 0, |case| set_constants(case, vec![0]));
     if let [set] = &sets[..]
-        && set.len() <= MOST_WORDS_TO_SHRINK.min(words)
+        && set.constants.len() <= MOST_WORDS_TO_SHRINK.min(words)
     {
-        for (index, &word) in set.iter().enumerate() {
-            let node = Label { start: index as u32, end: word };
+        for (index, &word) in set.constants.iter().enumerate() {
+            let node = super::Subject::Word(index, word);
             for smaller in smaller_words(word) {
-                edits.case("shrink input", node, 0, move |case| case.inputs[0][index] = smaller);
+                edits.case("shrink input", node, 0, move |case| case.inputs[0].constants[index] = smaller);
             }
         }
     }
@@ -46,7 +46,7 @@ pub(super) fn propose(edits: &mut Edits) {
 fn flatten(edits: &mut Edits) {
     let shader = edits.shader;
     let is_varying = |each: &Variable| {
-        each.function.is_some_and(|function| function.name == ENTRY_POINT)
+        each.function.is_some_and(|function| function.name == shader.entry())
             && each.declarator.semantic.is_some()
     };
     for (with_varyings, most_uniforms) in [(true, 1), (false, 1), (true, usize::MAX), (false, usize::MAX)] {
@@ -69,25 +69,25 @@ fn replace_by_scalars(shader: &Shader, sources: &[Variable], most_uniforms: usiz
             uniforms.push(value);
         }
         let index = uniforms.iter().position(|&other| other == value).unwrap_or(uniforms.len() - 1);
-        replace_expr(&mut case.unit, read.span, &ExprKind::Name(name(index)).into());
+        replace_expr(&mut case.unit, read.id(), &ExprKind::Name(name(index)).into());
     }
     for source in sources {
-        remove_declarator(&mut case.unit, source.label());
+        remove_declarator(&mut case.unit, source.id());
         if let Some(entry) = source.function {
-            change_function(&mut case.unit, entry.span, |entry| {
-                entry.parameters.retain(|parameter| parameter.declarator.span != source.label());
+            change_function(&mut case.unit, entry.id(), |entry| {
+                entry.parameters.retain(|parameter| parameter.declarator.id() != source.id());
             });
         }
     }
     let declarations = uniforms.iter().enumerate().map(|(index, &(scalar, _))| uniform(scalar, name(index)));
     case.unit.items.splice(..0, declarations);
-    case.inputs = vec![uniforms.iter().map(|&(_, bits)| bits).collect()];
+    set_constants(case, uniforms.iter().map(|&(_, bits)| bits).collect());
 }
 
 pub(super) fn uniform(scalar: Scalar, name: Name) -> Item {
     let declarators = vec![Declarator { name, ..Default::default() }];
-    let (ty, span) = (TypeName::Scalar(scalar), Label::default());
-    Item::Declaration(Declaration { modifiers: Vec::new(), ty, declarators, span })
+    let (ty, span) = (TypeName::Scalar(scalar), Default::default());
+    Item::Declaration(Declaration { attributes: Vec::new(), modifiers: Vec::new(), ty, declarators, span })
 }
 
 fn first_component(shader: &Shader, read: &Expr) -> (Scalar, u32) {

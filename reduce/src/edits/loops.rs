@@ -1,10 +1,10 @@
 //! Edits of loops: unwrap one, move code out of its header, or turn it into a plainer kind.
 
 use hlslsmith_hlsl::syntax::{Expr, Stmt, StmtKind};
+use hlslsmith_hlsl::walk::NodeMut;
 
 use super::{Edits, evaluate, free_statements, sequence};
 use crate::shader::integer;
-use crate::tree::NodeMut;
 
 /// Any of the three loops, taken apart.
 #[derive(Clone, Copy)]

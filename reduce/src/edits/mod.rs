@@ -3,6 +3,8 @@
 //! An edit is a guess. It need not keep the shader's meaning, keep it valid or even shrink it, since all that
 //! is checked for free before a test run is spent. It need not remove what it leaves unused either.
 
+mod classes;
+mod contents;
 mod entry;
 mod expressions;
 mod functions;
@@ -11,16 +13,18 @@ mod inputs;
 mod loops;
 mod places;
 mod polish;
+pub(crate) mod resources;
 mod statements;
 mod types;
 mod variables;
 
 use hlslsmith_hlsl::Case;
-use hlslsmith_hlsl::syntax::{Expr, Function, Item, Stmt, StmtKind, Unit};
+use hlslsmith_hlsl::NodeId;
+use hlslsmith_hlsl::syntax::{Expr, Function, Stmt, StmtKind, Unit};
+use hlslsmith_hlsl::walk::{Node, NodeMut, rewrite, rewrite_exprs, rewrite_stmts, stmts};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::shader::Shader;
-use crate::tree::{Label, Node, rewrite_exprs, rewrite_stmts, stmts};
 
 pub(crate) struct Edit<'a> {
     pub key: Key,
@@ -33,8 +37,24 @@ pub(crate) struct Edit<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Key {
     pub kind: &'static str,
-    node: Label,
+    subject: Subject,
     variant: usize,
+}
+
+/// What an edit is about.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Subject {
+    Node(NodeId),
+    /// The statements from one to another.
+    Run(NodeId, NodeId),
+    /// An input, by its place and its value.
+    Word(usize, u32),
+}
+
+impl From<NodeId> for Subject {
+    fn from(node: NodeId) -> Self {
+        Self::Node(node)
+    }
 }
 
 pub(crate) fn propose(shader: &Shader) -> Vec<Edit<'_>> {
@@ -43,12 +63,15 @@ pub(crate) fn propose(shader: &Shader) -> Vec<Edit<'_>> {
         guesses::propose,
         statements::propose,
         loops::propose,
+        classes::propose,
         functions::propose,
         entry::propose,
         variables::propose,
         types::propose,
         expressions::propose,
+        resources::propose,
         inputs::propose,
+        contents::propose,
         polish::propose,
     ] {
         family(&mut edits);
@@ -57,28 +80,41 @@ pub(crate) fn propose(shader: &Shader) -> Vec<Edit<'_>> {
 }
 
 /// The node of an edit that is about the whole shader.
-const WHOLE: Label = Label { start: 0, end: 0 };
+const WHOLE: NodeId = NodeId(0);
 
 struct Edits<'a> {
     shader: &'a Shader,
     list: Vec<Edit<'a>>,
-    variants: FxHashMap<(&'static str, Label), usize>,
+    variants: FxHashMap<(&'static str, Subject), usize>,
 }
 
 impl<'a> Edits<'a> {
-    fn case(&mut self, kind: &'static str, node: Label, gain: usize, apply: impl Fn(&mut Case) + 'a) {
-        let variant = self.variants.entry((kind, node)).or_default();
+    fn case(
+        &mut self,
+        kind: &'static str,
+        subject: impl Into<Subject>,
+        gain: usize,
+        apply: impl Fn(&mut Case) + 'a,
+    ) {
+        let subject = subject.into();
+        let variant = self.variants.entry((kind, subject)).or_default();
         *variant += 1;
-        self.list.push(Edit { key: Key { kind, node, variant: *variant }, gain, apply: Box::new(apply) });
+        self.list.push(Edit { key: Key { kind, subject, variant: *variant }, gain, apply: Box::new(apply) });
     }
 
-    fn unit(&mut self, kind: &'static str, node: Label, gain: usize, apply: impl Fn(&mut Unit) + 'a) {
-        self.case(kind, node, gain, move |case| apply(&mut case.unit));
+    fn unit(
+        &mut self,
+        kind: &'static str,
+        subject: impl Into<Subject>,
+        gain: usize,
+        apply: impl Fn(&mut Unit) + 'a,
+    ) {
+        self.case(kind, subject, gain, move |case| apply(&mut case.unit));
     }
 
     fn change_stmt(&mut self, kind: &'static str, stmt: &Stmt, gain: usize, change: impl Fn(&mut Stmt) + 'a) {
-        let label = stmt.span;
-        self.unit(kind, label, gain, move |unit| change_stmt(unit, label, &change));
+        let id = stmt.id();
+        self.unit(kind, id, gain, move |unit| change_stmt(unit, id, &change));
     }
 
     /// Replaces `old` by any number of statements.
@@ -88,8 +124,8 @@ impl<'a> Edits<'a> {
     }
 
     fn replace_expr(&mut self, kind: &'static str, old: &Expr, new: Expr) {
-        let label = old.span;
-        self.unit(kind, label, self.gain(old, &new), move |unit| replace_expr(unit, label, &new));
+        let id = old.id();
+        self.unit(kind, id, self.gain(old, &new), move |unit| replace_expr(unit, id, &new));
     }
 
     fn gain<'n>(&self, old: impl Into<Node<'n>>, new: impl Into<Node<'n>>) -> usize {
@@ -97,28 +133,30 @@ impl<'a> Edits<'a> {
     }
 }
 
-fn change_stmt(unit: &mut Unit, label: Label, mut change: impl FnMut(&mut Stmt)) {
+fn change_stmt(unit: &mut Unit, id: NodeId, mut change: impl FnMut(&mut Stmt)) {
     rewrite_stmts(unit, |stmt| {
-        if stmt.span == label {
+        if stmt.id() == id {
             change(stmt);
         }
     });
 }
 
-fn replace_expr(unit: &mut Unit, label: Label, new: &Expr) {
+fn replace_expr(unit: &mut Unit, id: NodeId, new: &Expr) {
     rewrite_exprs(unit, |expr| {
-        if expr.span == label {
+        if expr.id() == id {
             expr.clone_from(new);
         }
     });
 }
 
-fn change_function(unit: &mut Unit, label: Label, change: impl FnOnce(&mut Function)) {
-    let found = unit.items.iter_mut().find_map(|item| match item {
-        Item::Function(function) if function.span == label => Some(function),
-        _ => None,
+fn change_function(unit: &mut Unit, id: NodeId, change: impl FnOnce(&mut Function)) {
+    let mut change = Some(change);
+    rewrite(unit, &mut |node| match node {
+        NodeMut::Function(function) if function.id() == id => {
+            change.take().into_iter().for_each(|it| it(function))
+        }
+        _ => {}
     });
-    found.map(change);
 }
 
 /// Statements as one. Tidying removes the braces again where it can.
@@ -138,8 +176,8 @@ fn free_statements<'a>(root: impl Into<Node<'a>>) -> impl Iterator<Item = &'a St
     let mut initialisers = FxHashSet::default();
     stmts(root).filter(move |stmt| {
         if let StmtKind::For { init: Some(init), .. } = &stmt.kind {
-            initialisers.insert(init.span);
+            initialisers.insert(init.id());
         }
-        !initialisers.contains(&stmt.span)
+        !initialisers.contains(&stmt.id())
     })
 }

@@ -1,34 +1,46 @@
 //! Finds variables and their uses. A *place* is a name with its selectors, such as `a[i].x`.
 
+use hlslsmith_hlsl::NodeId;
 use hlslsmith_hlsl::syntax::{
     Declaration, Declarator, Expr, ExprKind, Function, Item, Modifier, Name, StmtKind, TypeName, Unit,
 };
+use hlslsmith_hlsl::walk::{Node, NodeMut, nodes, rewrite, rewrite_exprs};
+use hlslsmith_machine::Shape;
 use rustc_hash::FxHashMap;
 
 use super::change_function;
 use crate::shader::Shader;
-use crate::tree::{Label, Node, NodeMut, nodes, rewrite, rewrite_exprs};
 
 #[derive(Clone, Copy)]
 pub(super) struct Variable<'a> {
     pub declarator: &'a Declarator,
     pub ty: &'a TypeName,
-    /// The label of the node that holds `ty`.
-    pub owner: Label,
+    /// The id of the node that holds `ty`.
+    pub owner: NodeId,
     pub modifiers: &'a [Modifier],
     /// `None` for a global.
     pub function: Option<&'a Function>,
 }
 
+/// The nodes that may declare variables, with the function that they are in.
+fn scopes(item: &Item) -> Vec<(Option<&Function>, Vec<Node<'_>>)> {
+    match item {
+        Item::Declaration(declaration) => {
+            let methods = if let TypeName::Struct(it) = &declaration.ty { &it.methods[..] } else { &[] };
+            methods.iter().flat_map(scopes).chain([(None, vec![declaration.into()])]).collect()
+        }
+        Item::ConstantBuffer(buffer) => vec![(None, buffer.members.iter().map(Node::from).collect())],
+        Item::Function(function) => vec![(Some(function), nodes(function).collect())],
+        Item::Namespace(namespace) => namespace.items.iter().flat_map(scopes).collect(),
+        Item::Template(template) => scopes(&template.item),
+        Item::Unread(_) => Vec::new(),
+    }
+}
+
 /// All variables and parameters, in order of declaration.
 pub(super) fn variables(unit: &Unit) -> Vec<Variable<'_>> {
     let mut variables = Vec::new();
-    for item in &unit.items {
-        let (function, holders) = match item {
-            Item::Declaration(declaration) => (None, vec![declaration.into()]),
-            Item::ConstantBuffer(buffer) => (None, buffer.members.iter().map(Node::from).collect()),
-            Item::Function(function) => (Some(function), nodes(function).collect()),
-        };
+    for (function, holders) in unit.items.iter().flat_map(scopes) {
         for holder in holders {
             let (declarators, modifiers) = match holder {
                 Node::Declaration(each) => (&each.declarators[..], &each.modifiers),
@@ -53,14 +65,14 @@ impl<'a> Variable<'a> {
         &self.declarator.name
     }
 
-    pub(super) fn label(self) -> Label {
-        self.declarator.span
+    pub(super) fn id(self) -> NodeId {
+        self.declarator.id()
     }
 
     pub(super) fn is_uniform(self) -> bool {
         self.function.is_none()
             && !self.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Static | Modifier::Typedef))
-            && !matches!(self.ty, TypeName::RwStructuredBuffer(_))
+            && !matches!(self.ty, TypeName::Resource(it) if it.kind.shape != Shape::Constants)
     }
 
     /// The whole places that name this variable, or the assignments and steps around them.
@@ -76,14 +88,14 @@ impl<'a> Variable<'a> {
     /// Rewrites the expressions that can see this variable.
     pub(super) fn rewrite_scope(self, unit: &mut Unit, visit: impl FnMut(&mut Expr)) {
         match self.function {
-            Some(function) => change_function(unit, function.span, |function| rewrite_exprs(function, visit)),
+            Some(function) => change_function(unit, function.id(), |function| rewrite_exprs(function, visit)),
             None => rewrite_exprs(unit, visit),
         }
     }
 
     pub(super) fn change_declarator(self, unit: &mut Unit, mut change: impl FnMut(&mut Declarator)) {
         rewrite(unit, &mut |node| match node {
-            NodeMut::Declarator(declarator) if declarator.span == self.label() => change(declarator),
+            NodeMut::Declarator(declarator) if declarator.id() == self.id() => change(declarator),
             _ => {}
         });
     }
@@ -112,8 +124,8 @@ pub(super) fn uses<'a>(scope: Node<'a>, is_of_interest: &dyn Fn(&Expr) -> bool) 
     for node in nodes(scope) {
         let Node::Expr(expr) = node else { continue };
         let place = target(expr).unwrap_or(expr);
-        if bases(place).any(is_of_interest) && !inner.contains(&expr.span) {
-            inner = bases(place).map(|base| base.span).collect();
+        if bases(place).any(is_of_interest) && !inner.contains(&expr.id()) {
+            inner = bases(place).map(|base| base.id()).collect();
             uses.push(expr);
         }
     }
@@ -122,8 +134,8 @@ pub(super) fn uses<'a>(scope: Node<'a>, is_of_interest: &dyn Fn(&Expr) -> bool) 
 
 /// Replaces each read among `uses` by the value that it had, and each assignment by its right side.
 pub(super) fn remove_uses(shader: &Shader, uses: &[&Expr], unit: &mut Unit) {
-    let uses: FxHashMap<Label, &Expr> = uses.iter().map(|&expr| (expr.span, expr)).collect();
-    rewrite_exprs(unit, |expr| match (uses.get(&expr.span), &expr.kind) {
+    let uses: FxHashMap<NodeId, &Expr> = uses.iter().map(|&expr| (expr.id(), expr)).collect();
+    rewrite_exprs(unit, |expr| match (uses.get(&expr.id()), &expr.kind) {
         (Some(_), ExprKind::Assign(_, _, value)) => *expr = (**value).clone(),
         (Some(original), _) => *expr = shader.constant(original),
         (None, _) => {}
@@ -131,10 +143,10 @@ pub(super) fn remove_uses(shader: &Shader, uses: &[&Expr], unit: &mut Unit) {
 }
 
 /// Removes a variable's or a field's declarator, and its declaration if that is then empty.
-pub(super) fn remove_declarator(unit: &mut Unit, label: Label) {
+pub(super) fn remove_declarator(unit: &mut Unit, id: NodeId) {
     let survives = |declaration: &mut Declaration| {
         let had = declaration.declarators.len();
-        declaration.declarators.retain(|declarator| declarator.span != label);
+        declaration.declarators.retain(|declarator| declarator.id() != id);
         had == 0 || !declaration.declarators.is_empty() || matches!(declaration.ty, TypeName::Struct(_))
     };
     rewrite(unit, &mut |node| match node {

@@ -2,11 +2,11 @@
 //! they lead out of shapes in which every part is needed by another.
 
 use hlslsmith_hlsl::syntax::{Expr, ExprKind, Stmt, StmtKind, UnaryOp};
+use hlslsmith_hlsl::walk::{Node, exprs, nodes, operands, stmts};
 
 use super::places::{bases, target, variables};
 use super::{Edits, change_stmt, replace_expr, sequence};
 use crate::shader::integer;
-use crate::tree::{Node, exprs, nodes, operands, stmts};
 
 const MOST_TOKENS: usize = 120;
 
@@ -47,12 +47,12 @@ fn sink<'a>(edits: &mut Edits<'a>, write: &'a Expr) {
     };
     let is_read = |expr: &&Expr| {
         matches!(&expr.kind, ExprKind::Name(other) if other == name)
-            && exprs(write).all(|inner| inner.span != expr.span)
+            && exprs(write).all(|inner| inner.id() != expr.id())
     };
     for read in exprs(edits.shader.unit()).filter(is_read) {
-        edits.unit("sink write", write.span, 2, move |unit| {
-            replace_expr(unit, write.span, &integer(0));
-            replace_expr(unit, read.span, write);
+        edits.unit("sink write", write.id(), 2, move |unit| {
+            replace_expr(unit, write.id(), &integer(0));
+            replace_expr(unit, read.id(), write);
         });
     }
 }
@@ -74,9 +74,9 @@ fn lift_conditions<'a>(edits: &mut Edits<'a>, repeat: &'a Stmt) {
         for (condition, rest) in
             [(opposite, nothing()), (condition.clone(), nothing()), (condition.clone(), (**then).clone())]
         {
-            edits.unit("lift condition", branch.span, 4, move |unit| {
-                change_stmt(unit, branch.span, |stmt| stmt.clone_from(&rest));
-                change_stmt(unit, repeat.span, |stmt| match &mut stmt.kind {
+            edits.unit("lift condition", branch.id(), 4, move |unit| {
+                change_stmt(unit, branch.id(), |stmt| stmt.clone_from(&rest));
+                change_stmt(unit, repeat.id(), |stmt| match &mut stmt.kind {
                     StmtKind::For { condition: test, .. } => *test = Some(condition.clone()),
                     StmtKind::While { body, .. } | StmtKind::Do { body, .. } => {
                         stmt.kind = StmtKind::While { condition: condition.clone(), body: body.clone() };

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use hlslsmith_hlsl::syntax::{Declaration, Expr, ExprKind, Stmt, StmtKind, SwitchArm};
+use hlslsmith_hlsl::walk::{Node, NodeMut, nodes, operands, rewrite};
 
 use super::loops::without_jumps;
 use super::{Edits, evaluate, free_statements, sequence};
 use crate::shader::Shader;
-use crate::tree::{Label, Node, NodeMut, nodes, operands, rewrite};
 
 pub(super) fn propose(edits: &mut Edits) {
     let unit = edits.shader.unit();
@@ -35,12 +35,12 @@ fn delete_runs(edits: &mut Edits, block: &[Stmt], run: Range<usize>) {
     let middle = run.start + run.len() / 2;
     let halves = [run.start..middle, middle..run.end];
 
-    let (shader, first) = (edits.shader, first.span);
+    let (shader, first) = (edits.shader, first.id());
     let gain = block[run.clone()].iter().map(|stmt| shader.weight(stmt)).sum();
-    edits.unit("delete statements", Label { start: first.start, end: last.span.end }, gain, move |unit| {
+    edits.unit("delete statements", super::Subject::Run(first, last.id()), gain, move |unit| {
         rewrite(unit, &mut |node| {
             if let NodeMut::Block(block) = node
-                && block.get(run.start).is_some_and(|stmt| stmt.span == first)
+                && block.get(run.start).is_some_and(|stmt| stmt.id() == first)
             {
                 blank(shader, run.clone(), block);
             }
@@ -104,7 +104,7 @@ type ArmChange = Box<dyn Fn(&mut Vec<SwitchArm>)>;
 
 fn simplify_switch(edits: &mut Edits, stmt: &Stmt, selector: &Expr, arms: &[SwitchArm]) {
     let change_arms = |edits: &mut Edits, kind, arm: &SwitchArm, gain, change: ArmChange| {
-        let (node, label) = (arm.body.last().map_or(stmt.span, |last| last.span), stmt.span);
+        let (node, label) = (arm.body.last().map_or(stmt.id(), |last| last.id()), stmt.id());
         edits.unit(kind, node, gain, move |unit| {
             super::change_stmt(unit, label, |stmt| {
                 if let StmtKind::Switch { arms, .. } = &mut stmt.kind {
@@ -142,7 +142,7 @@ fn join(edits: &mut Edits, first: &Stmt, second: &Stmt) {
         }
         _ => return,
     }
-    let (first, second) = (first.span, second.span);
+    let (first, second) = (first.id(), second.id());
     edits.unit("join statements", second, 1, move |unit| {
         super::change_stmt(unit, first, |stmt| stmt.kind = StmtKind::Declaration(joined.clone()));
         super::change_stmt(unit, second, |stmt| *stmt = sequence(Vec::new()));

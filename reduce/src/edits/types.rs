@@ -1,21 +1,23 @@
 //! Edits that narrow vectors, arrays and structs along with their uses, and that pick plainer scalars.
 
-use hlslsmith_hlsl::Scalar;
+use hlslsmith_hlsl::NodeId;
 use hlslsmith_hlsl::syntax::{
     Declaration, Declarator, Expr, ExprKind, Literal, Name, StructDefinition, TypeName, Unit,
 };
+use hlslsmith_hlsl::walk::{Node, NodeMut, nodes, rewrite, rewrite_exprs};
+use hlslsmith_hlsl::{Matrix, Scalar};
 
 use super::places::{Variable, bases, remove_declarator, remove_uses, uses, variables};
 use super::{Edits, WHOLE};
 use crate::cost::SCALARS;
 use crate::shader::integer;
-use crate::tree::{Label, Node, NodeMut, nodes, rewrite, rewrite_exprs};
 use crate::zeros::zero;
 
 pub(super) fn propose(edits: &mut Edits) {
     let unit = edits.shader.unit();
     edits.unit("all scalars", WHOLE, edits.shader.weight(unit) / 8, scalars_for_vectors);
     edits.unit("all plain", WHOLE, 1, plain_integers);
+    edits.unit("all 32 bits", WHOLE, edits.shader.weight(unit) / 8, plain_widths);
     for variable in variables(unit) {
         narrow_vector(edits, variable);
         narrow_array(edits, variable);
@@ -46,14 +48,22 @@ fn plainer_types(ty: &TypeName) -> Vec<TypeName> {
             .chain((2..width).map(|width| TypeName::Vector(scalar, width)))
             .chain(plainer(scalar).map(|scalar| TypeName::Vector(scalar, width)))
             .collect(),
+        TypeName::Matrix(scalar, Matrix { rows, columns, .. }) => {
+            let shapes = [(2, 2), (2, columns), (rows, 2)].map(|(rows, columns)| Matrix::new(rows, columns));
+            [TypeName::Scalar(Scalar::Int), TypeName::Vector(scalar, columns)]
+                .into_iter()
+                .chain(shapes.map(|shape| TypeName::Matrix(scalar, shape)))
+                .chain(plainer(scalar).map(|scalar| TypeName::Matrix(scalar, Matrix::new(rows, columns))))
+                .collect()
+        }
         TypeName::Named(_) => vec![TypeName::Scalar(Scalar::Int)],
         _ => Vec::new(),
     }
 }
 
-fn set_type(unit: &mut Unit, owner: Label, new: &TypeName) {
+pub(super) fn set_type(unit: &mut Unit, owner: NodeId, new: &TypeName) {
     rewrite(unit, &mut |node| match node.written_type() {
-        Some((label, ty)) if label == owner => ty.clone_from(new),
+        Some((id, ty)) if id == owner => ty.clone_from(new),
         _ => {}
     });
 }
@@ -62,7 +72,7 @@ fn set_type(unit: &mut Unit, owner: Label, new: &TypeName) {
 fn scalars_for_vectors(unit: &mut Unit) {
     let mut inputs = variables(unit);
     inputs.retain(|each| each.is_uniform() || each.declarator.semantic.is_some());
-    let (owners, names): (Vec<Label>, Vec<Name>) =
+    let (owners, names): (Vec<NodeId>, Vec<Name>) =
         inputs.iter().map(|each| (each.owner, each.name().clone())).unzip();
     let is_input = |expr: &Expr| matches!(&expr.kind, ExprKind::Name(name) if names.contains(name));
     rewrite(unit, &mut |mut node| {
@@ -89,6 +99,18 @@ fn is_swizzle(name: &str) -> bool {
     name.chars().all(|letter| "xyzw".contains(letter))
 }
 
+fn plain_widths(unit: &mut Unit) {
+    rewrite(unit, &mut |node| {
+        if let NodeMut::Type(
+            TypeName::Scalar(scalar) | TypeName::Vector(scalar, _) | TypeName::Matrix(scalar, _),
+        ) = node
+            && !scalar.is_plain()
+        {
+            *scalar = scalar.kind().into();
+        }
+    });
+}
+
 fn plain_integers(unit: &mut Unit) {
     rewrite(unit, &mut |node| match node {
         NodeMut::Type(
@@ -110,11 +132,11 @@ fn rewrite_selectors(variable: Variable, depth: usize, unit: &mut Unit, mut visi
     let mut selectors = Vec::new();
     variable.rewrite_scope(unit, |expr| {
         if bases(expr).nth(depth + 1).is_some_and(|base| variable.is_named_by(base)) {
-            selectors.push(expr.span);
+            selectors.push(expr.id());
         }
     });
     variable.rewrite_scope(unit, |expr| {
-        if selectors.contains(&expr.span) {
+        if selectors.contains(&expr.id()) {
             visit(expr);
         }
     });
@@ -135,10 +157,14 @@ fn keep_element(value: &mut Expr, index: usize) {
 }
 
 fn narrow_vector<'a>(edits: &mut Edits<'a>, variable: Variable<'a>) {
-    let TypeName::Vector(scalar, _) = *variable.ty else { return };
+    let part = match *variable.ty {
+        TypeName::Vector(scalar, _) => TypeName::Scalar(scalar),
+        TypeName::Matrix(scalar, matrix) => TypeName::Vector(scalar, matrix.columns),
+        _ => return,
+    };
     let depth = variable.declarator.dimensions.len();
-    edits.unit("narrow vector", variable.label(), 4, move |unit| {
-        set_type(unit, variable.owner, &TypeName::Scalar(scalar));
+    edits.unit("narrow vector", variable.id(), 4, move |unit| {
+        set_type(unit, variable.owner, &part);
         rewrite_selectors(variable, depth, unit, drop_selector);
         variable.change_declarator(unit, |declarator| {
             declarator.initializer.iter_mut().filter(|_| depth == 0).for_each(|value| keep_element(value, 0));
@@ -151,7 +177,7 @@ fn narrow_array<'a>(edits: &mut Edits<'a>, variable: Variable<'a>) {
         return;
     }
     let gain = edits.shader.weight(variable.declarator);
-    edits.unit("array to element", variable.label(), gain + 4, move |unit| {
+    edits.unit("array to element", variable.id(), gain + 4, move |unit| {
         rewrite_selectors(variable, 0, unit, drop_selector);
         variable.change_declarator(unit, |declarator| {
             declarator.dimensions.remove(0);
@@ -159,7 +185,7 @@ fn narrow_array<'a>(edits: &mut Edits<'a>, variable: Variable<'a>) {
         });
     });
     for (length, zero_indices) in [(1, false), (1, true), (2, false)] {
-        edits.unit("shorten array", variable.label(), gain / 2, move |unit| {
+        edits.unit("shorten array", variable.id(), gain / 2, move |unit| {
             rewrite_selectors(variable, 0, unit, |selector| match &mut selector.kind {
                 ExprKind::Index(_, index) if zero_indices => **index = integer(0),
                 _ => {}
@@ -189,16 +215,16 @@ fn narrow_struct<'a>(edits: &mut Edits<'a>, definition: &'a StructDefinition) {
     for (index, (declaration, field)) in fields().enumerate() {
         let selects =
             |expr: &Expr| matches!(&expr.kind, ExprKind::Member(_, member) if *member == field.name);
-        edits.unit("drop field", field.span, 4, move |unit| {
+        edits.unit("drop field", field.id(), 4, move |unit| {
             remove_uses(shader, &uses(shader.unit().into(), &selects), unit);
             rewrite_lists(unit, name, count, &|list| {
                 if let ExprKind::List(items) = &mut list.kind {
                     items.remove(index);
                 }
             });
-            remove_declarator(unit, field.span);
+            remove_declarator(unit, field.id());
         });
-        edits.unit("struct to field", field.span, 4 + 4 * count, move |unit| {
+        edits.unit("struct to field", field.id(), 4 + 4 * count, move |unit| {
             rewrite_lists(unit, name, count, &|list| keep_element(list, index));
             rewrite_exprs(&mut *unit, |expr| {
                 if matches!(&expr.kind, ExprKind::Member(_, member) if fields().any(|(_, each)| each.name == *member)) {

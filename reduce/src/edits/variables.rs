@@ -1,11 +1,11 @@
 //! Edits of a variable together with all its uses, and of the decorations on declarations.
 
-use hlslsmith_hlsl::syntax::{Declaration, Declarator, Expr, ExprKind, Function, Item, Modifier, StmtKind};
+use hlslsmith_hlsl::syntax::{Declaration, Declarator, Expr, ExprKind, Function, Modifier, StmtKind};
+use hlslsmith_hlsl::walk::{Node, NodeMut, functions, ids, nodes, rewrite};
 
 use super::places::{Variable, remove_declarator, remove_uses, target, variables};
 use super::{Edits, change_function};
 use crate::shader::integer;
-use crate::tree::{Node, NodeMut, functions, labels, nodes, rewrite};
 
 /// How many of its neighbours may take a variable's place. All pairs would be quadratic.
 const NEIGHBOURS: usize = 3;
@@ -16,7 +16,7 @@ pub(super) fn propose(edits: &mut Edits) {
     for (index, &variable) in variables.iter().enumerate() {
         let uses = variable.uses(unit);
         propagate(edits, variable, &uses);
-        let function = |variable: &Variable| variable.function.map(|function| function.span);
+        let function = |variable: &Variable| variable.function.map(|function| function.id());
         let is_visible =
             |other: &&Variable| other.function.is_none() || function(other) == function(&variable);
         let earlier = variables[..index].iter().rev().filter(is_visible).take(NEIGHBOURS);
@@ -29,12 +29,8 @@ pub(super) fn propose(edits: &mut Edits) {
     }
     nodes(unit).for_each(|node| undecorate(edits, node));
     for (index, item) in unit.items.iter().enumerate() {
-        let (label, gain) = match item {
-            Item::Declaration(each) => (each.span, edits.shader.weight(each)),
-            Item::ConstantBuffer(each) => (each.span, edits.shader.weight(each)),
-            Item::Function(each) => (each.span, edits.shader.weight(each)),
-        };
-        edits.unit("drop item", label, gain, move |unit| drop(unit.items.remove(index)));
+        let (id, gain) = (item.id(), edits.shader.weight(item));
+        edits.unit("drop item", id, gain, move |unit| drop(unit.items.remove(index)));
     }
 }
 
@@ -42,9 +38,9 @@ fn remove<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, uses: Vec<&'a Expr>
     let shader = edits.shader;
     let gain =
         shader.weight(variable.declarator) + uses.iter().map(|&each| shader.weight(each)).sum::<usize>();
-    edits.unit("remove variable", variable.label(), gain / 2, move |unit| {
+    edits.unit("remove variable", variable.id(), gain / 2, move |unit| {
         remove_uses(shader, &uses, unit);
-        remove_declarator(unit, variable.label());
+        remove_declarator(unit, variable.id());
     });
 }
 
@@ -53,23 +49,23 @@ fn propagate<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, uses: &[&'a Expr
     let writes: Vec<&Expr> = uses.iter().copied().filter(|each| target(each).is_some()).collect();
     let (value, write) = match (&variable.declarator.initializer, &writes[..]) {
         (Some(value), []) => (value, None),
-        (_, [write @ Expr { kind: ExprKind::Assign(_, _, value), .. }]) => (&**value, Some(write.span)),
+        (_, [write @ Expr { kind: ExprKind::Assign(_, _, value), .. }]) => (&**value, Some(write.id())),
         _ => return,
     };
-    edits.unit("propagate variable", variable.label(), 4, move |unit| {
+    edits.unit("propagate variable", variable.id(), 4, move |unit| {
         variable.rewrite_scope(unit, |expr| {
-            if Some(expr.span) == write {
+            if Some(expr.id()) == write {
                 *expr = integer(0);
             } else if variable.is_named_by(expr) {
                 expr.clone_from(value);
             }
         });
-        remove_declarator(unit, variable.label());
+        remove_declarator(unit, variable.id());
     });
 }
 
 fn merge<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, other: Variable<'a>) {
-    edits.unit("merge variables", variable.label(), 2, move |unit| {
+    edits.unit("merge variables", variable.id(), 2, move |unit| {
         variable.rewrite_scope(unit, |expr| {
             if variable.is_named_by(expr) {
                 expr.kind = ExprKind::Name(other.name().clone());
@@ -83,10 +79,10 @@ fn declare_beside<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, other: Vari
     if variable.owner == other.owner || variable.function.is_some() != other.function.is_some() {
         return;
     }
-    edits.unit("join declarations", variable.label(), 1, move |unit| {
-        remove_declarator(unit, variable.label());
+    edits.unit("join declarations", variable.id(), 1, move |unit| {
+        remove_declarator(unit, variable.id());
         rewrite(unit, &mut |node| match node {
-            NodeMut::Declaration(each) if each.span == other.owner => {
+            NodeMut::Declaration(each) if each.id() == other.owner => {
                 each.declarators.push(variable.declarator.clone());
             }
             _ => {}
@@ -97,17 +93,22 @@ fn declare_beside<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, other: Vari
 /// Proposes to move a static variable into the function that uses it first.
 fn make_local<'a>(edits: &mut Edits<'a>, variable: Variable<'a>, uses: &[&Expr]) {
     let Some(first) = uses.first().filter(|_| variable.modifiers.contains(&Modifier::Static)) else { return };
-    let uses_it = |function: &&Function| labels(*function).any(|label| label == first.span);
+    let uses_it = |function: &&Function| ids(*function).any(|id| id == first.id());
     let Some(user) = functions(edits.shader.unit()).find(uses_it) else { return };
     let mut declarator = variable.declarator.clone();
     declarator.initializer.get_or_insert_with(|| integer(0));
     for joins in [false, true] {
         let declarators = vec![declarator.clone()];
-        let local =
-            Declaration { modifiers: Vec::new(), ty: variable.ty.clone(), declarators, span: variable.owner };
-        edits.unit("make local", variable.label(), 1, move |unit| {
-            remove_declarator(unit, variable.label());
-            change_function(unit, user.span, |user| {
+        let local = Declaration {
+            attributes: Vec::new(),
+            modifiers: Vec::new(),
+            ty: variable.ty.clone(),
+            declarators,
+            span: variable.declarator.span,
+        };
+        edits.unit("make local", variable.id(), 1, move |unit| {
+            remove_declarator(unit, variable.id());
+            change_function(unit, user.id(), |user| {
                 let body = user.body.get_or_insert_default();
                 match body.first_mut().map(|first| &mut first.kind) {
                     Some(StmtKind::Declaration(first)) if joins => {
@@ -125,21 +126,21 @@ fn undecorate(edits: &mut Edits, node: Node) {
     let changes: &[fn(NodeMut)] = match node {
         Node::Buffer(_) => &[|node| {
             if let NodeMut::Buffer(buffer) = node {
-                buffer.register = None;
+                buffer.registers.clear();
             }
         }],
         Node::Declarator(_) => &[
             |node| change_declarator(node, |each| each.initializer = None),
-            |node| change_declarator(node, |each| (each.register, each.pack_offset) = (None, None)),
+            |node| change_declarator(node, |each| (each.registers, each.pack_offset) = (Vec::new(), None)),
             |node| change_declarator(node, |each| each.semantic = None),
         ],
         _ => &[],
     };
-    if let Some(&label) = node.label() {
+    if let Some(id) = node.id() {
         for change in changes {
-            edits.unit("undecorate", label, 2, move |unit| {
+            edits.unit("undecorate", id, 2, move |unit| {
                 rewrite(unit, &mut |mut node| {
-                    if node.reborrow().label().is_some_and(|other| *other == label) {
+                    if node.reborrow().id() == Some(id) {
                         change(node);
                     }
                 });
@@ -156,22 +157,22 @@ fn change_declarator(node: NodeMut, change: fn(&mut Declarator)) {
 }
 
 fn drop_modifiers(edits: &mut Edits, node: Node) {
-    let (label, modifiers) = match node {
-        Node::Function(each) => (each.span, &each.modifiers),
-        Node::Declaration(each) => (each.span, &each.modifiers),
-        Node::Parameter(each) => (each.declarator.span, &each.modifiers),
+    let (id, modifiers) = match node {
+        Node::Function(each) => (each.id(), &each.modifiers),
+        Node::Declaration(each) => (each.id(), &each.modifiers),
+        Node::Parameter(each) => (each.declarator.id(), &each.modifiers),
         _ => return,
     };
     for (index, &modifier) in modifiers.iter().enumerate() {
         for replacement in
             [None].into_iter().chain((modifier == Modifier::InOut).then_some(Some(Modifier::Out)))
         {
-            edits.unit("drop modifier", label, 1, move |unit| {
+            edits.unit("drop modifier", id, 1, move |unit| {
                 rewrite(unit, &mut |node| {
                     let modifiers = match node {
-                        NodeMut::Function(each) if each.span == label => &mut each.modifiers,
-                        NodeMut::Declaration(each) if each.span == label => &mut each.modifiers,
-                        NodeMut::Parameter(each) if each.declarator.span == label => &mut each.modifiers,
+                        NodeMut::Function(each) if each.id() == id => &mut each.modifiers,
+                        NodeMut::Declaration(each) if each.id() == id => &mut each.modifiers,
+                        NodeMut::Parameter(each) if each.declarator.id() == id => &mut each.modifiers,
                         _ => return,
                     };
                     modifiers.splice(index..=index, replacement);

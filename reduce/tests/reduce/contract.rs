@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use hlslsmith_hlsl::{Dialect, check, count_tokens};
+use hlslsmith_machine::Lane;
 use hlslsmith_reduce::{Error, Progress, Settings, reduce};
-use hlslsmith_reference::Lane;
 
 use crate::{LONG, differs_in_slang, lanes, parse, reduce_with};
 
@@ -143,4 +143,22 @@ fn the_result_relies_on_zeroed_variables_only_if_the_predicate_does() {
         shrink(|text| text.contains("+=") && (text.contains("int n;") || text.contains("int a;")))
             .contains("int a;")
     );
+}
+
+#[test]
+fn a_lane_that_is_undefined_already_is_no_room_for_signed_overflow() {
+    let text = "int main(float4 p : SV_Position) : SV_Target {
+        int x = (int)p.x, most = 0x7fffffff, a[2] = { 1, 2 };
+        if (x == 1) a[x + 1] = 0;
+        if (x == 2) { most -= x; most += x; }
+        return most ^ a[0] ^ a[1];
+    }";
+    let overflows = |text: &str| lanes(text, Dialect::Dxil2021) != lanes(text, Dialect::Dxc2021);
+    let test = |text: &str| {
+        assert!(!overflows(text), "{text}");
+        text.contains("x == 2") && text.contains("+= x") && text.contains("0x7fffffff")
+    };
+    let settings = Settings { dialect: Dialect::Dxil2021, ..Settings::default() };
+    let reduced = reduce(&parse(text), &settings, &test, &mut |_| ControlFlow::Continue(())).unwrap();
+    assert!(reduced.tests > 10 && !reduced.text.contains("x == 1"), "{reduced:?}");
 }

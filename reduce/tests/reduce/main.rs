@@ -1,14 +1,16 @@
 //! The reducer through its public interface, with predicates that stand for compiler bugs.
 
 mod contract;
+mod resources;
 mod shapes;
 mod text;
 
 use std::ops::ControlFlow;
 
 use hlslsmith_hlsl::{Case, Dialect, Sources, check};
+use hlslsmith_machine::Lane;
 use hlslsmith_reduce::{Reduced, Settings, reduce};
-use hlslsmith_reference::{Lane, default_inputs, run};
+use hlslsmith_reference::Source;
 
 const LONG: &str = include_str!("long.hlsl");
 
@@ -25,9 +27,13 @@ fn reduce_with(text: &str, jobs: usize, test: impl Fn(&str) -> bool + Sync) -> R
 fn lanes(text: &str, dialect: Dialect) -> Vec<Lane> {
     let case = parse(text);
     let Ok(program) = check(&case.unit, dialect) else { return Vec::new() };
-    let sets = if case.inputs.is_empty() { default_inputs(&program) } else { case.inputs };
+    let sets = case.input_sets(&program);
     let settings = hlslsmith_reference::Settings { fuel: 5000, ..Default::default() };
-    sets.iter().flat_map(|inputs| run(&program, inputs, settings).lanes).collect()
+    sets.iter()
+        .flat_map(|inputs| {
+            Source { program: &program, settings }.run(&program.environment(inputs).unwrap(), None).lanes()
+        })
+        .collect()
 }
 
 /// A wrong result: a compiler that skips the side effects of `&&`, `||` and `?:`, and takes `[unroll(n)]` as a

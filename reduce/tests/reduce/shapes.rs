@@ -23,6 +23,31 @@ fn a_construct_is_left_with_only_what_it_needs() {
 }
 
 #[test]
+fn classes_templates_and_widths_go_unless_they_are_needed() {
+    let shader = "// dialect: dxc2021
+        // profile: ps_6_2
+        // flags: -enable-16bit-types
+        typedef uint16_t Short;
+        Short n;
+        struct Base { uint low : 5; };
+        struct Tally : Base { uint64_t total; uint operator+(uint x) { do total += x + low; while (x--); return (uint)total; } };
+        namespace N { template <typename T, uint K> T scan(T x) { switch (x) { case K: x++; } return x; } }
+        uint main() : SV_Target {
+            Tally t = (Tally)0;
+            double2x3 m = n;
+            return (t + n) + N::scan<uint, 3>(n) + (uint)m._m12;
+        }";
+    for (needle, smallest) in [
+        ("do\n", "void f(int a) { do ; while (0); } void main() {}"),
+        ("switch", "void main() { switch (0) { default: ; } }"),
+        ("double", "void main() { double a; }"),
+    ] {
+        let reduced = reduce_with(shader, 1, |text| text.contains(needle));
+        assert_eq!(on_one_line(&reduced.text), format!("// dialect: dxc2021 {smallest}"));
+    }
+}
+
+#[test]
 fn generated_shaders_shrink_to_a_few_lines_in_few_tests() {
     let options = Options { dialect: Dialect::Fxc, ..Options::default() };
     let shaders = (0..).map(|index| from_seed(1, index, &options).to_string());

@@ -1,13 +1,13 @@
 //! Calls, with arguments copied in and copied back, and the call of the entry point.
 
 use hlslsmith_hlsl::Type;
-use hlslsmith_hlsl::typed::{Direction, Expr, FunctionId, Slot, VariableId, Varying};
+use hlslsmith_hlsl::typed::{Direction, Expr, FunctionId, Port, VariableId};
+use hlslsmith_machine::{Arithmetic, Domain, Slot, Value, Width};
 
 use super::operator::less_than;
 use super::place::Place;
 use super::{DISCARDED, Evaluator, RETURNED, Site};
-use crate::ops::Compare;
-use crate::{Arithmetic, Domain, Value};
+use hlslsmith_machine::ops::Compare;
 
 /// An `out` or `inout` parameter, and the place that it goes back to.
 struct Output<'p, D: Domain> {
@@ -18,8 +18,8 @@ struct Output<'p, D: Domain> {
 }
 
 /// The lanes where one value cannot stand for the other.
-fn differing<D: Domain>(domain: &mut D, a: &Value<D>, b: &Value<D>) -> D::Mask {
-    let equal = domain.compare(Compare::Eq, &a.bits, &b.bits);
+fn differing<D: Domain>(domain: &mut D, width: Width, a: &Value<D>, b: &Value<D>) -> D::Mask {
+    let equal = domain.at(width).compare(Compare::Eq, &a.bits, &b.bits);
     let alike = domain.or(equal, b.unset);
     let unlike = domain.not(alike);
     [(a.unset, b.unset), (a.inexact, b.inexact)].into_iter().fold(unlike, |lanes, (a, b)| {
@@ -43,7 +43,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             }
             let place = self.place(argument, site.mask);
             if parameter.direction == Direction::InOut {
-                let start = self.read(&place, site.mask);
+                let start = self.read(&place);
                 if let Some(observer) = &mut self.context.observer {
                     observer.value(argument, &self.context.stack[start..], site.mask);
                 }
@@ -79,10 +79,15 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             let is_shared =
                 || outputs[index + 1..].iter().any(|later| later.argument.root() == argument.root());
             if !self.context.rules.copies_back_in_order && is_shared() {
-                let kept = self.read(place, site.mask);
+                let kept = self.read(place);
                 for k in 0..argument.ty.size() {
-                    let lost =
-                        differing(self.domain, &self.context.stack[copy + k], &self.context.stack[kept + k]);
+                    let width = argument.ty.component(k).width();
+                    let lost = differing(
+                        self.domain,
+                        width,
+                        &self.context.stack[copy + k],
+                        &self.context.stack[kept + k],
+                    );
                     self.undefine(
                         site,
                         lost,
@@ -100,7 +105,8 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         for component in 0..ty.size() {
             let [low, high] =
                 [low, high].map(|id| &self.state.cells[self.context.homes[id.0] + component].bits);
-            let crossed = self.domain.compare(less_than(ty.component(component)), high, low);
+            let crossed =
+                self.domain.at(ty.component(0).width()).compare(less_than(ty.component(0)), high, low);
             self.undefine(site, crossed, "clamps to a lower bound that is above the upper one");
         }
     }
@@ -135,10 +141,10 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         self.domain.focus(D::ALL);
         for input in &program.entry.inputs {
             let home = self.home_of(input);
-            for component in 0..input.width {
+            for (component, offset) in input.offsets().enumerate() {
                 let supplied = Value::new(self.domain.input(input.slot, component));
-                let scalar = input.slot.supplied_as().unwrap_or(input.scalar);
-                self.state.cells[home + component] = self.convert(site, scalar, input.scalar, supplied);
+                let scalar = input.external();
+                self.state.cells[home + offset] = self.convert(site, scalar, input.scalar, supplied);
             }
         }
         self.invoke(program.entry.function, D::ALL);
@@ -146,9 +152,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         program.entry.outputs.iter().map(|output| (output.slot, self.output(site, output))).collect()
     }
 
-    fn output(&mut self, site: Site<D>, output: &Varying) -> Vec<Value<D>> {
+    fn output(&mut self, site: Site<D>, output: &Port) -> Vec<Value<D>> {
         let home = self.home_of(output);
-        let scalar = output.slot.supplied_as().unwrap_or(output.scalar);
+        let scalar = output.external();
         let component = |cell: usize| {
             let mut value = self.convert(site, output.scalar, scalar, self.state.cells[cell].clone());
             self.undefine(site, value.unset, "leaves an output unset");
@@ -158,11 +164,11 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             }
             value
         };
-        (home..home + output.width).map(component).collect()
+        output.offsets().map(|offset| home + offset).map(component).collect()
     }
 
-    fn home_of(&self, varying: &Varying) -> usize {
+    fn home_of(&self, port: &Port) -> usize {
         let result = self.context.results[self.context.program.entry.function.0];
-        varying.parameter.map_or(result, |parameter| self.context.homes[parameter.0]) + varying.offset
+        port.parameter.map_or(result, |parameter| self.context.homes[parameter.0])
     }
 }

@@ -3,8 +3,8 @@
 use hlslsmith_hlsl::{Scalar, Type};
 
 use super::{Evaluator, FRAGILE, Site, exact};
-use crate::ops::{Compare, Unary};
-use crate::{Arithmetic, Domain, Value};
+use hlslsmith_machine::ops::Compare;
+use hlslsmith_machine::{Arithmetic, Domain, Value};
 
 impl<D: Domain> Evaluator<'_, '_, '_, D> {
     /// Converts the value on top of the stack. One component is broadcast, and surplus ones are dropped.
@@ -28,9 +28,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
 
     /// glslang converts a whole vector and then truncates it, so a float that is dropped must fit too.
     fn drop_component(&mut self, site: Site<D>, from: Scalar, to: Option<Scalar>, index: usize) {
-        if let (true, Some(to @ (Scalar::Int | Scalar::Uint))) = (from.is_float(), to) {
+        if let Some(to) = to.filter(|&to| from.is_float() && !to.is_float() && to != Scalar::Bool) {
             let value = self.at(index);
-            let overflows = self.domain.conversion_overflows(to == Scalar::Int, &value.bits);
+            let overflows = self.domain.at(from.width()).overflows(to.format(), &value.bits);
             let doubtful = self.domain.or(value.unset, value.inexact);
             let lanes = self.domain.or(overflows, doubtful);
             self.flag(FRAGILE, site, lanes);
@@ -38,33 +38,43 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     }
 
     pub(super) fn convert(&mut self, site: Site<D>, from: Scalar, to: Scalar, value: Value<D>) -> Value<D> {
-        let keeps_bits = from == to || from.is_float() == to.is_float() && to != Scalar::Bool;
-        if keeps_bits {
-            return value;
+        let (width, is_alike) = (from.width(), from.is_float() == to.is_float());
+        if from == to || is_alike && width == to.width() && to != Scalar::Bool {
+            return self.bounded(to, value);
         }
         self.require_set(site, &value);
-        let a = &value.bits;
-        let (bits, doubtful) = match (from.is_float(), to) {
-            (false, Scalar::Bool) => (self.truth(a), D::NONE),
-            (false, _) => {
-                let signed = from == Scalar::Int;
-                let bits = self.domain.unary(if signed { Unary::SToF } else { Unary::UToF }, a);
-                (bits, exact::integer_rounds(self.domain, signed, a))
-            }
-            (true, Scalar::Bool) => {
-                let zero = self.domain.compare_constant(Compare::FEq, a, 0);
-                let nonzero = self.domain.not(zero);
-                (self.domain.word_of(nonzero, 1), self.domain.unusual(a))
-            }
-            (true, _) => {
-                let signed = to == Scalar::Int;
-                let overflows = self.domain.conversion_overflows(signed, a);
-                self.risk(site, &value);
-                self.undefine(site, overflows, "converts a float that does not fit the integer type");
-                (self.domain.unary(if signed { Unary::FToS } else { Unary::FToU }, a), D::NONE)
-            }
+        let (a, mut at) = (&value.bits, self.domain.at(width));
+        let (bits, doubtful) = if to == Scalar::Bool {
+            let zero = at.compare_constant(if from.is_float() { Compare::FEq } else { Compare::Eq }, a, 0);
+            let nonzero = at.domain.not(zero);
+            (at.word_of(nonzero, 1), if from.is_float() { at.unusual(a) } else { D::NONE })
+        } else {
+            let bits = at.convert(from.kind(), to.format(), a);
+            let doubtful = match (from.is_float(), to.is_float()) {
+                (false, false) => D::NONE,
+                (false, true) => exact::integer_rounds(self.domain, from, to.width(), a),
+                (true, true) => exact::float_rounds(self.domain, width, to.width(), a),
+                (true, false) => {
+                    let overflows = at.overflows(to.format(), a);
+                    self.risk(site, &value);
+                    self.undefine(site, overflows, "converts a float that does not fit the integer type");
+                    D::NONE
+                }
+            };
+            (bits, doubtful)
         };
-        Value { inexact: self.domain.or(value.inexact, doubtful), ..Value::new(bits) }
+        let inexact = self.domain.or(value.inexact, doubtful);
+        self.bounded(to, Value { inexact, ..Value::new(bits) })
+    }
+
+    /// A value of minimum precision is inexact where it depends on how many bits a device gives it.
+    #[inline(always)]
+    pub(super) fn bounded(&mut self, scalar: Scalar, mut value: Value<D>) -> Value<D> {
+        if scalar.is_minimum() {
+            let open = exact::needs_more_bits(self.domain, scalar, &value.bits);
+            value.inexact = self.domain.or(value.inexact, open);
+        }
+        value
     }
 
     /// The `bool` of an integer.

@@ -1,68 +1,117 @@
-//! When float arithmetic gives the same bits everywhere.
+//! When arithmetic gives the same bits everywhere.
 //!
 //! Compilers reassociate, fuse and divide by reciprocals, so one correctly rounded step is not enough. We trust
-//! only the *grid* of multiples of 1/256 below 2^15, on which sums are exact in any order. Each function
-//! returns the lanes that cannot be trusted.
+//! only a *grid*, on which sums are exact in any order: for a `float`, the multiples of 1/256 below 2^15. A value of
+//! minimum precision is trusted only if its fewest bits hold it. Each function returns the lanes that cannot be trusted.
 
-use crate::ops::{Binary, Compare, Unary};
-use crate::{Arithmetic, Domain};
+use hlslsmith_hlsl::Scalar;
+use hlslsmith_machine::ops::{Binary, Compare, Unary};
+use hlslsmith_machine::{Arithmetic, At, Domain, Kind, Width};
 
-const STEPS_PER_UNIT: f32 = 256.0;
-const GRID_LIMIT: f32 = 32768.0;
-const MANTISSA: u32 = (1 << 23) - 1;
-
-fn steps<D: Domain>(domain: &mut D, a: &D::Word) -> D::Word {
-    domain.with_constant(Binary::FMul, a, STEPS_PER_UNIT.to_bits())
+/// The steps in a unit, and the limit. Between them they leave one bit of the type to spare.
+fn grid(scalar: Scalar) -> (u32, f64) {
+    match scalar {
+        Scalar::Min10Float => (64, 2.0),
+        Scalar::Min16Float | Scalar::Float16 => (8, 128.0),
+        Scalar::Double => (1 << 20, 2_147_483_648.0),
+        _ => (256, 32768.0),
+    }
 }
 
-pub(super) fn off_grid<D: Domain>(domain: &mut D, words: &[&D::Word]) -> D::Mask {
+fn steps<D: Domain>(at: &mut At<D>, scalar: Scalar, a: &D::Word) -> D::Word {
+    at.with(Binary::FMul, a, at.width.rounded(grid(scalar).0.into()))
+}
+
+pub(super) fn off_grid<D: Domain>(domain: &mut D, scalar: Scalar, words: &[&D::Word]) -> D::Mask {
+    let mut at = domain.at(scalar.width());
     words.iter().fold(D::NONE, |lanes, a| {
-        let (steps, magnitude) = (steps(domain, a), domain.float_magnitude(a));
-        let floor = domain.unary(Unary::Floor, &steps);
-        let whole = domain.compare(Compare::FEq, &steps, &floor);
-        let small = domain.compare_constant(Compare::ULt, &magnitude, GRID_LIMIT.to_bits());
-        let on_grid = domain.and(whole, small);
+        let (steps, magnitude) = (steps(&mut at, scalar, a), at.float_magnitude(a));
+        let floor = at.unary(Unary::Floor, &steps);
+        let whole = at.compare(Compare::FEq, &steps, &floor);
+        let small = at.against(Compare::ULt, &magnitude, at.width.rounded(grid(scalar).1));
+        let on_grid = at.domain.and(whole, small);
         // Arithmetic flushes a denormal onto the grid, but a compiler that folds it may not.
-        let (off_grid, denormal) = (domain.not(on_grid), domain.denormal(&magnitude));
-        let off_grid = domain.or(off_grid, denormal);
-        domain.or(lanes, off_grid)
+        let (off_grid, denormal) = (at.domain.not(on_grid), at.denormal(&magnitude));
+        let off_grid = at.domain.or(off_grid, denormal);
+        at.domain.or(lanes, off_grid)
     })
 }
 
 pub(super) fn product_rounds<D: Domain>(
     domain: &mut D,
-    a: &D::Word,
-    b: &D::Word,
-    product: &D::Word,
+    scalar: Scalar,
+    [a, b, product]: [&D::Word; 3],
 ) -> D::Mask {
     // A product can be rounded onto the grid, so look at the bits that were lost.
+    let mut at = domain.at(scalar.width());
     let [x, y] = [a, b].map(|factor| {
-        let steps = steps(domain, factor);
-        domain.unary(Unary::FToS, &steps)
+        let steps = steps(&mut at, scalar, factor);
+        at.unary(Unary::FToS, &steps)
     });
-    let fine = domain.binary(Binary::Mul, &x, &y);
-    let lost = domain.with_constant(Binary::And, &fine, STEPS_PER_UNIT as u32 - 1);
-    let (rounded, off_grid) = (domain.nonzero(&lost), off_grid(domain, &[a, b, product]));
+    let fine = at.binary(Binary::Mul, &x, &y);
+    let lost = at.with_constant(Binary::And, &fine, grid(scalar).0 - 1);
+    let (rounded, off_grid) = (at.nonzero(&lost), off_grid(domain, scalar, &[a, b, product]));
     domain.or(rounded, off_grid)
 }
 
 pub(super) fn quotient_rounds<D: Domain>(
     domain: &mut D,
-    a: &D::Word,
-    b: &D::Word,
-    quotient: &D::Word,
+    scalar: Scalar,
+    [a, b, quotient]: [&D::Word; 3],
 ) -> D::Mask {
-    let mantissa = domain.with_constant(Binary::And, b, MANTISSA);
-    let (not_power_of_two, off_grid) = (domain.nonzero(&mantissa), off_grid(domain, &[a, b, quotient]));
+    let mut at = domain.at(scalar.width());
+    let mantissa = at.with(Binary::And, b, (1 << at.width.fraction_bits()) - 1);
+    let (not_power_of_two, off_grid) = (at.nonzero(&mantissa), off_grid(domain, scalar, &[a, b, quotient]));
     domain.or(not_power_of_two, off_grid)
 }
 
-pub(super) fn integer_rounds<D: Domain>(domain: &mut D, signed: bool, a: &D::Word) -> D::Mask {
-    let magnitude = if signed { domain.magnitude(a) } else { a.clone() };
-    domain.at_least(&magnitude, (1 << 24) + 1)
+/// For an integer that becomes a float of the width `to`.
+pub(super) fn integer_rounds<D: Domain>(domain: &mut D, from: Scalar, to: Width, a: &D::Word) -> D::Mask {
+    let (mut at, most) = (domain.at(from.width()), 2 << to.fraction_bits());
+    if most >= at.width.ones() {
+        return D::NONE;
+    }
+    let magnitude = if from.is_signed() { at.magnitude(a) } else { a.clone() };
+    let fits = at.against(Compare::ULt, &magnitude, most + 1);
+    domain.not(fits)
 }
 
-pub(super) fn either_unusual<D: Domain>(domain: &mut D, a: &D::Word, b: &D::Word) -> D::Mask {
-    let (a, b) = (domain.unusual(a), domain.unusual(b));
-    domain.or(a, b)
+/// For a float that becomes one of another width. Devices round it in either direction.
+pub(super) fn float_rounds<D: Domain>(domain: &mut D, from: Width, to: Width, a: &D::Word) -> D::Mask {
+    let there = domain.at(from).convert(Kind::Float, to.of(Kind::Float), a);
+    let back = domain.at(to).convert(Kind::Float, from.of(Kind::Float), &there);
+    let is_kept = domain.at(from).compare(Compare::FEq, a, &back);
+    let (before, after) = (domain.at(from).unusual(a), domain.at(to).unusual(&there));
+    let (is_lost, unusual) = (domain.not(is_kept), domain.or(before, after));
+    domain.or(is_lost, unusual)
+}
+
+/// For a value of a minimum-precision type. The least integer is left out, since dividing it may trap.
+pub(super) fn needs_more_bits<D: Domain>(domain: &mut D, scalar: Scalar, a: &D::Word) -> D::Mask {
+    match scalar {
+        Scalar::Min16Float => float_rounds(domain, Width::Bits32, Width::Bits16, a),
+        Scalar::Min10Float => off_grid(domain, scalar, &[a]),
+        Scalar::Min16Uint => domain.at_least(a, 1 << 16),
+        _ => {
+            let magnitude = domain.magnitude(a);
+            domain.at_least(&magnitude, 1 << (least_bits(scalar) - 1))
+        }
+    }
+}
+
+/// Of an integer of minimum precision.
+pub(super) fn least_bits(scalar: Scalar) -> u32 {
+    if scalar == Scalar::Min12Int { 12 } else { 16 }
+}
+
+pub(super) fn either_unusual<D: Domain>(at: &mut At<D>, a: &D::Word, b: &D::Word) -> D::Mask {
+    let (a, b) = (at.unusual(a), at.unusual(b));
+    at.domain.or(a, b)
+}
+
+/// Lanes where the bits of a float may be others: compilers keep neither the sign of a zero nor the payload of a NaN.
+pub(super) fn has_open_bits<D: Domain>(at: &mut At<D>, a: &D::Word) -> D::Mask {
+    let magnitude = at.float_magnitude(a);
+    let (zero, unusual) = (at.equals(&magnitude, 0), at.unusual(a));
+    at.domain.or(zero, unusual)
 }

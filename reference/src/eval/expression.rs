@@ -1,11 +1,11 @@
 //! Expressions: the order in which operands run, and what is pushed.
 
-use hlslsmith_hlsl::syntax::{BinaryOp, Step};
+use hlslsmith_hlsl::syntax::{BinaryOp, Step, UnaryOp};
 use hlslsmith_hlsl::typed::{Expr, ExprKind};
 use hlslsmith_hlsl::{Scalar, Type};
 
 use super::{Evaluator, Site};
-use crate::{Arithmetic, Domain, Value};
+use hlslsmith_machine::{Arithmetic, Domain, Value};
 
 /// The component type of an operand that the checker has made a scalar or a vector.
 pub(super) fn scalar_of(expression: &Expr) -> Scalar {
@@ -48,14 +48,19 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         let (site, ty) = (Site { span: expression.span, mask }, &expression.ty);
         self.domain.focus(mask);
         match &expression.kind {
-            ExprKind::Literal(bits) => self.context.stack.push(Value::new(self.domain.constant(*bits))),
+            ExprKind::Literal(bits) => {
+                let scalar = scalar_of(expression);
+                let value = Value::new(self.domain.at(scalar.width()).constant(*bits));
+                let value = self.bounded(scalar, value);
+                self.context.stack.push(value);
+            }
             // Most reads are these, which need no place.
             ExprKind::Variable(variable) if self.is_in_cells(*variable) => {
                 self.push_cells(self.context.homes[variable.0], ty.size());
             }
             ExprKind::Variable(_) | ExprKind::Member(..) | ExprKind::Index(..) | ExprKind::Swizzle(..) => {
                 let place = self.place(expression, mask);
-                self.read(&place, mask);
+                self.read(&place);
                 self.keep_top(start, ty.size());
             }
             ExprKind::Convert(operand) => {
@@ -66,6 +71,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             ExprKind::Unary(op, operand) => {
                 self.push(operand, mask);
                 self.replace(start, ty.size(), |this, k| {
+                    if *op == UnaryOp::Negate {
+                        this.check_negation(site, operand, &this.at(start + k));
+                    }
                     this.unary(site, *op, scalar_of(operand), &this.at(start + k))
                 });
             }
@@ -95,6 +103,10 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             }
             ExprKind::Call(function, arguments) => self.call(site, *function, arguments),
             ExprKind::Intrinsic(intrinsic, arguments) => self.intrinsic(site, *intrinsic, arguments, ty),
+            ExprKind::Access(access, roles, arguments) => self.access(site, *access, roles, arguments, ty),
+            ExprKind::Exchange(exchange, arguments) => self.exchange(site, *exchange, arguments, ty),
+            ExprKind::Atomic(atomic, arguments) => self.atomic(site, *atomic, arguments, ty),
+            ExprKind::Barrier(barrier) => self.barrier(site, *barrier),
             ExprKind::Open(reason, operand) => {
                 self.undefine(site, D::ALL, reason);
                 self.push(operand, mask);
@@ -128,7 +140,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     /// A compiler may cancel `x / x`, so the integers on the stack from `start` up must not be zero.
     fn forbid_zeros(&mut self, site: Site<D>, start: usize, scalar: Scalar) {
         for index in (start..self.context.stack.len()).filter(|_| !scalar.is_float()) {
-            let zero = self.domain.equals(&self.context.stack[index].bits, 0);
+            let zero = self.domain.at(scalar.width()).equals(&self.context.stack[index].bits, 0);
             self.undefine(site, zero, "divides a zero by itself");
         }
     }
@@ -188,7 +200,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     fn compound(&mut self, site: Site<D>, op: BinaryOp, target: &Expr, value: &Expr) {
         let start = self.push(value, site.mask);
         let place = self.place(target, site.mask);
-        let old = self.read(&place, site.mask);
+        let old = self.read(&place);
         self.convert_top(site, &target.ty, &value.ty);
         self.combine(site, op, scalar_of(value), (old, start), old - start);
         self.convert_top(site, &value.ty, &target.ty);
@@ -197,10 +209,10 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
 
     fn step(&mut self, site: Site<D>, step: Step, target: &Expr) {
         let place = self.place(target, site.mask);
-        let old = self.read(&place, site.mask);
+        let old = self.read(&place);
         let (new, stored) = (self.context.stack.len(), scalar_of(target));
-        let scalar = stored.max(Scalar::Int);
-        let one = Value::new(self.domain.constant(if scalar.is_float() { 1f32.to_bits() } else { 1 }));
+        let scalar = stored.promoted();
+        let one = Value::new(self.domain.at(scalar.width()).constant(scalar.one()));
         self.replace(new, new - old, |this, k| {
             let value = this.binary(site, step.operator(), scalar, &this.at(old + k), &one);
             this.convert(site, scalar, stored, value)

@@ -7,8 +7,8 @@ use hlslsmith_hlsl::{Scalar, Type};
 use super::expression::scalar_of;
 use super::operator::less_than;
 use super::{Evaluator, Site, exact};
-use crate::ops::{Binary, Unary};
-use crate::{Arithmetic, Domain, Value};
+use hlslsmith_machine::ops::{Binary, Compare, Unary};
+use hlslsmith_machine::{Arithmetic, Domain, Kind, Value, Width};
 
 impl<D: Domain> Evaluator<'_, '_, '_, D> {
     pub(super) fn intrinsic(&mut self, site: Site<D>, intrinsic: Intrinsic, arguments: &[Expr], ty: &Type) {
@@ -30,20 +30,30 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             Intrinsic::Min | Intrinsic::Max => {
                 this.extreme(site, intrinsic, scalar, &this.at(start + k), &this.at(start + width + k))
             }
+            Intrinsic::Join => {
+                let (low, high) = (this.at(start + k), this.at(start + width + k));
+                Value { bits: this.domain.join(&low.bits, &high.bits), ..low.marked_as(this.domain, &high) }
+            }
+            Intrinsic::LowWord | Intrinsic::HighWord => {
+                let whole = this.reinterpret(&arguments[0], Scalar::Uint64, this.at(start + k));
+                let [low, high] = this.domain.halves(&whole.bits);
+                Value { bits: if intrinsic == Intrinsic::LowWord { low } else { high }, ..whole }
+            }
             Intrinsic::Reinterpret => this.reinterpret(&arguments[0], ty.component(k), this.at(start + k)),
             _ => {
                 if intrinsic == Intrinsic::Round {
-                    this.forbid_open_tie(site, arguments, &this.at(start + k));
+                    this.forbid_open_tie(site, scalar, arguments, &this.at(start + k));
                 }
                 this.function_of_one(site, intrinsic, scalar, &this.at(start + k))
             }
         });
     }
 
-    fn forbid_open_tie(&mut self, site: Site<D>, operands: &[Expr], value: &Value<D>) {
+    fn forbid_open_tie(&mut self, site: Site<D>, scalar: Scalar, operands: &[Expr], value: &Value<D>) {
         if !self.holds(self.context.rules.rounds_to_even, operands) {
-            let fraction = self.domain.fraction(&value.bits);
-            let ties = self.domain.equals(&fraction, 0.5f32.to_bits());
+            let mut at = self.domain.at(scalar.width());
+            let fraction = at.fraction(&value.bits);
+            let ties = at.against(Compare::Eq, &fraction, at.width.rounded(0.5));
             self.undefine(site, ties, "rounds a half that the compiler may fold");
         }
     }
@@ -69,7 +79,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         a: &Value<D>,
         b: &Value<D>,
     ) -> Value<D> {
-        let (x, y, domain) = (&a.bits, &b.bits, &mut *self.domain);
+        let (x, y, domain) = (&a.bits, &b.bits, &mut self.domain.at(scalar.width()));
         let bits = match (which == Intrinsic::Min, scalar.is_float()) {
             (true, true) => domain.binary(Binary::FMin, x, y),
             (false, true) => domain.binary(Binary::FMax, x, y),
@@ -83,9 +93,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     /// Looking at a float's bits shows the sign of a zero and the payload of a NaN, which compilers do not keep.
     fn reinterpret(&mut self, operand: &Expr, to: Scalar, mut value: Value<D>) -> Value<D> {
         if scalar_of(operand).is_float() && !to.is_float() && !self.has_known_bits(operand) {
-            let magnitude = self.domain.float_magnitude(&value.bits);
-            let (zero, unusual) = (self.domain.equals(&magnitude, 0), self.domain.unusual(&value.bits));
-            let doubtful = self.domain.or(zero, unusual);
+            let doubtful = exact::has_open_bits(&mut self.domain.at(to.width()), &value.bits);
             value.inexact = self.domain.or(value.inexact, doubtful);
         }
         value
@@ -113,31 +121,35 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         scalar: Scalar,
         value: &Value<D>,
     ) -> Value<D> {
-        let (a, domain) = (&value.bits, &mut *self.domain);
+        let (a, domain) = (&value.bits, &mut self.domain.at(scalar.width()));
         let (bits, doubtful) = match intrinsic {
             Intrinsic::Abs if scalar.is_float() => (domain.float_magnitude(a), D::NONE),
-            Intrinsic::Abs if scalar == Scalar::Int => (domain.magnitude(a), D::NONE),
+            Intrinsic::Abs if scalar.is_signed() => (domain.magnitude(a), D::NONE),
             Intrinsic::Abs => (a.clone(), D::NONE),
+            Intrinsic::Inexact => (a.clone(), D::ALL),
             Intrinsic::Saturate => {
                 let positive = domain.with_constant(Binary::FMax, a, 0);
-                (domain.with_constant(Binary::FMin, &positive, 1f32.to_bits()), domain.unusual(a))
+                (domain.with(Binary::FMin, &positive, scalar.one()), domain.unusual(a))
             }
             Intrinsic::Floor => (domain.unary(Unary::Floor, a), domain.unusual(a)),
             Intrinsic::Ceil => (domain.unary(Unary::Ceil, a), domain.unusual(a)),
             Intrinsic::Trunc => (domain.unary(Unary::Trunc, a), domain.unusual(a)),
             Intrinsic::Round => (domain.unary(Unary::Round, a), domain.unusual(a)),
-            Intrinsic::Frac => (domain.fraction(a), exact::off_grid(domain, &[a])),
+            Intrinsic::Frac => (domain.fraction(a), exact::off_grid(domain.domain, scalar, &[a])),
             Intrinsic::Sqrt => (domain.unary(Unary::Sqrt, a), D::ALL),
             Intrinsic::Exp2 => (domain.unary(Unary::Exp2, a), D::ALL),
             Intrinsic::Log2 => (domain.unary(Unary::Log2, a), D::ALL),
             Intrinsic::Sin => (domain.unary(Unary::Sin, a), D::ALL),
             Intrinsic::Cos => (domain.unary(Unary::Cos, a), D::ALL),
+            Intrinsic::CountBits if scalar.is_minimum() => {
+                (domain.unary(Unary::CountBits, a), domain.negative(a))
+            }
             Intrinsic::CountBits => (domain.unary(Unary::CountBits, a), D::NONE),
             Intrinsic::ReverseBits => (domain.unary(Unary::ReverseBits, a), D::NONE),
             Intrinsic::FirstBitLow => (domain.unary(Unary::LowestBit, a), D::NONE),
             // Of an `int`, the highest bit that is unlike the sign.
-            Intrinsic::FirstBitHigh if scalar == Scalar::Int => {
-                let sign = domain.with_constant(Binary::SShr, a, 31);
+            Intrinsic::FirstBitHigh if scalar.is_signed() => {
+                let sign = domain.with_constant(Binary::SShr, a, scalar.width().bits() - 1);
                 let unlike = domain.binary(Binary::Xor, a, &sign);
                 (domain.unary(Unary::HighestBit, &unlike), D::NONE)
             }
@@ -147,10 +159,18 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             | Intrinsic::Dot
             | Intrinsic::Min
             | Intrinsic::Max
+            | Intrinsic::Join
+            | Intrinsic::LowWord
+            | Intrinsic::HighWord
             | Intrinsic::Reinterpret => {
                 unreachable!("{intrinsic:?} is handled by the caller")
             }
         };
+        let gives_word =
+            matches!(intrinsic, Intrinsic::CountBits | Intrinsic::FirstBitLow | Intrinsic::FirstBitHigh);
+        let is_resized = gives_word && scalar.width() != Width::Bits32;
+        let bits =
+            if is_resized { domain.convert(Kind::Int, Width::Bits32.of(Kind::Int), &bits) } else { bits };
         self.result(site, bits, doubtful, &[value])
     }
 }

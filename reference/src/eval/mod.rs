@@ -11,18 +11,20 @@ mod expression;
 mod intrinsic;
 mod operator;
 mod place;
+mod resource;
 mod statement;
+mod team;
 
 use hlslsmith_hlsl::typed::{Expr, Program, Stmt, Storage};
 use hlslsmith_hlsl::{Holds, Rules, Span};
 
-use crate::{Domain, Outcome, State, Value};
+use hlslsmith_machine::{Domain, Outcome, Resource, State, Value};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// Variables and `out` parameters start at zero instead of unset.
     pub zero_init: bool,
-    /// The loop trips that [`run`](crate::run) allows.
+    /// The loop trips that each 64 invocations may take.
     pub fuel: u64,
 }
 
@@ -34,6 +36,11 @@ impl Default for Settings {
 
 /// Watches a run. Each method gets the lanes concerned; values mean nothing in the others.
 pub trait Observer<D: Domain> {
+    /// The run starts over, and all that it did so far will happen again.
+    fn restart(&mut self) {}
+
+    /// The `lanes` from now on are the invocations from `first` up.
+    fn start(&mut self, _first: u32, _lanes: D::Mask) {}
     fn statement(&mut self, _statement: &Stmt, _lanes: D::Mask) {}
     /// An expression was evaluated. Places that are only written, or only selected from, are not.
     fn value(&mut self, _expression: &Expr, _components: &[Value<D>], _lanes: D::Mask) {}
@@ -46,7 +53,8 @@ const UNDEFINED: usize = 1;
 const UNFINISHED: usize = 2;
 const INEXACT: usize = 3;
 const FRAGILE: usize = 4;
-const RETURNED: usize = 5;
+const NOT_VULKAN: usize = 5;
+const RETURNED: usize = 6;
 
 /// What outlives a trip of a loop without being changed by it.
 struct Context<'p, 'o, D: Domain> {
@@ -54,7 +62,7 @@ struct Context<'p, 'o, D: Domain> {
     rules: &'static Rules,
     zero_init: bool,
     observer: Option<&'o mut dyn Observer<D>>,
-    /// The first cell of each variable.
+    /// The first cell of each variable, or its view if it is shared.
     homes: Vec<usize>,
     /// The first cell of each function's result.
     results: Vec<usize>,
@@ -65,6 +73,8 @@ struct Context<'p, 'o, D: Domain> {
     continued: D::Mask,
     /// Counts stores and discards, to tell whether an expression had an effect.
     effects: usize,
+    /// For each `case` that is running: the lanes that fell into it, and those that jumped to it.
+    strangers: Vec<[D::Mask; 2]>,
 }
 
 struct Evaluator<'e, 'p, 'o, D: Domain> {
@@ -74,7 +84,7 @@ struct Evaluator<'e, 'p, 'o, D: Domain> {
 }
 
 /// Runs the shader's entry point in all lanes of `domain`.
-pub fn evaluate<D: Domain>(
+pub(crate) fn evaluate<D: Domain>(
     program: &Program,
     domain: &mut D,
     settings: Settings,
@@ -88,7 +98,11 @@ pub fn evaluate<D: Domain>(
     let homes = (program.variables.iter())
         .map(|variable| match variable.storage {
             Storage::Local | Storage::Static => allocate(variable.ty.size()),
-            Storage::Uniform(_) | Storage::Buffer(_) => 0,
+            Storage::Uniform(_) => 0,
+            Storage::Shared => {
+                let words = variable.ty.size() * variable.ty.shared_stride();
+                domain.share(&Resource::shared(&variable.name, words)).0 as usize
+            }
         })
         .collect();
     let results = program.functions.iter().map(|function| allocate(function.result.size())).collect();
@@ -96,6 +110,7 @@ pub fn evaluate<D: Domain>(
         cells: vec![Value::unset(domain); cells],
         flags: vec![D::NONE; RETURNED + program.functions.len()],
     };
+    state.flags[DISCARDED] = domain.helpers();
     let mut context = Context {
         program,
         rules: program.dialect.rules(),
@@ -107,6 +122,7 @@ pub fn evaluate<D: Domain>(
         function: program.entry.function.0,
         continued: D::NONE,
         effects: 0,
+        strangers: Vec::new(),
     };
     let outputs = Evaluator { domain, state: &mut state, context: &mut context }.entry_point();
     Outcome {
@@ -117,7 +133,7 @@ pub fn evaluate<D: Domain>(
         inexact: state.flags[INEXACT],
         fragile: state.flags[FRAGILE],
         loose: D::NONE,
-        not_vulkan: D::NONE,
+        not_vulkan: state.flags[NOT_VULKAN],
     }
 }
 

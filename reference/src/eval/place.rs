@@ -1,35 +1,49 @@
 //! Places: finding the components that an expression names, then reading or writing them.
 
-use hlslsmith_hlsl::typed::{Expr, ExprKind, Storage, VariableId};
-use hlslsmith_hlsl::{Scalar, Type};
+use std::rc::Rc;
+
+use hlslsmith_hlsl::typed::{Expr, ExprKind, Origin, Picks, Storage, VariableId};
+use hlslsmith_hlsl::{Span, Type};
 use smallvec::{SmallVec, smallvec};
 
-use super::{DISCARDED, Evaluator, Site};
-use crate::ops::Binary;
-use crate::{Arithmetic, Domain, Value};
+use super::resource::{Element, Values};
+use super::team::Shared;
+use super::{Evaluator, Site};
+use hlslsmith_machine::{Arithmetic, Domain, Update, Value};
 
-#[derive(Clone)]
-enum Root<W> {
+enum Root<D: Domain> {
     Cells,
     /// A value that is not a variable, such as a call's result.
     Stack,
     Uniform(VariableId),
-    /// The word address of an element.
-    Buffer(W),
+    Resource(Span, Rc<Element<D>>),
+    Shared(Rc<Shared<D>>),
+}
+
+impl<D: Domain> Clone for Root<D> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Cells => Self::Cells,
+            Self::Stack => Self::Stack,
+            Self::Uniform(variable) => Self::Uniform(*variable),
+            Self::Shared(shared) => Self::Shared(shared.clone()),
+            Self::Resource(span, element) => Self::Resource(*span, element.clone()),
+        }
+    }
 }
 
 pub(super) struct Place<D: Domain> {
-    root: Root<D::Word>,
+    root: Root<D>,
     /// Where the components start, and for which lanes. Run-time indices give more than one.
     starts: SmallVec<[(usize, D::Mask); 2]>,
-    swizzle: Option<[u8; 4]>,
+    swizzle: Option<Picks>,
     size: usize,
-    /// The whole vector, if this is a component that is read by a dot product with it.
+    /// The whole vector or matrix, if this is a part that is read by a dot product with it.
     vector: Option<Box<Self>>,
 }
 
 impl<D: Domain> Place<D> {
-    fn new(root: Root<D::Word>, start: usize, mask: D::Mask, size: usize) -> Self {
+    fn new(root: Root<D>, start: usize, mask: D::Mask, size: usize) -> Self {
         Self { root, starts: smallvec![(start, mask)], swizzle: None, size, vector: None }
     }
 
@@ -56,6 +70,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         match &expression.kind {
             ExprKind::Variable(variable) => match self.context.program.variables[variable.0].storage {
                 Storage::Uniform(_) => Place::new(Root::Uniform(*variable), 0, mask, size),
+                Storage::Shared => Place::new(Root::Shared(self.shared(*variable).into()), 0, mask, size),
                 _ => Place::new(Root::Cells, self.context.homes[variable.0], mask, size),
             },
             ExprKind::Member(base, offset) => {
@@ -65,8 +80,17 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             }
             ExprKind::Swizzle(base, picks) => {
                 let place = self.place(base, mask);
-                let swizzle = picks.map(|pick| place.offset(usize::from(pick & 3)) as u8);
+                let swizzle = picks.map(|pick| place.offset(usize::from(pick)) as u8);
                 Place { size, swizzle: Some(swizzle), ..place }
+            }
+            ExprKind::Index(base, index) if base.ty.resource().is_some() => {
+                let resource = base.ty.resource().expect("it has just been seen");
+                let start = self.push(index, mask);
+                self.push(base, mask);
+                let (handle, index) = (self.pop(), self.context.stack.drain(start..).collect());
+                let element =
+                    Element { handle, index, shape: resource.kind.shape, ty: expression.ty.clone() };
+                Place::new(Root::Resource(expression.span, element.into()), 0, mask, size)
             }
             ExprKind::Index(base, index) => {
                 let is_dot = self.context.rules.indexes_by_dot_product && !is_literal(index);
@@ -89,21 +113,20 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         size: usize,
         is_dot: bool,
     ) -> Place<D> {
-        let is_buffer = matches!(base.kind, ExprKind::Variable(variable)
-            if matches!(self.context.program.variables[variable.0].storage, Storage::Buffer(_)));
         let length = match &base.ty {
-            // The domain knows where the buffer ends. This only keeps the address from wrapping.
-            _ if is_buffer => u32::MAX / 4,
             Type::Array(array) => array.length as u32,
-            vector => vector.size() as u32,
+            numbers => (numbers.size() / size) as u32,
         };
         let outside = self.domain.at_least(index, length);
         self.undefine(site, outside, "indexes out of range");
-        if is_buffer {
-            let address = self.domain.with_constant(Binary::Mul, index, size as u32);
-            return Place::new(Root::Buffer(address), 0, site.mask, size);
-        }
         let whole = self.place(base, site.mask);
+        // Each thread may have an element of its own, so these are not told apart one by one.
+        if let (Root::Shared(shared), Type::Array(_)) = (&whole.root, &base.ty) {
+            let root = Root::Shared(shared.moved(self.domain, index, size).into());
+            let starts =
+                whole.starts.iter().map(|&(start, lanes)| (start, self.domain.without(lanes, outside)));
+            return Place { root, starts: starts.collect(), swizzle: None, size, vector: None };
+        }
         let mut starts = SmallVec::new();
         for &(start, lanes) in &whole.starts {
             let elements = self.domain.split(index, lanes, length).into_iter();
@@ -111,7 +134,8 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 elements.map(|(element, lanes)| (start + whole.offset(element as usize * size), lanes)),
             );
         }
-        let is_dot = is_dot && base.ty.scalar().is_some_and(Scalar::is_float);
+        let is_dot =
+            is_dot && base.ty.scalar().is_some_and(|scalar| scalar.is_float() && scalar.bytes() == 4);
         Place {
             root: whole.root.clone(),
             starts,
@@ -122,22 +146,23 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     }
 
     /// Pushes the place's components, and returns where they start.
-    pub(super) fn read(&mut self, place: &Place<D>, mask: D::Mask) -> usize {
-        let first = self.read_plainly(place, mask);
+    pub(super) fn read(&mut self, place: &Place<D>) -> usize {
+        let first = self.read_plainly(place);
         if let Some(vector) = &place.vector {
             // The other components are multiplied by zero, which leaves a NaN of a NaN or an infinity.
-            let start = self.read_plainly(vector, mask);
+            let start = self.read_plainly(vector);
             for component in self.context.stack.split_off(start) {
                 let unusual = self.domain.unusual(&component.bits);
                 let doubtful = self.domain.or(unusual, component.unset);
-                self.context.stack[first].inexact =
-                    self.domain.or(self.context.stack[first].inexact, doubtful);
+                for read in &mut self.context.stack[first..] {
+                    read.inexact = self.domain.or(read.inexact, doubtful);
+                }
             }
         }
         first
     }
 
-    fn read_plainly(&mut self, place: &Place<D>, mask: D::Mask) -> usize {
+    fn read_plainly(&mut self, place: &Place<D>) -> usize {
         let first = self.context.stack.len();
         if let (Root::Cells, &[(start, _)]) = (&place.root, &place.starts[..]) {
             let cells =
@@ -148,7 +173,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         for component in 0..place.size {
             let mut result: Option<Value<D>> = None;
             for &(start, lanes) in &place.starts {
-                let value = self.fetch(&place.root, start + place.offset(component), mask);
+                let value = self.fetch(&place.root, start + place.offset(component), lanes);
                 match &mut result {
                     Some(result) => result.assign(self.domain, lanes, &value),
                     None => result = Some(value),
@@ -159,26 +184,25 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         first
     }
 
-    fn fetch(&mut self, root: &Root<D::Word>, offset: usize, mask: D::Mask) -> Value<D> {
+    fn fetch(&mut self, root: &Root<D>, offset: usize, mask: D::Mask) -> Value<D> {
         match root {
             Root::Cells => self.state.cells[offset].clone(),
             Root::Stack => self.at(offset),
+            Root::Shared(shared) => shared.load(self.domain, mask, offset),
             Root::Uniform(variable) => {
                 let variable = &self.context.program.variables[variable.0];
-                let Storage::Uniform(words) = &variable.storage else {
+                let Storage::Uniform(origins) = &variable.storage else {
                     unreachable!("the root is a uniform")
                 };
-                let bits = self.domain.uniform(words[offset]);
-                Value::new(if variable.ty.component(offset) == Scalar::Bool {
-                    self.truth(&bits)
-                } else {
-                    bits
-                })
+                let scalar = variable.ty.component(offset);
+                let bits = match origins[offset] {
+                    Origin::Constant(view, start) => self.uniform(view, start, scalar.width()),
+                    Origin::Handle(view) => self.domain.constant(view.0),
+                    Origin::Nowhere => return Value::unset(self.domain),
+                };
+                self.loaded(Value::new(bits), scalar)
             }
-            Root::Buffer(element) => {
-                let address = self.domain.with_constant(Binary::Add, element, offset as u32);
-                self.domain.load(mask, &address)
-            }
+            Root::Resource(span, element) => self.load(Site { span: *span, mask }, element, offset),
         }
     }
 
@@ -186,28 +210,47 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     pub(super) fn write(&mut self, site: Site<D>, place: &Place<D>, first: usize) {
         self.context.effects += 1;
         for &(start, lanes) in &place.starts {
-            for component in 0..place.size {
-                let offset = start + place.offset(component);
-                match &place.root {
-                    Root::Cells => {
-                        self.state.cells[offset].assign(
-                            self.domain,
-                            lanes,
-                            &self.context.stack[first + component],
-                        );
-                    }
-                    Root::Buffer(element) => {
-                        let value = self.at(first + component);
-                        self.require_set(site, &value);
-                        let address = self.domain.with_constant(Binary::Add, element, offset as u32);
-                        let alive = self.domain.without(lanes, self.state.flags[DISCARDED]);
-                        self.domain.store(alive, &address, &value);
-                    }
-                    Root::Stack | Root::Uniform(_) => {
-                        unreachable!("the checker allows only stores to variables")
-                    }
+            let offset = |component| start + place.offset(component);
+            match &place.root {
+                Root::Cells => (0..place.size).for_each(|component| {
+                    self.state.cells[offset(component)].assign(
+                        self.domain,
+                        lanes,
+                        &self.context.stack[first + component],
+                    );
+                }),
+                Root::Resource(_, element) => {
+                    let parts: SmallVec<[_; 4]> =
+                        (0..place.size).map(|k| (offset(k), self.at(first + k))).collect();
+                    self.store(Site { mask: lanes, ..site }, element, &parts);
                 }
+                Root::Shared(shared) => (0..place.size).for_each(|component| {
+                    shared.store(
+                        self.domain,
+                        lanes,
+                        offset(component),
+                        &self.context.stack[first + component],
+                    );
+                }),
+                Root::Stack | Root::Uniform(_) => unreachable!("the checker allows only stores to variables"),
             }
         }
+    }
+
+    /// Performs an atomic operation on a place of one component, and gives the words that it held.
+    pub(super) fn update(&mut self, site: Site<D>, place: &Place<D>, update: &Update<'_, D>) -> Values<D> {
+        self.context.effects += 1;
+        let mut result: Values<D> = smallvec![Value::unset(self.domain); update.value.len()];
+        for &(start, mask) in &place.starts {
+            let old = match &place.root {
+                Root::Shared(shared) => shared.update(self.domain, mask, start + place.offset(0), update),
+                Root::Resource(_, element) => {
+                    self.update_element(Site { mask, ..site }, element, start + place.offset(0), update)
+                }
+                _ => unreachable!("the checker allows only these"),
+            };
+            result.iter_mut().zip(&old).for_each(|(word, old)| word.assign(self.domain, mask, old));
+        }
+        result
     }
 }

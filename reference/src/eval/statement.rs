@@ -1,10 +1,10 @@
 //! Statements: which lanes go where.
 
-use hlslsmith_hlsl::typed::{Expr, Loop, LoopHint, Stmt, StmtKind, Storage, SwitchArm, VariableId};
+use hlslsmith_hlsl::typed::{Expr, Loop, Stmt, StmtKind, Storage, SwitchArm, VariableId};
+use hlslsmith_machine::{Arithmetic, Domain, LoopHint, Value};
 
 use super::{DISCARDED, Evaluator, RETURNED, Site, UNFINISHED};
-use crate::ops::Binary;
-use crate::{Arithmetic, Domain, Value};
+use hlslsmith_machine::ops::Binary;
 
 const OPEN_COUNT: &str = "runs a loop past its [unroll(n)] count, where compilers differ";
 
@@ -103,8 +103,10 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             let chosen = self.domain.chooses(&selector, &arm.values, others);
             let entering = self.domain.and(chosen, mask);
             self.skip_declarations(&arms[..index], entering);
+            self.context.strangers.push([running, entering]);
             running = self.domain.or(running, entering);
             running = self.block(&arm.body, running);
+            self.context.strangers.pop();
         }
         let staying = self.domain.without(mask, self.context.continued);
         self.context.continued = self.domain.or(outer, self.context.continued);
@@ -133,7 +135,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         // Where `[unroll(n)]` may change the meaning, a cell counts the trips.
         let cells = self.state.cells.len();
         let count = match looping.hint {
-            Some(LoopHint::UnrollCount(trips))
+            Some(LoopHint::Unroll(Some(trips)))
                 if self.context.rules.unroll_count_truncates != Some(false) =>
             {
                 self.state.cells.push(Value::new(self.domain.constant(0)));
@@ -187,10 +189,18 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         if looping.tests_first { self.loop_test(looping, mask) } else { mask }
     }
 
-    fn finish_trip(&mut self, looping: &Loop, mask: D::Mask) -> D::Mask {
+    fn finish_trip(&mut self, looping: &Loop, mut mask: D::Mask) -> D::Mask {
         self.context.continued = D::NONE;
-        let at_end = self.block(&looping.body, mask);
-        let mask = self.domain.or(at_end, self.context.continued);
+        for (point, statement) in looping.body.chunks(1).enumerate() {
+            if self.context.continued == D::NONE {
+                mask = self.domain.waypoint(point, self.state, mask);
+            }
+            mask = self.block(statement, mask);
+        }
+        let mut mask = self.domain.or(mask, self.context.continued);
+        if looping.iterator.is_some() || looping.body.is_empty() {
+            mask = self.domain.waypoint(looping.body.len(), self.state, mask);
+        }
         if let Some(iterator) = looping.iterator.as_ref().filter(|_| mask != D::NONE) {
             self.effect(iterator, mask);
         }

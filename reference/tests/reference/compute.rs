@@ -1,16 +1,17 @@
 //! Compute shaders: lane i is element i of the buffer.
 
 use hlslsmith_hlsl::Dialect::Portable;
-use hlslsmith_reference::{LANES, Lane, Settings, run};
+use hlslsmith_machine::{LANES, Lane};
+use hlslsmith_reference::{Settings, run};
 
 use crate::{checked, value};
 
-fn dispatch(threads: &str, body: &str) -> [Lane; LANES] {
+fn dispatch(threads: &str, body: &str) -> Vec<Lane> {
     let text = format!(
         "RWStructuredBuffer<uint4> o;
         [numthreads({threads})] void main(uint3 id : SV_DispatchThreadID, uint i : SV_GroupIndex) {{ {body} }}"
     );
-    run(&checked(Portable, &text), &[], Settings::default()).lanes
+    run(&checked(Portable, &text), &[], Settings::default()).lanes()
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Branches, loops and jumps, on paths that differ between pixels.
 
 use hlslsmith_hlsl::Dialect::{Glslang, Portable};
-use hlslsmith_reference::{Lane, Settings, run};
+use hlslsmith_machine::Lane;
+use hlslsmith_reference::{Settings, run};
 
 use crate::{INPUTS, assert_gives, assert_pixels, draw, pixel_shader, value};
 
@@ -131,8 +132,8 @@ fn fuel_counts_trips_of_lanes_that_loop_together_once() {
     assert_eq!(draw(Portable, text).trips, 8);
     let run =
         run(&pixel_shader(Portable, "int4", text), &INPUTS, Settings { fuel: 4, ..Settings::default() });
-    assert_eq!(run.lanes[3..5], [value([4; 4]), Lane::Unfinished]);
-    assert_eq!(run.judged(), 0x0f0f_0f0f_0f0f_0f0f);
+    assert_eq!(run.lanes()[3..5], [value([4; 4]), Lane::Unfinished]);
+    assert_eq!(run.fates[0].judged(), 0x0f0f_0f0f_0f0f_0f0f);
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! The constructs on which compilers differ. What a dialect leaves open is undefined in it.
 
-use hlslsmith_hlsl::Dialect::{self, Dxc2018, Dxc2021, Fxc, Glslang, Portable, Slang, Vkd3d, Vkd3d1};
-use hlslsmith_reference::Lane;
+use hlslsmith_hlsl::Dialect::{
+    self, Dxc2018, Dxc2021, Dxil2018, Dxil2021, Fxc, Glslang, Portable, Slang, Vkd3d, Vkd3d1,
+};
+use hlslsmith_machine::Lane;
 
 use crate::{assert_gives, assert_pixels, value};
 
@@ -15,13 +17,16 @@ fn assert_differs(text: &str, rows: &[(i32, &[Dialect])]) {
 }
 
 /// Microsoft's compilers, and vkd3d, which follows them.
-const MICROSOFT: &[Dialect] = &[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021];
+const MICROSOFT: &[Dialect] = &[Fxc, Vkd3d, Vkd3d1, Dxc2018, Dxc2021, Dxil2018, Dxil2021];
 
 #[test]
 fn short_circuits() {
-    let eager = &[Fxc, Vkd3d, Vkd3d1, Glslang, Dxc2018][..];
+    let eager = &[Fxc, Vkd3d, Vkd3d1, Glslang, Dxc2018, Dxil2018][..];
     for text in ["s.z && n++", "u.x || n++", "u.x ? 5 : n++"] {
-        assert_differs(&format!("int n = 0; {text}; return n;"), &[(1, eager), (0, &[Slang, Dxc2021])]);
+        assert_differs(
+            &format!("int n = 0; {text}; return n;"),
+            &[(1, eager), (0, &[Slang, Dxc2021, Dxil2021])],
+        );
     }
     let text = "int n = 0, m = 0; int r = x & 1 ? ++n : (m += 2); return int4(n, m, r, y && x);";
     assert_pixels(Slang, text, |x, y| value([x & 1, 2 - x % 2 * 2, 2 - x % 2, i32::from(x != 0 && y != 0)]));
@@ -30,13 +35,16 @@ fn short_circuits() {
 #[test]
 fn a_guard_protects_only_where_operands_are_skipped() {
     let text = "int a[2] = { 1, 2 }; return u.z < 2 && a[u.z];";
-    assert_differs(text, &[(0, &[Slang, Dxc2021])]);
+    assert_differs(text, &[(0, &[Slang, Dxc2021, Dxil2021])]);
 }
 
 #[test]
 fn scope_of_a_for_variable() {
     let text = "int i = 7; { for (int i = 0; i < 3; i++); return i; }";
-    assert_differs(text, &[(3, &[Fxc, Vkd3d, Slang, Dxc2018]), (7, &[Vkd3d1, Glslang, Dxc2021])]);
+    assert_differs(
+        text,
+        &[(3, &[Fxc, Vkd3d, Slang, Dxc2018, Dxil2018]), (7, &[Vkd3d1, Glslang, Dxc2021, Dxil2021])],
+    );
 }
 
 #[test]
@@ -74,7 +82,7 @@ fn order_of_operands_and_arguments() {
     let scaled = format!("{declarations} t(1) * int2(t(2), 0); return n;");
     assert_differs(&scaled, &[(12, &[Fxc, Vkd3d, Vkd3d1, Glslang, Slang])]);
     let store = format!("{declarations} int a[2]; a[t(1) & 1] = t(2); return n;");
-    assert_differs(&store, &[(21, &[Vkd3d, Vkd3d1, Dxc2018, Dxc2021])]);
+    assert_differs(&store, &[(21, &[Vkd3d, Vkd3d1, Dxc2018, Dxc2021, Dxil2018, Dxil2021])]);
 }
 
 #[test]
@@ -105,28 +113,43 @@ fn copies_that_end_equal_go_back_in_any_order() {
 #[test]
 fn a_literal_that_a_uint_shifts() {
     let signed = &[Fxc, Vkd3d, Vkd3d1, Glslang, Slang][..];
-    assert_differs("return -8 >> u.x;", &[(-4, signed), (0x7fff_fffc, &[Dxc2018, Dxc2021])]);
-    assert_differs("return (u.x ? -8 : 8) >> u.x;", &[(-4, signed), (0x7fff_fffc, &[Dxc2018, Dxc2021])]);
+    assert_differs(
+        "return -8 >> u.x;",
+        &[(-4, signed), (0x7fff_fffc, &[Dxc2018, Dxc2021, Dxil2018, Dxil2021])],
+    );
+    assert_differs(
+        "return (u.x ? -8 : 8) >> u.x;",
+        &[(-4, signed), (0x7fff_fffc, &[Dxc2018, Dxc2021, Dxil2018, Dxil2021])],
+    );
     assert_differs("return int(-8) >> u.x;", &[(-4, Dialect::ALL)]);
 }
 
 #[test]
 fn what_fxc_folds_otherwise_than_it_runs() {
-    assert_differs("float a = 2.5; return round(a);", &[(2, &[Glslang, Slang, Dxc2018, Dxc2021])]);
+    assert_differs(
+        "float a = 2.5; return round(a);",
+        &[(2, &[Glslang, Slang, Dxc2018, Dxc2021, Dxil2018, Dxil2021])],
+    );
     assert_differs("return round(u.y + 0.5) + round(2.75);", &[(5, Dialect::ALL)]);
     assert_differs("return clamp(0, 5, 1);", &[(1, &[Vkd3d, Vkd3d1])]);
-    assert_differs("int low = u.w; return clamp(0, low, 1);", &[(1, &[Fxc, Vkd3d, Vkd3d1])]);
+    assert_differs(
+        "int low = u.w; return clamp(0, low, 1);",
+        &[(1, &[Fxc, Vkd3d, Vkd3d1, Dxil2018, Dxil2021])],
+    );
 }
 
 #[test]
 fn the_types_of_intrinsics() {
-    let unsigned_search = &[Fxc, Vkd3d, Vkd3d1, Slang, Dxc2018, Dxc2021];
+    let unsigned_search = &[Fxc, Vkd3d, Vkd3d1, Slang, Dxc2018, Dxc2021, Dxil2018, Dxil2021];
     assert_differs("return firstbithigh(s.z) < 0;", &[(0, unsigned_search), (1, &[Glslang])]);
     assert_differs("return -firstbitlow(s.w) < 0;", &[(0, unsigned_search), (1, &[Glslang])]);
-    let signed_reversal = &[Glslang, Slang, Dxc2018, Dxc2021];
+    let signed_reversal = &[Glslang, Slang, Dxc2018, Dxc2021, Dxil2018, Dxil2021];
     assert_differs("return reversebits(s.x) >> 31;", &[(1, &[Fxc, Vkd3d, Vkd3d1]), (-1, signed_reversal)]);
     let integers = &[Glslang, Slang];
-    assert_differs("return max(u.x > 0, false) / 2 * 2;", &[(0, integers), (1, &[Fxc, Dxc2018, Dxc2021])]);
+    assert_differs(
+        "return max(u.x > 0, false) / 2 * 2;",
+        &[(0, integers), (1, &[Fxc, Dxc2018, Dxc2021, Dxil2018, Dxil2021])],
+    );
     assert_differs("int4 a = 3; return dst(a, a).y / 2 * 2;", &[(8, Dialect::ALL)]);
     // The type is open, but the bits are not.
     assert_differs("uint n = firstbitlow(s.w); return n + (int)reversebits(s.w);", &[(32, Dialect::ALL)]);
@@ -135,9 +158,9 @@ fn the_types_of_intrinsics() {
 #[test]
 fn a_literal_beside_a_half() {
     let overloads = "int f(half a) { return 1; } int f(float a) { return 2; } --- half h = 1;";
-    let rows = [(1, &[Fxc, Dxc2018, Dxc2021][..]), (2, &[Vkd3d, Vkd3d1, Glslang])];
+    let rows = [(1, &[Fxc, Dxc2018, Dxc2021, Dxil2018, Dxil2021][..]), (2, &[Vkd3d, Vkd3d1, Glslang])];
     assert_differs(&format!("{overloads} return f(h * 2.0);"), &rows);
-    let floats = &[Fxc, Vkd3d, Vkd3d1, Glslang, Dxc2018, Dxc2021];
+    let floats = &[Fxc, Vkd3d, Vkd3d1, Glslang, Dxc2018, Dxc2021, Dxil2018, Dxil2021];
     assert_differs(&format!("{overloads} return f(h * 2.0f) + f(h * s.x);"), &[(4, floats)]);
 }
 
@@ -161,7 +184,10 @@ fn division_by_zero_and_signed_remainder() {
     assert_differs("return s.y / s.y;", &[(1, Dialect::ALL)]);
     assert_differs("return -5 / s.z;", &[(1, direct3d)]);
     assert_differs("return s.w / s.x;", &[(i32::MIN, direct3d)]);
-    assert_differs("return s.y % 3;", &[(-1, &[Fxc, Vkd3d, Vkd3d1, Slang, Dxc2018, Dxc2021])]);
+    assert_differs(
+        "return s.y % 3;",
+        &[(-1, &[Fxc, Vkd3d, Vkd3d1, Slang, Dxc2018, Dxc2021, Dxil2018, Dxil2021])],
+    );
 }
 
 #[test]
@@ -187,5 +213,18 @@ fn literals_that_do_not_fit_an_int() {
 #[test]
 fn a_scalar_cast_to_a_struct() {
     let text = "struct S { int a, b; }; --- return ((S)u.z).b;";
-    assert_differs(text, &[(3, &[Fxc, Vkd3d, Vkd3d1, Glslang, Dxc2018, Dxc2021])]);
+    assert_differs(text, &[(3, &[Fxc, Vkd3d, Vkd3d1, Glslang, Dxc2018, Dxc2021, Dxil2018, Dxil2021])]);
+}
+
+#[test]
+fn signed_overflow() {
+    let wrapping = &[Fxc, Vkd3d, Vkd3d1, Glslang, Slang, Dxc2018, Dxc2021, Portable][..];
+    let ends = "int most = 0x7fffffff, least = -most - 1, one = u.x;";
+    for text in ["most + one", "least - one + 1", "-least", "++most", "least *= -1", "mad(most, one, one)"] {
+        assert_differs(&format!("{ends} return {text};"), &[(i32::MIN, wrapping)]);
+    }
+    for text in ["-most - one", "most + u.x", "one << 31", "abs(least)", "65536 * one * -32768"] {
+        assert_differs(&format!("{ends} return {text};"), &[(i32::MIN, Dialect::ALL)]);
+    }
+    assert_pixels(Dxil2021, "return -2147483648;", |_, _| value([i32::MIN; 4]));
 }

@@ -1,7 +1,8 @@
 //! Operators, conversions, places and integer intrinsics.
 
 use hlslsmith_hlsl::Dialect::{Fxc, Glslang, Portable};
-use hlslsmith_reference::{Lane, Settings, default_inputs, run};
+use hlslsmith_machine::Lane;
+use hlslsmith_reference::{Settings, run};
 
 use crate::{assert_gives, assert_pixels, checked, value};
 
@@ -123,14 +124,14 @@ fn uniforms_are_packed_as_in_direct3d() {
     let text = "uint a; uint3 b; uint2 c; uint3 d; uint e[2]; uint f; uint2 g; bool h;
         uint4 main() : SV_Target { return uint4(b.x * 100 + c.x, d.x * 100 + e[1], f * 100 + g.x, h); }";
     let words: Vec<u32> = (0..21).collect();
-    assert_eq!(run(&checked(Fxc, text), &words, Settings::default()).lanes[0], value([104, 816, 1718, 1]));
+    assert_eq!(run(&checked(Fxc, text), &words, Settings::default()).lanes()[0], value([104, 816, 1718, 1]));
 }
 
 #[test]
 fn missing_inputs_are_zero_and_missing_outputs_are_not_compared() {
     let program = checked(Portable, "uint2 k; uint2 main() : SV_Target { return k + 1; }");
     assert_eq!(
-        run(&program, &[5], Settings::default()).lanes[0],
+        run(&program, &[5], Settings::default()).lanes()[0],
         Lane::Value([Some(6), Some(1), None, None])
     );
 }
@@ -138,5 +139,9 @@ fn missing_inputs_are_zero_and_missing_outputs_are_not_compared() {
 #[test]
 fn default_inputs_fit_the_types_of_the_uniforms() {
     let program = checked(Portable, "uint n; float f; float4 main() : SV_Target { return n + f; }");
-    assert_eq!(default_inputs(&program)[0], [1, 2f32.to_bits()]);
+    assert_eq!(constants(&program)[0], [1, 2f32.to_bits()]);
+}
+
+fn constants(program: &hlslsmith_hlsl::typed::Program) -> Vec<Vec<u32>> {
+    program.default_inputs(&Default::default()).into_iter().map(|set| set.constants).collect()
 }

@@ -1,17 +1,18 @@
 //! A float is compared only where every compiler and device must give the same bits.
 
 use hlslsmith_hlsl::Dialect::Portable;
-use hlslsmith_reference::{Lane, Run, Settings, run};
+use hlslsmith_machine::{Lane, Observation};
+use hlslsmith_reference::{Settings, run};
 
 use crate::{INPUTS, assert_gives, assert_undefined, pixel_shader};
 
-fn draw(text: &str) -> Run {
+fn draw(text: &str) -> Observation {
     run(&pixel_shader(Portable, "float4", text), &INPUTS, Settings::default())
 }
 
 #[track_caller]
 fn assert_exact(text: &str, expected: [f32; 4]) {
-    assert_eq!(draw(text).lanes[0], Lane::Value(expected.map(|it| Some(it.to_bits()))), "{text}");
+    assert_eq!(draw(text).lanes()[0], Lane::Value(expected.map(|it| Some(it.to_bits()))), "{text}");
 }
 
 #[test]
@@ -49,16 +50,16 @@ fn what_may_round_keeps_its_value_but_is_not_compared() {
     ] {
         let run = draw(&format!("return float4({text}, 1, 1, 1);"));
         let one = Some(1f32.to_bits());
-        assert_eq!(run.lanes[0], Lane::Value([None, one, one, one]), "{text}");
-        assert_eq!(run.words[0][0], expected.to_bits(), "{text}");
+        assert_eq!(run.lanes()[0], Lane::Value([None, one, one, one]), "{text}");
+        assert_eq!(run.surfaces[0].rows[0].words[0], expected.to_bits(), "{text}");
     }
 }
 
 #[test]
 fn a_branch_on_an_inexact_float_spoils_its_lanes() {
     let run = draw("if (y == 0) { if (u.x / 3.0 > 0.3) return 1; } return 2;");
-    assert_eq!((run.inexact, run.judged()), (0xff, !0xff));
-    assert_eq!(run.words[0], [1f32.to_bits(); 4]);
+    assert_eq!((run.fates[0].inexact, run.fates[0].judged()), (0xff, !0xff));
+    assert_eq!(run.surfaces[0].rows[0].words, [1f32.to_bits(); 4]);
 }
 
 #[test]
@@ -80,5 +81,23 @@ fn bits_can_be_reinterpreted() {
 #[test]
 fn the_sign_of_a_computed_zero_is_not_trusted() {
     let run = crate::draw(Portable, "return asint(s.z * -1.0);");
-    assert_eq!(run.lanes[0], Lane::Value([None; 4]));
+    assert_eq!(run.lanes()[0], Lane::Value([None; 4]));
+}
+
+#[test]
+fn only_what_all_compilers_convert_alike_is_exact() {
+    for (exact, open) in [
+        ("f32tof16(u.z * 0.5)", "f32tof16(u.x + 2048.0)"),
+        ("f16tof32(u.x + 0x3bff)", "asint(f16tof32(u.x))"),
+        ("frexp(u.z, e) * 4", "frexp(s.y, f) * 8"),
+        ("msad4(1, 0, 65534).x", "msad4(1, 0, 65535).x"),
+        ("AddUint64(s.xz, u.xy).y", "acos(u.x)"),
+    ] {
+        let run = crate::draw(Portable, &format!("float e, f; return int4({exact}, {open}, 0, 0);"));
+        assert!(
+            matches!(run.lanes()[0], Lane::Value([Some(_), None, ..])),
+            "{exact}, {open}: {:?}",
+            run.lanes()[0]
+        );
+    }
 }

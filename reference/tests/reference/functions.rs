@@ -71,5 +71,5 @@ fn the_entry_point_takes_structs_and_out_parameters() {
     let text = "struct In { float4 pos : sv_position; };
         struct Out { int other : SV_TARGET1; int4 colour : SV_Target0; };
         void main(In i, uniform int k, out Out o) { o.other = 1; o.colour = int4(i.pos.xy, k, 0); }";
-    assert_eq!(run(&checked(Fxc, text), &[5], Settings::default()).lanes[10], value([2, 1, 5, 0]));
+    assert_eq!(run(&checked(Fxc, text), &[5], Settings::default()).lanes()[10], value([2, 1, 5, 0]));
 }

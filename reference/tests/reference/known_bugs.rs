@@ -18,8 +18,9 @@ fn each_gives_its_stated_pixel_in_every_dialect() {
         let words: Vec<i32> = stated.trim_end_matches('.').split(' ').map(|it| it.parse().unwrap()).collect();
         let expected = crate::value(words.try_into().unwrap());
         for &dialect in Dialect::ALL {
-            let run = run(&check(&case.unit, dialect).unwrap(), &case.inputs[0], Settings::default());
-            assert_eq!(run.lanes[0], expected, "{} in {dialect}", path.display());
+            let run =
+                run(&check(&case.unit, dialect).unwrap(), &case.inputs[0].constants, Settings::default());
+            assert_eq!(run.lanes()[0], expected, "{} in {dialect}", path.display());
         }
     }
 }

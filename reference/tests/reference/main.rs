@@ -2,16 +2,21 @@
 
 mod compute;
 mod control;
+mod corners;
 mod dialects;
 mod expressions;
 mod floats;
 mod functions;
 mod known_bugs;
+mod lanes;
+mod language;
 mod undefined;
+mod widths;
 
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_hlsl::{Dialect, Sources, check, parse};
-use hlslsmith_reference::{LANES, Lane, Run, SIDE, Settings, run};
+use hlslsmith_machine::{LANES, Lane, Observation, SIDE};
+use hlslsmith_reference::{Settings, run};
 
 /// `u` is (1, 2, 3, 4) and `s` is (-1, -7, 0, INT_MIN).
 const INPUTS: [u32; 8] = [1, 2, 3, 4, u32::MAX, -7i32 as u32, 0, 1 << 31];
@@ -33,7 +38,7 @@ fn pixel_shader(dialect: Dialect, result: &str, text: &str) -> Program {
     checked(dialect, &text)
 }
 
-fn draw(dialect: Dialect, text: &str) -> Run {
+fn draw(dialect: Dialect, text: &str) -> Observation {
     run(&pixel_shader(dialect, "int4", text), &INPUTS, Settings::default())
 }
 
@@ -52,7 +57,7 @@ fn assert_pixels(dialect: Dialect, text: &str, expected: impl Fn(i32, i32) -> La
     let run = draw(dialect, text);
     for lane in 0..LANES {
         let (x, y) = ((lane % SIDE) as i32, (lane / SIDE) as i32);
-        assert_eq!(run.lanes[lane], expected(x, y), "at ({x}, {y}) in {dialect}:\n{text}");
+        assert_eq!(run.lanes()[lane], expected(x, y), "at ({x}, {y}) in {dialect}:\n{text}");
     }
 }
 

@@ -2,7 +2,8 @@
 
 use hlslsmith_hlsl::Dialect::{Fxc, Glslang, Portable};
 use hlslsmith_hlsl::Span;
-use hlslsmith_reference::{Lane, Lanes, Observer, Settings, run, run_observed};
+use hlslsmith_machine::{Lane, Lanes};
+use hlslsmith_reference::{Observer, Settings, Source, run};
 
 use crate::{INPUTS, assert_gives, assert_pixels, assert_undefined, pixel_shader, value};
 
@@ -86,7 +87,7 @@ fn zero_init_zeroes_variables_on_every_trip_and_out_parameters() {
         for (int i = 0; i < 3; i++) { int a[2]; sum += ++a[1]; }
         return int4(sum, b, g, 0);";
     let settings = Settings { zero_init: true, ..Settings::default() };
-    assert_eq!(run(&pixel_shader(Portable, "int4", text), &INPUTS, settings).lanes[0], value([3, 0, 0, 0]));
+    assert_eq!(run(&pixel_shader(Portable, "int4", text), &INPUTS, settings).lanes()[0], value([3, 0, 0, 0]));
 }
 
 #[test]
@@ -98,11 +99,8 @@ fn an_observer_learns_why_and_in_which_lanes() {
         }
     }
     let mut reasons = Reasons(Vec::new());
-    run_observed(
-        &pixel_shader(Portable, "int4", "return 1 / y;"),
-        &INPUTS,
-        Settings::default(),
-        &mut reasons,
-    );
+    let program = pixel_shader(Portable, "int4", "return 1 / y;");
+    Source { program: &program, settings: Settings::default() }
+        .watch(&program.environment(&INPUTS.to_vec().into()).unwrap(), &mut reasons);
     assert_eq!(reasons.0, [("divides by zero, or INT_MIN by -1", 0xff)]);
 }

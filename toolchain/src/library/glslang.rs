@@ -47,6 +47,7 @@ functions!(Functions {
     glslang_initialize_process: fn() -> c_int;
     glslang_shader_create: fn(*const Input) -> *mut c_void;
     glslang_shader_set_entry_point: fn(*mut c_void, *const c_char);
+    glslang_shader_set_preamble: fn(*mut c_void, *const c_char);
     glslang_shader_shift_binding: fn(*mut c_void, c_int, c_uint);
     glslang_shader_set_preprocessed_code: fn(*mut c_void, *const c_char);
     glslang_shader_parse: fn(*mut c_void, *const Input) -> c_int;
@@ -85,6 +86,8 @@ pub(super) fn load(path: &Path) -> Result<Box<dyn Loaded>> {
 struct Command<'a> {
     stage: c_int,
     entry: &'a str,
+    /// The macros, as directives.
+    preamble: CString,
     shift: c_uint,
     optimise: bool,
     input: &'a str,
@@ -92,13 +95,26 @@ struct Command<'a> {
 }
 
 fn parse<'a>(args: &[&'a str]) -> Option<Command<'a>> {
+    let (macros, args) = args.split_at(args.iter().position(|&arg| arg == "-D")?);
+    let directive =
+        |flag: &&str| Some(format!("#define {}\n", flag.strip_prefix("-D")?.replacen('=', " ", 1)));
+    let macros = macros.iter().filter(|flag| !flag.starts_with("-I")).map(directive);
+    let preamble = CString::new(macros.collect::<Option<String>>()?).ok()?;
     let ["-D", "-V", args @ ..] = args else { return None };
     let (optimise, args) = args.strip_prefix(&["-Od"]).map_or((true, args), |rest| (false, rest));
     let &["-S", stage, "-e", entry, "--shift-ssbo-binding", shift, "-o", output, input] = args else {
         return None;
     };
     let stage = ["vert", "tesc", "tese", "geom", "frag", "comp"].iter().position(|&name| name == stage)?;
-    Some(Command { stage: stage as c_int, entry, shift: shift.parse().ok()?, optimise, input, output })
+    Some(Command {
+        stage: stage as c_int,
+        entry,
+        preamble,
+        shift: shift.parse().ok()?,
+        optimise,
+        input,
+        output,
+    })
 }
 
 impl Loaded for Glslang {
@@ -147,6 +163,9 @@ impl Glslang {
         unsafe {
             let (shader, program) = ((call.glslang_shader_create)(&input), (call.glslang_program_create)());
             (call.glslang_shader_set_entry_point)(shader, entry.as_ptr());
+            if !command.preamble.is_empty() {
+                (call.glslang_shader_set_preamble)(shader, command.preamble.as_ptr());
+            }
             (call.glslang_shader_shift_binding)(shader, STORAGE_BUFFER, command.shift);
             // The parser preprocesses as it goes, as it does in the program.
             (call.glslang_shader_set_preprocessed_code)(shader, text.as_ptr());

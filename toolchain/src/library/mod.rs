@@ -4,6 +4,7 @@ mod dxc;
 mod glslang;
 #[cfg(feature = "naga")]
 mod naga;
+mod optimiser;
 mod slang;
 mod validator;
 
@@ -36,6 +37,7 @@ const LIBRARIES: &[(&str, &[&str], Option<Load>)] = &[
     ("libslang-compiler.so", &["slangc"], Some(slang::load)),
     ("libslang.so", &["slangc"], Some(slang::load)),
     ("libSPIRV-Tools-shared.so", &["spirv-val"], Some(validator::load)),
+    (optimiser::FILE, &["spirv-opt"], Some(optimiser::load)),
 ];
 
 /// A library in this process.
@@ -113,6 +115,11 @@ impl Library {
         names
             .filter_map(|(name, ..)| files().filter(|path| is_named(path, name)).min())
             .find_map(|path| Self::at(&path))
+    }
+
+    /// The arguments by which its commands are trusted apart. Lists of passes seldom repeat, so they count as one.
+    pub(crate) fn kind_of<'a>(&self, args: &'a [String]) -> &'a [String] {
+        if is_named(&self.path, optimiser::FILE) { optimiser::without_passes(args) } else { args }
     }
 
     pub(crate) fn wine(&self) -> Option<Wine> {

@@ -9,9 +9,9 @@ use anyhow::Result;
 use super::{Exit, Loaded, from_c, functions};
 
 #[repr(C)]
-struct Binary {
-    words: *const u32,
-    count: usize,
+pub(super) struct Binary {
+    pub(super) words: *const u32,
+    pub(super) count: usize,
 }
 
 #[repr(C)]
@@ -37,12 +37,17 @@ pub(super) fn load(path: &Path) -> Result<Box<dyn Loaded>> {
     Ok(Box::new(Functions::open(path)?))
 }
 
+/// `None` if the file ends in the middle of a word.
+pub(super) fn read_words(path: &str) -> Result<Option<Vec<u32>>> {
+    let bytes = fs::read(path)?;
+    let (words, rest) = bytes.as_chunks();
+    Ok(rest.is_empty().then(|| words.iter().map(|&word| u32::from_ne_bytes(word)).collect()))
+}
+
 impl Loaded for Functions {
     fn run(&mut self, args: &[&str]) -> Result<Option<Exit>> {
         let &["--target-env", name, "--scalar-block-layout", input] = args else { return Ok(None) };
-        let (name, bytes) = (CString::new(name)?, fs::read(input)?);
-        let (words, []) = bytes.as_chunks() else { return Ok(None) };
-        let words: Vec<u32> = words.iter().map(|&word| u32::from_ne_bytes(word)).collect();
+        let (name, Some(words)) = (CString::new(name)?, read_words(input)?) else { return Ok(None) };
         let binary = Binary { words: words.as_ptr(), count: words.len() };
         let (mut environment, mut diagnostic) = (0, ptr::null_mut());
         // SAFETY: each object is used between its creation and its destruction, and the words outlive the call.

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use hlslsmith_check::{Blame, Format, Target, Verdict};
+use hlslsmith_check::{Blame, Format, Shader, Target, Verdict};
+use hlslsmith_machine::Lane;
+use serde_json::json;
 
 use super::{SKIPS_CONDITION, assert_holds, failure, faulty, keep, read};
 
@@ -94,4 +96,40 @@ fn a_driver_finding_dispatches_in_amber() {
             "# Element 2\nEXPECT results IDX 32 EQ -2 -2 -2 -2\n",
         ],
     );
+}
+
+#[test]
+fn a_difference_in_a_resource_is_told_by_name_element_and_type() {
+    let text = "Buffer<int> starts : register(t1);
+        RWByteAddressBuffer bytes : register(u1);
+        RWTexture2D<int> image : register(u2);
+        [numthreads(2, 2, 1)] void main(uint3 id : SV_DispatchThreadID)
+        {
+            bytes.Store(4 * id.x + 8 * id.y, 1);
+            image[id.xy] = -starts[id.x];
+        }";
+    let target = Target::builtin(None);
+    let shader = Shader::from_text(text, &target).unwrap();
+    let expected = shader.runs[0].expected.surfaces[1].lanes();
+    let mut actual = expected.clone();
+    actual[17] = Lane::Value([Some(-77i32 as u32), None, None, None]);
+    let stored = json!({ "inputs": [], "output": "image", "lane": 17, "lanes": [17], "expected": expected, "actual": actual });
+    let mut judgement = failure(SKIPS_CONDITION, &faulty()).judgement;
+    judgement.difference = Some(serde_json::from_value(stored).unwrap());
+
+    assert_holds(&shader.details(&judgement).join("\n"), &["image (int)", "texel (1, 1)", "actual:   -77"]);
+    let files = hlslsmith_exchange::report::files(&shader, &target, &judgement);
+    let file = |name| String::from_utf8(files.iter().find(|it| it.0 == name).unwrap().1.clone()).unwrap();
+    assert_holds(
+        &file("report.md"),
+        &["1 of 256 texels of `image` (int) are wrong", "| Texel (1, 1) | -", "| -77 |"],
+    );
+    assert_holds(
+        &file("repro.shader_test"),
+        &["[srv-1]\nformat r32-sint\nsize (buffer, 256)", "probe uav-2 (1, 1) i32(-"],
+    );
+    // The contents replace any fill.
+    let pinned =
+        Shader::from_text(&format!("// fill: 3\n{}{text}", file("repro.contents")), &target).unwrap();
+    assert_eq!(pinned.runs[0].environment, shader.runs[0].environment);
 }

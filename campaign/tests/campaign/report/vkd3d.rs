@@ -47,7 +47,7 @@ fn the_runner_keeps_the_test_from_dxc() {
     let test = export(SKIPS_CONDITION, Spelling::Latest).unwrap();
     let passes = |dialect| {
         let mut settings = Settings::default();
-        settings.dialect = dialect;
+        settings.target.dialect = Some(dialect);
         run("repro.shader_test", &test, &settings)
             .unwrap()
             .iter()
@@ -70,7 +70,7 @@ fn no_line_of_the_shader_confuses_the_runner() {
 
 fn outcomes(test: &str, mut target: Target) -> Vec<Outcome> {
     let mut settings = Settings::default();
-    settings.options.clone_from(target.options_mut().unwrap());
+    settings.target.options_mut().unwrap().clone_from(target.options_mut().unwrap());
     run("repro.shader_test", test, &settings).unwrap().iter().map(|event| event.outcome).collect()
 }
 
@@ -78,11 +78,20 @@ fn outcomes(test: &str, mut target: Target) -> Vec<Outcome> {
 fn exported_shaders_pass_on_the_correct_compiler_in_every_spelling() {
     let options =
         generator::Options { dialect: Dialect::Fxc, size: generator::Size::Small, ..Default::default() };
-    let generated = (0..30).map(|index| generator::from_seed(1, index, &options).to_string());
+    let generated = (0..200).map(|index| generator::from_seed(1, index, &options).to_string());
+    // The format has no room for some interfaces.
+    let generated: Vec<_> = generated
+        .filter(|text| {
+            Spelling::ALL.iter().all(|&it| export(text, it).is_ok_and(|test| !test.contains("% Not checked")))
+        })
+        .take(30)
+        .collect();
+    assert!(generated.len() == 30 && generated.iter().any(|text| text.contains("Buffer<")));
     let scalars = ["int", "float", "float4"].map(|ty| {
         format!("{ty} main(float4 p : SV_Position) : SV_Target {{ clip(p.x - 2); return -3 * p.y; }}")
     });
     for (text, &spelling) in generated
+        .into_iter()
         .zip(Spelling::ALL.iter().cycle())
         .chain(scalars.iter().flat_map(|text| Spelling::ALL.iter().map(|spelling| (text.clone(), spelling))))
     {

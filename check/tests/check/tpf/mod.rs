@@ -1,5 +1,6 @@
 //! The TPF back end, judged by reading its bytes back.
 
+mod interface;
 mod limits;
 mod random;
 mod shape;
@@ -9,7 +10,7 @@ use hlslsmith_compiler::{Error, Options, emit_tpf, optimize};
 use hlslsmith_gen as generator;
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_hlsl::{Case, Dialect, Sources};
-use hlslsmith_oracle::read_tpf;
+use hlslsmith_lift::read_tpf;
 
 use crate::expectation::Expectation;
 
@@ -41,7 +42,10 @@ fn pixel_shader(functions: &str, body: &str) -> Case {
 /// The listing, once the bytes have been seen to compute what the source does.
 fn judged_listing(case: &Case, dialect: Dialect, options: &Options) -> String {
     let expectation = Expectation::new(Case { dialect: Some(dialect), ..case.clone() }, options.clone());
-    assert!(expectation.runs.iter().any(|(_, run)| run.judged() != 0), "nothing is defined in\n{case}");
+    assert!(
+        expectation.runs.iter().any(|(_, run)| run.fates[0].judged() != 0),
+        "nothing is defined in\n{case}"
+    );
     let bytes = compile(&expectation.program, options).unwrap();
     let listing = hlslsmith_tpf::disassemble(&bytes).unwrap();
     assert!(expectation.is_met_by(&read_tpf(&bytes).unwrap()), "{options:?}\n{case}\n{listing}");
@@ -52,7 +56,12 @@ fn judged_listing(case: &Case, dialect: Dialect, options: &Options) -> String {
 fn generated_shaders_keep_their_meaning() {
     for index in 0..150 {
         let dialect = Dialect::ALL[index as usize % Dialect::ALL.len()];
-        let case = generator::from_seed(3, index, &generator::Options { dialect, ..Default::default() });
+        let mut wanted = generator::Options { dialect, ..Default::default() };
+        // Model 5 has none of these.
+        for feature in ["long-integers", "short-numbers", "packed-bytes", "waves", "wave-sets"] {
+            wanted.features.force(feature.parse().unwrap(), false);
+        }
+        let case = generator::from_seed(3, index, &wanted);
         let listing = judged_listing(&case, dialect, &Options::varied(index));
         let lines: Vec<&str> = listing.lines().map(str::trim).collect();
         for pair in lines.windows(2).filter(|pair| is_label(pair[1]) || pair[1] == "endswitch") {

@@ -3,13 +3,16 @@
 use fastrand::Rng;
 use hlslsmith_compiler::{Options, emit_tpf};
 use hlslsmith_ir::{
-    Array, ArrayId, Buffer, Case, Dest, Discard, Kind, Label, Loop, Mask, Memory, Module, Op, Operand,
-    Register, Slot, Stage, Stmt, Swizzle, Varying, verify,
+    Argument, Array, ArrayId, Case, Dest, Discard, Label, Loop, Mask, Memory, Module, Op, Operand, Port,
+    Register, ResourceId, Stmt, Swizzle, Use, verify,
 };
-use hlslsmith_oracle::{interp, read_tpf};
-use hlslsmith_reference::Lane;
+use hlslsmith_lift::read_tpf;
+use hlslsmith_machine::{Access, Kind, Lane, Resource, Role, Shape, Slot, Stage, Varying};
+use hlslsmith_oracle::interp;
 
 const ALL: Mask = Mask(15);
+const CONSTANTS: Memory = Memory::Constants(ResourceId(0));
+const BUFFER: ResourceId = ResourceId(1);
 /// The operations that are folded into others, drawn more often than the rest.
 const FOLDED: &[Op] = &[
     Op::Copy,
@@ -54,14 +57,31 @@ fn first(register: Register) -> Operand {
     Operand::Register(register, Swizzle::splat(0))
 }
 
+/// A word of the thread's own element of the buffer.
+fn address(module: &mut Module, code: &mut Vec<Stmt>, thread: Register, word: u8) -> Argument {
+    let register = module.add_register(2);
+    code.push(Stmt::copy(dest(register, Mask::X), Operand::splat(4 * u32::from(word))));
+    code.push(Stmt::copy(dest(register, Mask::only(1)), first(thread)));
+    Argument { role: Role::Address, operand: register.into(), width: 2 }
+}
+
+fn access(access: Access, arguments: Vec<Argument>, dest: Option<Dest>, swizzle: Swizzle) -> Stmt {
+    Stmt::Access(Box::new(Use { access, resource: BUFFER.into(), sampler: None, arguments, dest, swizzle }))
+}
+
 pub(super) fn module(seed: u64) -> Module {
     let mut rng = Rng::with_seed(seed);
     let is_pixel = rng.bool();
     let stage = if is_pixel { Stage::Pixel } else { Stage::Compute { threads: [64, 1, 1] } };
-    let mut module = Module { constant_rows: 2, ..Module::new(stage) };
+    let mut module = Module::new(stage);
+    module.add_resource(Resource::new(Shape::Constants, false, vec![Kind::Uint; 8]));
     let [input, path, result, output] =
         [if is_pixel { 4 } else { 1 }, 1, 4, 4].map(|width| module.add_register(width));
-    let varying = |slot, kind, register| Varying { slot, semantic: String::new(), kind, register };
+    let widths = module.registers.clone();
+    let varying = |slot, kind, register: Register| Port {
+        varying: Varying::new(slot, kind, widths[register.0 as usize]),
+        register,
+    };
     module.add_array(Array { rows: 4, width: 4 });
     let mut code = vec![Stmt::copy(dest(result, ALL), Operand::splat(1))];
     let end = if is_pixel {
@@ -71,9 +91,15 @@ pub(super) fn module(seed: u64) -> Module {
         Stmt::copy(dest(output, ALL), result.into())
     } else {
         module.inputs.push(varying(Slot::GroupIndex, Kind::Uint, input));
-        module.buffer = Some(Buffer { slot: 0, width: 4 });
+        module.add_resource(Resource::new(Shape::Structured, true, vec![Kind::Uint; 4]));
         code.push(Stmt::copy(dest(path, Mask::X), input.into()));
-        Stmt::Store { memory: Memory::Buffer, row: input.into(), mask: ALL, value: result.into() }
+        let address = address(&mut module, &mut code, input, 0);
+        access(
+            Access::Store,
+            vec![address, Argument { role: Role::Value, operand: result.into(), width: 4 }],
+            None,
+            Swizzle::IDENTITY,
+        )
     };
     let mut builder = Builder { rng, module, input, path, result, variables: vec![path] };
     builder.initialise(&mut code);
@@ -135,10 +161,11 @@ impl Builder {
         self.temporary(code, Op::URem, &[high, Operand::splat(limit)])
     }
 
+    fn picks_buffer(&mut self) -> bool {
+        self.module.stage != Stage::Pixel && self.rng.bool()
+    }
+
     fn memory(&mut self, code: &mut Vec<Stmt>) -> (Memory, Operand) {
-        if self.module.buffer.is_some() && self.rng.bool() {
-            return (Memory::Buffer, first(self.input));
-        }
         let row = self.choice(code, 3);
         let (row, offset) =
             if self.rng.bool() { (row, 1) } else { (self.temporary(code, Op::Neg, &[row]), 2) };
@@ -149,18 +176,24 @@ impl Builder {
     fn expression(&mut self, code: &mut Vec<Stmt>, depth: u32) -> Operand {
         let value = match self.rng.u8(..8) {
             _ if depth == 0 => return self.source(),
+            0 if self.picks_buffer() => {
+                let (address, register) =
+                    (address(&mut self.module, code, self.input, 0), self.module.add_register(4));
+                code.push(access(Access::Load, vec![address], Some(dest(register, ALL)), self.swizzle(4)));
+                Operand::Register(register, self.swizzle(4))
+            }
             kind @ (0 | 1) => {
                 let (memory, row) = match kind {
                     0 => self.memory(code),
-                    _ if self.rng.bool() => (Memory::Constants, self.choice(code, 2)),
-                    _ => (Memory::Constants, Operand::splat(1)),
+                    _ if self.rng.bool() => (CONSTANTS, self.choice(code, 2)),
+                    _ => (CONSTANTS, Operand::splat(1)),
                 };
                 let register = self.module.add_register(4);
                 code.push(Stmt::Load { dest: dest(register, ALL), memory, row, swizzle: self.swizzle(4) });
                 Operand::Register(register, self.swizzle(4))
             }
             kind => {
-                let ops = if kind < 4 { Op::ALL } else { FOLDED };
+                let ops = if kind < 4 { &Op::all(Default::default()) } else { FOLDED };
                 let op = ops[self.rng.usize(..ops.len())];
                 let operands: Vec<Operand> =
                     (0..op.arity()).map(|_| self.expression(code, depth - 1)).collect();
@@ -176,6 +209,12 @@ impl Builder {
     fn assignment(&mut self, code: &mut Vec<Stmt>, depth: u32) {
         let value = self.expression(code, depth);
         match self.rng.u8(..6) {
+            0 if self.picks_buffer() => {
+                let word = self.rng.u8(..4);
+                let value = Argument { role: Role::Value, operand: value, width: self.rng.u8(1..=4 - word) };
+                let address = address(&mut self.module, code, self.input, word);
+                code.push(access(Access::Store, vec![address, value], None, Swizzle::IDENTITY));
+            }
             0 => {
                 let (memory, row) = self.memory(code);
                 code.push(Stmt::Store { memory, row, mask: Mask(self.rng.u8(1..16)), value });
@@ -256,7 +295,7 @@ fn random_modules_keep_their_meaning() {
         verify(&module).unwrap();
         let bytes = emit_tpf(&module, &Options::default()).unwrap();
         let [expected, actual] =
-            [&module, &read_tpf(&bytes).unwrap()].map(|module| interp::run(module, &inputs, 100_000).lanes);
+            [&module, &read_tpf(&bytes).unwrap()].map(|module| interp::run(module, &inputs, 100_000).lanes());
         for (expected, mut actual) in expected.into_iter().zip(actual) {
             if let (Lane::Value(expected), Lane::Value(actual)) = (expected, &mut actual) {
                 *actual = std::array::from_fn(|word| expected[word].and(actual[word]));

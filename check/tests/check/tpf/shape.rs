@@ -2,7 +2,8 @@
 
 use hlslsmith_compiler::Options;
 use hlslsmith_hlsl::{Dialect, check};
-use hlslsmith_oracle::read_tpf;
+use hlslsmith_lift::read_tpf;
+use hlslsmith_machine::{Slot, Stage};
 
 use super::{compile, judged_listing, parse, pixel_shader};
 
@@ -79,7 +80,9 @@ fn signatures_describe_each_stage() {
                 .inputs
                 .iter()
                 .chain(&module.outputs)
-                .map(|varying| varying.slot)
+                .map(|port| port.varying.slot)
+                // The pixel shader does not read it.
+                .filter(|&slot| (module.stage, slot) != (Stage::Pixel, Slot::Position))
                 .collect::<std::collections::HashSet<_>>()
         };
         assert_eq!(slots(&read), slots(&made));
@@ -90,20 +93,20 @@ fn signatures_describe_each_stage() {
             "void main(uint id : SV_VertexID, float2 at : POSITION, out int3 tag : TAG12, out float4 p : SV_Position)
             { tag = id; p = float4(at.yy, 0, 1); }",
         ),
-        &["vs_5_0", "v1.xy: float POSITION0", "o0.xyz: int TAG12", "dcl_input_sgv v0.x, vertex_id", "dcl_input v1.y\n", "dcl_output_siv o1.xyzw, position"],
+        &["vs_5_0", "v0.xy: float POSITION0", "o0.xyz: int TAG12", "dcl_input_sgv v1.x, vertex_id", "dcl_input v0.y\n", "dcl_output_siv o1.xyzw, position"],
     );
     has(
         &listing(
             "float main(float4 p : SV_Position, int3 tag : TAG12, float2 uv : TEXCOORD, out uint2 more : SV_Target2) : SV_Target
             { more = tag.xz; return uv.x; }",
         ),
-        &["dcl_input_ps constant, v1.xz", "dcl_input_ps linear, v2.x", "o2.xy: uint SV_Target2", "dcl_output o0.x\n"],
+        &["dcl_input_ps constant, v0.xz", "dcl_input_ps linear, v1.x", "o2.xy: uint SV_Target2", "dcl_output o0.x\n"],
     );
     has(
         &listing(
             "RWStructuredBuffer<uint4> b : register(u3);
             [numthreads(4, 8, 2)] void main(uint i : SV_GroupIndex, uint3 g : SV_GroupID) { b[i].xzw = g.y; }",
         ),
-        &["dcl_uav_structured u3, 16", "dcl_input vThreadGroupID.y", "dcl_thread_group 4, 8, 2", "store_structured u3.xy, vThreadIDInGroupFlattened.x, l(8)"],
+        &["dcl_uav_structured u3, 16", "dcl_input vThreadGroupID.y", "dcl_thread_group 4, 8, 2", "// u3: rwstructured"],
     );
 }

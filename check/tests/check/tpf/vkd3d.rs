@@ -5,10 +5,11 @@ use std::process::Command;
 use hlslsmith_compiler::Options;
 use hlslsmith_gen as generator;
 use hlslsmith_hlsl::{Case, Dialect};
-use hlslsmith_oracle::{ReadError, read_spirv};
+use hlslsmith_lift::{ReadError, read_spirv};
 
 use super::{compile, parse, pixel_shader};
 use crate::expectation::Expectation;
+use crate::plain_interfaces;
 
 /// vkd3d must accept the file, and its SPIR-V must compute what the source does, unless that is unreadable.
 fn translate(case: &Case, dialect: Dialect, options: &Options) -> Result<(), ReadError> {
@@ -31,7 +32,7 @@ fn translate(case: &Case, dialect: Dialect, options: &Options) -> Result<(), Rea
 #[test]
 fn generated_shaders_are_accepted_and_keep_their_meaning() {
     let compared = (0..60).filter(|&index| {
-        let case = generator::from_seed(4, index, &generator::Options::default());
+        let case = generator::from_seed(4, index, &plain_interfaces());
         match translate(&case, Dialect::Portable, &Options::varied(index)) {
             Ok(()) => true,
             // vkd3d 1.2 ends a block twice if the last instruction of a loop is a jump.

@@ -128,6 +128,16 @@ impl Canceller<'_, '_> {
             (Node::Binary(op, a, x), Node::Binary(other, b, y)) if op == other => {
                 self.both_agree([a, x], [b, y], care) || commutes(op) && self.both_agree([a, x], [y, b], care)
             }
+            (Node::Apply(function, left), Node::Apply(other, right)) => {
+                function == other && left.iter().zip(&*right).all(|(&a, &b)| self.agree(a, b, care))
+            }
+            (
+                Node::Half { operation, operands, is_high },
+                Node::Half { operation: other, operands: twins, is_high: also },
+            ) => {
+                let mut pairs = operands.as_flattened().iter().zip(twins.as_flattened());
+                (operation, is_high) == (other, also) && pairs.all(|(&a, &b)| self.agree(a, b, care))
+            }
             (Node::Choice(left), Node::Choice(right)) => left.iter().all(|&(mask, a)| {
                 let care = self.search.terms.masks.and(care, mask);
                 right.iter().all(|&(mask, b)| {

@@ -1,7 +1,11 @@
 //! Proofs by unwinding: each loop is run for a number of trips that doubles for as long as there is time.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use hlslsmith_machine::Environment;
+
+use super::Refinement;
 use super::gap::left_out;
 use super::miter::{Floats, Method, Miter, Pair};
 use super::replay::Replay;
@@ -28,9 +32,7 @@ enum Failure {
     Stop(#[from] Stop),
     #[error("the solver gave up")]
     GaveUp,
-    #[error("a thread may touch another's element of the buffer")]
-    Strayed,
-    #[error("the difference that was found does not show in render target 0 or the buffer")]
+    #[error("the difference that was found does not show when both sides are run")]
     Spurious,
     #[error("the source has no defined and exact result on any input")]
     Undefined,
@@ -38,7 +40,7 @@ enum Failure {
 
 /// What one depth shows.
 enum Level {
-    Verdict(Proof),
+    Verdict(Refinement),
     /// No input ends this soon.
     Vacuous,
     /// The compiled code needs more trips than it got.
@@ -52,7 +54,7 @@ pub(super) struct Unwinder {
     /// The compiled code's extra trips.
     spare: u32,
     unwind: Option<u32>,
-    pub(super) best: Proof,
+    pub(super) best: Refinement,
     /// The source may have a float that is not exact.
     pub(super) rounds: bool,
 }
@@ -79,7 +81,7 @@ impl Unwinder {
             // A loop that tests first reaches its head once more than its body.
             let source = Unwinding { trips: self.depth + 1, spare: 0, free };
             let unwinding = [source, Unwinding { spare: self.spare, free: FREE_TRIPS, ..source }];
-            let level = self.level(pair, &mut Search::new(strength, deadline, solver), unwinding);
+            let level = self.level(pair, &mut pair.search(strength, deadline, solver), unwinding);
             // A difference that is no fault may then come from rounding, and no stronger search removes it.
             let may_round_apart = pair.floats == Floats::All && self.rounds;
             match level {
@@ -128,15 +130,12 @@ impl Unwinder {
         if let Some(samples) = find_any(search, &miter.faults)? {
             return explain(pair, search, &miter, samples);
         }
-        if find_any(search, &[(Mask::ALL, miter.strayed)])?.is_some() {
-            return Err(Failure::Strayed);
-        }
         let is_complete = search.find(miter.defined, miter.unfinished, Need::Step) == Found::Nowhere;
-        let left_out = left_out(search, &miter.gaps);
+        let left_out = left_out(pair, search, &miter);
         // The terms stop at a `discard`, so only a real run shows that some input has a result.
         let witnesses = find_any(search, &[(Mask::ALL, miter.compared)])?.unwrap_or(0);
         let is_defined =
-            inputs_at(pair, search, witnesses).any(|inputs| pair.replay(&inputs) == Replay::Agrees);
+            environments_at(pair, search, witnesses).any(|it| pair.replay(&it) == Replay::Agrees);
         match (is_defined, is_complete) {
             (false, true) => Err(Failure::Undefined),
             (false, false) => Ok(Level::Vacuous),
@@ -170,10 +169,14 @@ fn find_any(search: &mut Search<'_>, claims: &[(Mask, Mask)]) -> Result<Option<S
     Err(Failure::GaveUp)
 }
 
-/// The input sets of the first few `samples`.
-fn inputs_at(pair: &Pair<'_>, search: &Search<'_>, samples: SampleSet) -> impl Iterator<Item = Vec<u32>> {
+/// What the first few `samples` stand for.
+fn environments_at(
+    pair: &Pair<'_>,
+    search: &Search<'_>,
+    samples: SampleSet,
+) -> impl Iterator<Item = Arc<Environment>> {
     let samples = (0..SampleSet::BITS as usize).filter(move |sample| samples >> sample & 1 != 0);
-    samples.take(REPLAYS).map(|sample| search.terms.inputs_at(sample, pair.words()))
+    samples.take(REPLAYS).flat_map(|sample| pair.environments(&search.terms.witness(sample)))
 }
 
 /// Finds out what is behind a fault at these samples.
@@ -184,13 +187,11 @@ fn explain(
     samples: SampleSet,
 ) -> Result<Level, Failure> {
     if let Some(inputs) =
-        inputs_at(pair, search, samples).find(|inputs| pair.replay(inputs) == Replay::Differs)
+        environments_at(pair, search, samples).find(|inputs| pair.replay(inputs) == Replay::Differs)
     {
         return Ok(Level::Verdict(Proof::Counterexample { inputs }));
     }
-    if search.terms.samples_in(miter.strayed) != 0 {
-        Err(Failure::Strayed)
-    } else if search.terms.samples_in(miter.lagging) & samples != 0 {
+    if search.terms.samples_in(miter.lagging) & samples != 0 {
         Ok(Level::Lagging)
     } else {
         Err(Failure::Spurious)

@@ -1,45 +1,70 @@
 //! The results of the source that a proof may leave out.
 
-use hlslsmith_hlsl::typed::Slot;
-use hlslsmith_reference::Skip;
+use hlslsmith_machine::{Interface, Place, Skip, Slot, View};
 
+use super::miter::{Miter, Pair};
 use super::search::{Found, Need, Search};
-use super::term::Mask;
+use super::sharing::shared;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Gap {
-    /// An inexact component of an output, or of the buffer's elements, that the code computes in another way.
-    Rounded { slot: Option<Slot>, index: usize },
+    /// An inexact component of an output or of a resource's elements, or any of them, that the code computes in
+    /// another way.
+    Rounded { place: Place, index: Option<usize> },
     /// Whole lanes.
     Lanes(Skip),
     /// The code approximates what the source does not, and the proof has followed only one rounding of that.
     Approximated,
+    /// A sample's level depends on other lanes.
+    Derived,
+    /// So do the values of a counter.
+    Counted(View),
+    /// One lane may write a word that another touches.
+    Shared(View),
 }
 
-/// Names the `gaps` that are not shown to be empty. Each comes with the lanes it applies to, and where it happens.
-pub(super) fn left_out(search: &mut Search<'_>, gaps: &[(Gap, Mask, Mask)]) -> Vec<String> {
-    let open = gaps.iter().filter(|&&(_, lanes, gap)| search.find(lanes, gap, Need::Guess) != Found::Nowhere);
-    let open: Vec<Gap> = open.map(|&(gap, ..)| gap).collect();
-    let are_of_one_output = |a: &Gap, b: &Gap| match (a, b) {
-        (Gap::Rounded { slot: a, .. }, Gap::Rounded { slot: b, .. }) => a == b,
+/// Names the gaps that are not shown to be empty.
+pub(super) fn left_out(pair: &Pair<'_>, search: &mut Search<'_>, miter: &Miter) -> Vec<String> {
+    let mut open = Vec::new();
+    for &(gap, lanes, happens) in &miter.gaps {
+        if !open.contains(&gap) && search.find(lanes, happens, Need::Guess) != Found::Nowhere {
+            open.push(gap);
+        }
+    }
+    open.extend(shared(&mut search.terms, pair.environment, &miter.touches).into_iter().map(Gap::Shared));
+    let are_of_one_place = |a: &Gap, b: &Gap| match (a, b) {
+        (Gap::Rounded { place: a, .. }, Gap::Rounded { place: b, .. }) => a == b,
         _ => false,
     };
-    open.chunk_by(are_of_one_output).map(describe).collect()
+    open.chunk_by(are_of_one_place).map(|gaps| describe(pair.interface, gaps)).collect()
 }
 
-fn describe(gaps: &[Gap]) -> String {
-    let output = match gaps[0] {
-        Gap::Lanes(reason) => return format!("the lanes where {reason}"),
-        Gap::Approximated => {
-            return "how a device rounds a division or a function that only the code has".into();
-        }
-        Gap::Rounded { slot: Some(Slot::Target(target)), .. } => format!("render target {target}"),
-        Gap::Rounded { slot: Some(_), .. } => "an output".into(),
-        Gap::Rounded { slot: None, .. } => "the buffer".into(),
+fn describe(interface: &Interface, gaps: &[Gap]) -> String {
+    let name = |place: Place| match place {
+        Place::Output(Slot::Target(target)) => format!("render target {target}"),
+        Place::View(view) if interface.result_buffer() == Some(view) => "the buffer".into(),
+        _ => format!("`{}`", place.name(interface)),
     };
-    let components = gaps.iter().filter_map(|gap| match gap {
-        Gap::Rounded { index, .. } => "xyzw".chars().nth(*index),
-        Gap::Lanes(_) | Gap::Approximated => None,
-    });
-    format!(".{} of {output}, where {}", components.collect::<String>(), Skip::Rounding)
+    match gaps[0] {
+        Gap::Lanes(reason) => format!("the lanes where {reason}"),
+        Gap::Approximated => "how a device rounds a division or a function that only the code has".into(),
+        Gap::Derived => "the level of a sample, which neighbouring pixels help to choose".into(),
+        Gap::Counted(view) => format!("how invocations share the counter of {}", name(Place::View(view))),
+        Gap::Shared(view) => {
+            format!(
+                "races in {}, where one invocation may write a word that another touches",
+                name(Place::View(view))
+            )
+        }
+        Gap::Rounded { place, index: None } => {
+            format!("the words of {} where {}", name(place), Skip::Rounding)
+        }
+        Gap::Rounded { place, .. } => {
+            let components = gaps.iter().filter_map(|gap| match gap {
+                Gap::Rounded { index, .. } => "xyzw".chars().nth((*index)?),
+                _ => None,
+            });
+            format!(".{} of {}, where {}", components.collect::<String>(), name(place), Skip::Rounding)
+        }
+    }
 }

@@ -4,11 +4,12 @@
 //! that are equal at the head are equal at the next. The guesses start as strong as can be. Each round runs
 //! both sides on them and weakens those that do not hold again; a round that changes none is the proof.
 //!
-//! Only a round's checks are trusted. A poor choice of pairs, or of loops to unwind, only makes them fail.
+//! Only a round's checks are trusted. A poor [`Plan`], or choice of pairs, only makes them fail.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cut::{Cut, Cutter};
+use super::cut::{Cut, Cutter, Phase};
+use super::fact;
 use super::gap::left_out;
 use super::invariant::{Checker, Guesses};
 use super::miter::{Method, Miter, Pair};
@@ -29,15 +30,68 @@ pub(super) fn proves(pair: &Pair<'_>, search: &mut Search<'_>) -> Result<Option<
     if sites.is_empty() && looping(&induction.guesses.sides[1]).is_empty() {
         return Ok(None);
     }
+    let exits = std::mem::take(&mut induction.guesses.sides[0].exits);
     let mut endless = FxHashSet::default();
+    // Where a loop is cut does not change how many there are, unless it is peeled.
+    let mut fitting = Vec::new();
     for removed in subsets(&sites).take(MOST_CHOICES) {
-        if induction.without(&removed, &mut endless)?
-            && let Some(left_out) = induction.settle()?
+        let plain = Plan { removed, ..Plan::default() };
+        if !induction.follow(&plain, &mut endless)? {
+            continue;
+        }
+        if let Some(left_out) = induction.settle()? {
+            return Ok(Some(left_out));
+        }
+        let kept = sites.iter().filter(|site| !plain.removed.contains(site));
+        let phases = kept.map(|site| (*site, Phase { is_peeled: false, rotation: exits.get(site).copied() }));
+        let rotated = Plan { phases: phases.collect(), has_facts: true, ..plain };
+        if let Some(left_out) = induction.attempt(&rotated, &mut endless)? {
+            return Ok(Some(left_out));
+        }
+        fitting.push(rotated);
+    }
+    let peeled = sites.iter().flat_map(|&site| {
+        [exits.get(&site).copied(), None].map(|rotation| (site, Phase { is_peeled: true, rotation }))
+    });
+    let peeled = peeled.map(|(site, phase)| {
+        let others = exits.iter().map(|(&site, &exit)| {
+            (site, Phase { is_peeled: false, rotation: phase.rotation.and(Some(exit)) })
+        });
+        Plan { removed: Vec::new(), phases: others.chain([(site, phase)]).collect(), has_facts: true }
+    });
+    let mut tried = Vec::new();
+    for plan in fitting.iter().flat_map(Plan::with_fewer_rotations).chain(peeled) {
+        if !tried.contains(&plan)
+            && let Some(left_out) = induction.attempt(&plan, &mut endless)?
         {
             return Ok(Some(left_out));
         }
+        tried.push(plan);
     }
     Ok(None)
+}
+
+/// What the compiler is supposed to have done to the loops of the source.
+#[derive(Default, PartialEq)]
+struct Plan {
+    removed: Vec<usize>,
+    phases: FxHashMap<usize, Phase>,
+    /// It may have relied on the order of counters.
+    has_facts: bool,
+}
+
+impl Plan {
+    fn with_fewer_rotations(&self) -> impl Iterator<Item = Self> {
+        let mut rotated: Vec<usize> =
+            self.phases.iter().filter(|(_, it)| it.rotation.is_some()).map(|(&site, _)| site).collect();
+        rotated.sort_unstable();
+        let choices: Vec<_> = subsets(&rotated).skip(1).take(MOST_CHOICES).collect();
+        choices.into_iter().map(|plain| {
+            let mut phases = self.phases.clone();
+            phases.retain(|site, _| !plain.contains(site));
+            Self { removed: self.removed.clone(), phases, ..*self }
+        })
+    }
 }
 
 struct Induction<'i, 'p, 'd> {
@@ -72,13 +126,17 @@ impl Induction<'_, '_, '_> {
         }
     }
 
-    /// Supposes that the compiler removed these loops of the source, and pairs the rest in order, if it can.
+    fn attempt(&mut self, plan: &Plan, endless: &mut FxHashSet<usize>) -> Result<Option<Vec<String>>, Stop> {
+        if self.follow(plan, endless)? { self.settle() } else { Ok(None) }
+    }
+
+    /// Pairs in order the loops that `plan` keeps, if it can.
     ///
     /// A removed loop is unwound. If it is `endless` that way, then it had no effect that matters.
-    fn without(&mut self, removed: &[usize], endless: &mut FxHashSet<usize>) -> Result<bool, Stop> {
+    fn follow(&mut self, plan: &Plan, endless: &mut FxHashSet<usize>) -> Result<bool, Stop> {
         let miter = loop {
-            let (ignored, unwound) = removed.iter().partition(|site| endless.contains(site));
-            self.guesses.restart(unwound, ignored);
+            let (ignored, unwound) = plan.removed.iter().partition(|site| endless.contains(site));
+            self.guesses.restart(unwound, ignored, plan.phases.clone());
             let miter = self.find_variables()?;
             match self.guesses.sides[0].overran {
                 Some(site) => endless.insert(site),
@@ -93,6 +151,9 @@ impl Induction<'_, '_, '_> {
             for (pairing, place) in places.into_iter().enumerate() {
                 side.places[place].pairing = Some(pairing);
             }
+        }
+        if plan.has_facts {
+            fact::propose(&mut self.search.terms, &mut self.guesses.sides[0]);
         }
         self.guesses.equate(&mut self.search.terms, &miter);
         Ok(true)
@@ -122,17 +183,18 @@ impl Induction<'_, '_, '_> {
         let ignored = self.guesses.sides[0].cuts.iter().filter(|cut| cut.is_ignored);
         let care = ignored.fold(miter.defined, |care, cut| self.search.terms.masks.and(care, !cut.back));
         let mut checker = Checker { search: self.search, care, solves, has_doubts: false };
-        if self.guesses.split(&mut checker) {
+        // Facts that do not hold hide states, so the classes wait for them to settle.
+        if fact::weaken(&mut checker, &mut self.guesses.sides[0]) || self.guesses.split(&mut checker) {
             return Ok(Round::Weakened);
         }
         let holds = self.guesses.sides[0].overran.is_none()
+            && !self.guesses.sides[0].has_missed
             && run_in_step(&mut checker, &self.guesses.sides)
-            && checker.never(Mask::ALL, miter.strayed)
             && miter.faults.iter().all(|&(lanes, fault)| checker.never(lanes, fault));
         Ok(match (holds, checker.has_doubts) {
             (false, _) => Round::Failed,
             (true, true) => Round::Plausible,
-            (true, false) => Round::Proved(left_out(self.search, &miter.gaps)),
+            (true, false) => Round::Proved(left_out(self.pair, self.search, &miter)),
         })
     }
 }

@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cut::{Cut, Cutter, Held, Variable};
+use super::cut::{Cut, Cutter, Held, Phase, Variable};
 use super::miter::Miter;
 use super::search::{Found, Need, Search};
-use super::term::{Mask, Node, Part, Term, Terms, Unknown};
+use super::term::{Function, Mask, Node, Part, Term, Terms, Unknown};
 
 /// Decides the claims of one round.
 pub(super) struct Checker<'c, 'd> {
@@ -72,10 +72,16 @@ pub(super) struct Guesses {
 }
 
 impl Guesses {
-    /// Starts again, with these sites of the source unwound or ignored.
-    pub(super) fn restart(&mut self, unwound: FxHashSet<usize>, ignored: FxHashSet<usize>) {
+    /// Starts again, with these sites of the source unwound or ignored, and the others cut so.
+    pub(super) fn restart(
+        &mut self,
+        unwound: FxHashSet<usize>,
+        ignored: FxHashSet<usize>,
+        phases: FxHashMap<usize, Phase>,
+    ) {
         self.sides = Default::default();
-        (self.sides[0].unwound, self.sides[0].ignored) = (unwound, ignored);
+        let source = &mut self.sides[0];
+        (source.unwound, source.ignored, source.phases) = (unwound, ignored, phases);
         self.classes.clear();
         // The same names give the same terms, which are then not built twice.
         self.names = 0;
@@ -116,7 +122,7 @@ impl Guesses {
 
     /// The names that the verdict depends on, at once or after some trips. No name is shared yet.
     fn live_names(&self, terms: &mut Terms, miter: &Miter) -> FxHashSet<u32> {
-        let mut roots = vec![miter.defined, miter.strayed];
+        let mut roots = vec![miter.defined];
         roots.extend(miter.faults.iter().flat_map(|&(lanes, fault)| [lanes, fault]));
         roots.extend(miter.gaps.iter().flat_map(|&(_, lanes, gap)| [lanes, gap]));
         let mut sources: FxHashMap<u32, (&Cut, [Held; 2])> = FxHashMap::default();
@@ -136,7 +142,8 @@ impl Guesses {
             }
             pending.extend(terms.parts(part));
             if let Part::Term(term) = part
-                && let Node::Unknown(Unknown::Head(name)) = *terms.node(term)
+                && let Node::Unknown(Unknown::Head(name)) | Node::Apply(Function::Head(name), _) =
+                    *terms.node(term)
             {
                 live.insert(name);
                 pending.extend(

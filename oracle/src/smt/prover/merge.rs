@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 
-use hlslsmith_reference::ops::Compare;
+use hlslsmith_machine::ops::Compare;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::search::{Found, Need, Search};

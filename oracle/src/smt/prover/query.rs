@@ -6,10 +6,14 @@
 
 use std::collections::VecDeque;
 
+use hlslsmith_machine::{Operation, View, Width};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::smtlib::{Operations, WORD, table, word};
-use super::term::{Decision, LANE_BITS, Mask, Node, Part, Range, Term, Terms, Unknown};
+use super::smtlib::{Operations, WORD, constant, table, word};
+use super::term::{Decision, Function, Halves, Mask, Node, Part, Range, Term, Terms, Unknown};
+
+/// A function's result is tied to at most this many others. Leaving ties out only adds models.
+const MOST_TIES: usize = 48;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Scope {
@@ -29,8 +33,8 @@ pub(super) struct Detail {
 
 pub(super) struct Query {
     pub(super) text: String,
-    /// The unknowns that it declares, with their names.
-    pub(super) unknowns: Vec<(Unknown, String)>,
+    /// The unknowns and results of functions that it declares, with their names.
+    pub(super) unknowns: Vec<(Term, String)>,
     /// No term was replaced by a free constant, so a model is a point worth trying.
     pub(super) is_whole: bool,
     pub(super) is_bit_vectors_only: bool,
@@ -51,6 +55,7 @@ pub(super) fn write(terms: &Terms, context: Mask, claim: Mask, detail: Detail) -
     let mut writer = Writer { terms, numbers, operations: Operations::new(detail.exact) };
 
     let (mut declarations, mut bindings, mut unknowns, mut is_whole) = (String::new(), vec![], vec![], true);
+    let (mut applications, mut ties) = (FxHashMap::<Function, _>::default(), String::new());
     for part in order {
         match part {
             Part::Mask(mask) => {
@@ -59,9 +64,18 @@ pub(super) fn write(terms: &Terms, context: Mask, claim: Mask, detail: Detail) -
             }
             Part::Term(term) => match terms.node(term) {
                 Node::Constant(_) => {}
-                Node::Unknown(unknown) => {
+                Node::Unknown(_) => {
                     declarations += &declaration(&writer.name(term), terms.range(term));
-                    unknowns.push((*unknown, writer.name(term)));
+                    unknowns.push((term, writer.name(term)));
+                }
+                Node::Apply(function, _) if is_spelled_out(part) => {
+                    declarations += &declaration(&writer.name(term), terms.range(term));
+                    unknowns.push((term, writer.name(term)));
+                    let earlier: &mut Vec<Term> = applications.entry(*function).or_default();
+                    ties.extend(
+                        earlier.iter().rev().filter_map(|&other| writer.tie(term, other)).take(MOST_TIES),
+                    );
+                    earlier.push(term);
                 }
                 _ if terms.is_known(term) || is_spelled_out(part) => {
                     bindings.push((writer.name(term), writer.definition(term)));
@@ -77,8 +91,9 @@ pub(super) fn write(terms: &Terms, context: Mask, claim: Mask, detail: Detail) -
     let lets: String = bindings.iter().map(|(name, value)| format!("(let (({name} {value}))\n")).collect();
     let [claim, context] = roots.map(|(root, _)| writer.mask(root));
     let ends = ")".repeat(bindings.len());
-    let text =
-        format!("{functions}{declarations}(assert\n{lets}(and {claim} {context}){ends})\n(check-sat)\n");
+    let text = format!(
+        "{functions}{declarations}(assert\n{lets}(and {claim} {context}{ties}){ends})\n(check-sat)\n"
+    );
     let operations = writer.operations;
     Query {
         text,
@@ -112,7 +127,7 @@ fn reach(terms: &Terms, roots: [(Mask, Option<u32>); 2]) -> FxHashMap<Part, u32>
 
 /// The bits of the lane, for tables to use, and then the `roots` and their parts, each after its own.
 fn in_order(terms: &Terms, roots: [Part; 2], is_spelled_out: impl Fn(Part) -> bool) -> Vec<Part> {
-    let mut order: Vec<Part> = (0..LANE_BITS).map(|bit| Term(bit).into()).collect();
+    let mut order: Vec<Part> = (0..terms.lane_bits).map(|bit| Term(bit).into()).collect();
     let mut seen: FxHashSet<Part> = order.iter().copied().collect();
     let mut stack = roots.map(|root| (root, false)).to_vec();
     while let Some((part, is_ready)) = stack.pop() {
@@ -148,7 +163,7 @@ impl Writer<'_> {
         match self.terms.node(term) {
             Node::Constant(bits) => word(*bits),
             Node::Unknown(Unknown::LaneBit(bit)) => format!("lane_bit{bit}"),
-            Node::Unknown(Unknown::Uniform(word)) => format!("uniform{word}"),
+            Node::Unknown(Unknown::Uniform(View(0), word)) => format!("uniform{word}"),
             Node::Unknown(Unknown::Head(_)) => format!("head{}", self.numbers[&term.into()]),
             _ => format!("t{}", self.numbers[&term.into()]),
         }
@@ -163,23 +178,74 @@ impl Writer<'_> {
         }
     }
 
+    /// Says that two results of one function are equal if the arguments are, unless those cannot be.
+    fn tie(&self, a: Term, b: Term) -> Option<String> {
+        let (Node::Apply(_, left), Node::Apply(_, right)) = (self.terms.node(a), self.terms.node(b)) else {
+            return None;
+        };
+        let equal = |(&a, &b): (&Term, &Term)| {
+            let (x, y) = (self.terms.range(a), self.terms.range(b));
+            (x.least <= y.most && y.least <= x.most)
+                .then(|| format!(" (= {} {})", self.name(a), self.name(b)))
+        };
+        let arguments: String = left.iter().zip(&**right).map(equal).collect::<Option<_>>()?;
+        Some(format!("\n(=> (and true{arguments}) (= {} {}))", self.name(a), self.name(b)))
+    }
+
+    /// The low bits of a value, as many as `width` has.
+    fn sized(&self, [low, high]: Halves, width: Width) -> String {
+        format!("((_ extract {} 0) (concat {} {}))", width.bits() - 1, self.name(high), self.name(low))
+    }
+
+    fn operation(&mut self, operation: Operation, operands: [Halves; 2]) -> String {
+        let [a, b] = operands.map(|operand| self.sized(operand, operation.widths().0));
+        match operation {
+            Operation::Unary(op, width) => self.operations.unary(op, width, &a),
+            Operation::Binary(op, width) => self.operations.binary(op, width, &a, &b),
+            Operation::Compare(op, width) => {
+                format!("(ite {} {} {})", self.operations.compare(op, width, &a, &b), word(1), word(0))
+            }
+            Operation::Convert { from, to } => self.operations.convert(from, to, &a),
+        }
+    }
+
     fn decision(&self, Decision { atom, then, otherwise }: Decision) -> String {
         format!("(ite (= {} {}) {} {})", self.name(atom), word(1), self.mask(then), self.mask(otherwise))
     }
 
     fn definition(&mut self, term: Term) -> String {
         match *self.terms.node(term) {
-            Node::Constant(_) | Node::Unknown(_) => self.name(term),
+            Node::Constant(_) | Node::Unknown(_) | Node::Apply(..) => self.name(term),
             Node::Table(ref lanes) => table(&lanes[..]),
             Node::Sum(ref parts, constant) => {
-                let parts =
-                    parts.iter().map(|&(term, factor)| self.operations.scaled(&self.name(term), factor));
+                let parts = parts.iter().map(|&(term, factor)| {
+                    self.operations.scaled(Width::Bits32, &self.name(term), factor.into())
+                });
                 format!("(bvadd {} {})", parts.collect::<Vec<_>>().join(" "), word(constant))
             }
-            Node::Unary(op, a) => self.operations.unary(op, &self.name(a)),
-            Node::Binary(op, a, b) => self.operations.binary(op, &self.name(a), &self.name(b)),
+            Node::Unary(op, a) => self.operations.unary(op, Width::Bits32, &self.name(a)),
+            Node::Binary(op, a, b) => self.operations.binary(op, Width::Bits32, &self.name(a), &self.name(b)),
+            Node::Carry(ref parts, offset) => {
+                let width = Width::Bits64;
+                let parts = parts
+                    .iter()
+                    .map(|&(part, factor)| self.operations.scaled(width, &self.sized(part, width), factor));
+                format!(
+                    "((_ extract 63 32) (bvadd {} {}))",
+                    parts.collect::<Vec<_>>().join(" "),
+                    constant(width, offset)
+                )
+            }
+            Node::Half { operation, ref operands, is_high } => {
+                let (bits, spare) =
+                    (if is_high { "63 32" } else { "31 0" }, 64 - operation.widths().1.bits());
+                format!(
+                    "((_ extract {bits}) ((_ zero_extend {spare}) {}))",
+                    self.operation(operation, **operands)
+                )
+            }
             Node::Atom(op, a, b) => {
-                let holds = self.operations.compare(op, &self.name(a), &self.name(b));
+                let holds = self.operations.compare(op, Width::Bits32, &self.name(a), &self.name(b));
                 format!("(ite {holds} {} {})", word(1), word(0))
             }
             Node::Choice(ref cases) => {

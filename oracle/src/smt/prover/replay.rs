@@ -1,14 +1,15 @@
 //! Runs both sides on concrete lanes. No counterexample is reported on the solver's word alone.
 
-use hlslsmith_reference::{self as reference, LANES, Lane};
+use std::sync::Arc;
+
+use hlslsmith_machine::{Environment, Lane, Row, Slot, View};
 
 use super::miter::{Floats, Pair};
-use super::term::{Point, Unknown, edgy_word};
-use crate::interp;
+use super::term::{Input, Witness};
 
-const RANDOM_TRIALS: usize = 20;
 /// The source's trips on a trial, which should cost little.
-const TRIAL_FUEL: u64 = 2_000;
+pub(super) const TRIAL_FUEL: u64 = 2_000;
+const REPLAY_FUEL: u64 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Replay {
@@ -19,50 +20,71 @@ pub(super) enum Replay {
 }
 
 impl Pair<'_> {
-    /// The input sets that are worth a try before any proof.
-    pub(super) fn trials(&self) -> Vec<Vec<u32>> {
-        let (mut random, words) = (fastrand::Rng::with_seed(0), self.words());
-        let mut sets = reference::default_inputs(self.program);
-        if words > 0 {
-            sets.extend((0..RANDOM_TRIALS).map(|_| (0..words).map(|_| edgy_word(&mut random)).collect()));
-            // A loop that a uniform bounds then runs far deeper than it can be unwound, and still ends.
-            sets.push(vec![TRIAL_FUEL as u32 * 3 / 4; words]);
+    /// What `witness` may stand for, with the simplest to write first: its first constant buffer, and then all of it.
+    pub(super) fn environments(&self, witness: &Witness) -> Vec<Arc<Environment>> {
+        let (mut environment, has_constants) =
+            (self.environment.clone(), !self.interface.constants().is_empty());
+        if has_constants {
+            environment.views[0].words.fill(0);
         }
-        sets
+        let (first, rest): (Witness, Witness) = witness
+            .iter()
+            .partition(|(input, _)| has_constants && matches!(input, Input::Word { view: View(0), .. }));
+        let mut environments = Vec::new();
+        for part in [first, rest] {
+            part.into_iter().for_each(|(input, bits)| self.put(&mut environment, input, bits));
+            environments.push(Arc::new(environment.clone()));
+        }
+        environments.dedup();
+        environments
     }
 
-    /// The size of the constant buffer that either side sees.
-    pub(super) fn words(&self) -> usize {
-        self.program.constant_words.max(self.module.constant_rows as usize * 4)
+    fn put(&self, environment: &mut Environment, input: Input, bits: u32) {
+        match input {
+            Input::Word { view, address } => {
+                environment.views[view.0 as usize]
+                    .words
+                    .get_mut(address)
+                    .into_iter()
+                    .for_each(|word| *word = bits);
+            }
+            Input::Varying { slot, component, lane } => {
+                let stage = self.interface.stage;
+                let value = |lane| std::array::from_fn(|k| environment.input(stage, slot, k, lane));
+                let mut values: Vec<[u32; 4]> =
+                    (0..environment.invocations(stage) as u32).map(value).collect();
+                let bits = if slot == Slot::FrontFace && bits != 0 { u32::MAX } else { bits };
+                values.get_mut(lane).into_iter().for_each(|value| value[component] = bits);
+                environment.varyings.retain(|(own, _)| *own != slot);
+                environment.varyings.push((slot, values));
+            }
+        }
     }
 
-    pub(super) fn inputs_at(&self, point: &Point) -> Vec<u32> {
-        let value = |word| point.iter().find(|(unknown, _)| *unknown == Unknown::Uniform(word));
-        (0..self.words() as u32).map(|word| value(word).map_or(0, |&(_, bits)| bits)).collect()
+    pub(super) fn trial(&self, environment: &Arc<Environment>) -> Replay {
+        self.compare(environment, TRIAL_FUEL)
     }
 
-    pub(super) fn trial(&self, inputs: &[u32]) -> Replay {
-        self.compare(inputs, reference::Settings { fuel: TRIAL_FUEL, ..self.settings() })
+    pub(super) fn replay(&self, environment: &Arc<Environment>) -> Replay {
+        self.compare(environment, REPLAY_FUEL)
     }
 
-    pub(super) fn replay(&self, inputs: &[u32]) -> Replay {
-        self.compare(inputs, self.settings())
-    }
-
-    fn compare(&self, inputs: &[u32], settings: reference::Settings) -> Replay {
-        let expected = reference::run(self.program, inputs, settings);
-        let actual = interp::run_like(self.module, inputs, &expected);
-        let is_float = self.program.output_type().is_float();
-        if expected.differences(&actual.lanes, is_float).next().is_some() {
+    fn compare(&self, environment: &Arc<Environment>, fuel: u64) -> Replay {
+        let expected = self.source.lead(environment, fuel);
+        if expected.differences(&self.code.follow(environment, &expected)).next().is_some() {
             return Replay::Differs;
         }
-        let has_result = |lane: usize| match (expected.lanes[lane], self.floats) {
-            (Lane::Undefined, Floats::All) => expected.inexact >> lane & 1 != 0,
-            (Lane::Undefined | Lane::Unfinished, _)
-            | (Lane::Value([None, None, None, None]), Floats::Exact) => false,
-            _ => true,
+        let is_exact = |row: &Row| {
+            row.writers().next().is_some()
+                && (row.lane() == Lane::Discarded
+                    || matches!(row.lane(), Lane::Value(words) if words != [None; 4]))
         };
-        let mut threads = (0..LANES).filter(|lane| expected.threads >> lane & 1 != 0);
-        if threads.any(has_result) { Replay::Agrees } else { Replay::Unjudged }
+        let has_result = match self.floats {
+            Floats::All => {
+                expected.any(|it| it.threads & !(it.undefined | it.unfinished | it.inexact & it.discarded))
+            }
+            Floats::Exact => expected.surfaces.iter().flat_map(|surface| &surface.rows).any(is_exact),
+        };
+        if has_result { Replay::Agrees } else { Replay::Unjudged }
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::query::{self, Detail, Scope};
 use super::solver::{Reply, Solver};
-use super::term::{Budget, Mask, Point, SampleSet, Stop, Term, Terms, now};
+use super::term::{Budget, Mask, SampleSet, Stop, Term, Terms, Witness, now};
 
 /// How much an attempt at a proof leans on the solver. Building terms is so much cheaper than solving that
 /// every method is tried at one strength before any is tried at the next.
@@ -46,7 +46,7 @@ pub(super) struct Search<'s> {
     pub(super) terms: Terms,
     pub(super) strength: Strength,
     /// Every model that turned out to be real.
-    pub(super) models: Vec<Point>,
+    pub(super) models: Vec<Witness>,
     /// Terms that were shown equal within a mask.
     pub(super) agreements: FxHashSet<(Term, Term, Mask)>,
     /// The conditions asked about before. `None` if they hold nowhere, or else the need that did not show it.
@@ -55,8 +55,13 @@ pub(super) struct Search<'s> {
 }
 
 impl<'s> Search<'s> {
-    pub(super) fn new(strength: Strength, deadline: Duration, solver: &'s mut Solver) -> Self {
-        let terms = Terms::new(Budget::until(deadline));
+    pub(super) fn new(
+        strength: Strength,
+        deadline: Duration,
+        lane_bits: u32,
+        solver: &'s mut Solver,
+    ) -> Self {
+        let terms = Terms::new(Budget::until(deadline), lane_bits);
         Self {
             terms,
             strength,
@@ -120,10 +125,10 @@ impl<'s> Search<'s> {
             match self.solver.solve(&query, steps, budget.deadline.saturating_sub(now())) {
                 Ok(Reply::Unsatisfiable) => return Found::Nowhere,
                 Ok(Reply::Model(values)) if query.is_whole => {
-                    let point = query.unknowns.iter().map(|(unknown, _)| *unknown).zip(values).collect();
-                    self.terms.add_sample(&point);
+                    let point: Vec<_> = query.unknowns.iter().map(|(term, _)| *term).zip(values).collect();
+                    let sample = self.terms.add_sample(&point);
                     if let found @ Found::At(_) = self.glance(context, claim) {
-                        self.models.push(point);
+                        self.models.push(self.terms.witness(sample));
                         return found;
                     }
                 }

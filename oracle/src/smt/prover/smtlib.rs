@@ -1,21 +1,36 @@
 //! The meaning of each operation, in SMT-LIB.
 
 use std::collections::BTreeSet;
+use std::fmt::Debug;
 
-use hlslsmith_reference::ops::{Binary, Compare, SIGN, Unary};
+use hlslsmith_machine::ops::{Binary, Compare, SIGN, Unary};
+use hlslsmith_machine::{Format, Kind, Width};
 
 pub(super) const WORD: &str = "(_ BitVec 32)";
 
 pub(super) fn word(bits: u32) -> String {
-    format!("#x{bits:08x}")
+    constant(Width::Bits32, bits.into())
+}
+
+pub(super) fn constant(width: Width, bits: u64) -> String {
+    format!("#x{:01$x}", bits & width.ones(), width.bits() as usize / 4)
+}
+
+/// The operator `name` that makes a float of this width.
+fn to_float(name: &str, width: Width) -> String {
+    let significand = width.fraction_bits() + 1;
+    format!("(_ {name} {} {significand})", width.bits() - significand)
 }
 
 fn bit(a: &str, index: u32) -> String {
     format!("((_ extract {index} {index}) {a})")
 }
 
-/// The word `a`, or a zero of its sign if it is a denormal float.
-fn flushed(a: &str) -> String {
+/// `a`, or a zero of its sign if it is a denormal float of 32 bits.
+fn flushed(width: Width, a: &str) -> String {
+    if width != Width::Bits32 {
+        return a.into();
+    }
     format!("(ite (= ((_ extract 30 23) {a}) #x00) (bvand {a} {}) {a})", word(SIGN))
 }
 
@@ -54,90 +69,117 @@ impl Operations {
         self.functions.is_empty() && self.floats == 0
     }
 
-    pub(super) fn scaled(&mut self, a: &str, factor: u32) -> String {
+    pub(super) fn scaled(&mut self, width: Width, a: &str, factor: u64) -> String {
         match factor {
             1 => a.into(),
-            u32::MAX => format!("(bvneg {a})"),
-            _ if factor.is_power_of_two() => self.binary(Binary::Shl, a, &word(factor.ilog2())),
-            _ => self.binary(Binary::Mul, a, &word(factor)),
+            _ if factor == width.ones() => format!("(bvneg {a})"),
+            _ if factor.is_power_of_two() => {
+                self.binary(Binary::Shl, width, a, &constant(width, factor.ilog2().into()))
+            }
+            _ => self.binary(Binary::Mul, width, a, &constant(width, factor)),
         }
     }
 
-    fn uninterpreted(&mut self, op: impl std::fmt::Debug, operands: &[&str]) -> String {
-        self.functions.insert(format!("(declare-fun any{op:?} ({}) {WORD})\n", WORD.repeat(operands.len())));
-        format!("(any{op:?} {})", operands.join(" "))
+    /// `widths` are those of the operands and of the result.
+    fn uninterpreted(&mut self, op: impl Debug, widths: [Width; 2], operands: &[&str]) -> String {
+        let [from, to] = widths.map(Width::bits);
+        let (name, sorts) =
+            (format!("|any {op:?} {from} {to}|"), format!("(_ BitVec {from})").repeat(operands.len()));
+        self.functions.insert(format!("(declare-fun {name} ({sorts}) (_ BitVec {to}))\n"));
+        format!("({name} {})", operands.join(" "))
     }
 
-    fn float(&mut self, a: &str) -> String {
+    fn float(&mut self, width: Width, a: &str) -> String {
         self.floats += 1;
-        format!("((_ to_fp 8 24) {})", flushed(a))
+        format!("({} {})", to_float("to_fp", width), flushed(width, a))
     }
 
     /// The bits of the float `result`. Those of a NaN, or of any result if the query is not exact, are left open.
-    fn float_bits(&mut self, op: impl std::fmt::Debug, operands: &[&str], result: &str) -> String {
-        let open = self.uninterpreted(op, operands);
+    fn float_bits(&mut self, op: impl Debug, widths: [Width; 2], operands: &[&str], result: &str) -> String {
+        let open = self.uninterpreted(op, widths, operands);
         self.floats += u32::from(self.exact);
         if !self.exact {
             return open;
         }
-        format!(
-            "(let ((r {result})) (ite (fp.isNaN r) {open} (let ((w (fp.to_ieee_bv r))) {})))",
-            flushed("w")
-        )
+        let bits = flushed(widths[1], "w");
+        format!("(let ((r {result})) (ite (fp.isNaN r) {open} (let ((w (fp.to_ieee_bv r))) {bits})))")
     }
 
-    pub(super) fn unary(&mut self, op: Unary, a: &str) -> String {
+    pub(super) fn unary(&mut self, op: Unary, width: Width, a: &str) -> String {
+        let bits = 0..width.bits();
         let first_set = |indices: &mut dyn Iterator<Item = u32>| {
-            indices.fold(word(u32::MAX), |rest, index| {
-                format!("(ite (= {} #b1) {} {rest})", bit(a, index), word(index))
+            indices.fold(constant(width, u64::MAX), |rest, index| {
+                format!("(ite (= {} #b1) {} {rest})", bit(a, index), constant(width, index.into()))
             })
         };
-        let x = format!("((_ to_fp 8 24) {})", flushed(a));
+        let x = format!("({} {})", to_float("to_fp", width), flushed(width, a));
         let result = match op {
             Unary::Not => return format!("(bvnot {a})"),
             Unary::Neg => return format!("(bvneg {a})"),
             Unary::CountBits => {
+                let zeros = width.bits().ilog2();
                 let bits: String =
-                    (0..32).map(|index| format!(" (concat #b00000 {})", bit(a, index))).collect();
-                return format!("((_ zero_extend 26) (bvadd{bits}))");
+                    bits.map(|index| format!(" ((_ zero_extend {zeros}) {})", bit(a, index))).collect();
+                return format!("((_ zero_extend {}) (bvadd{bits}))", width.bits() - zeros - 1);
             }
             Unary::ReverseBits => {
-                return format!("(concat {})", (0..32).map(|index| bit(a, index)).collect::<String>());
+                return format!("(concat {})", bits.map(|index| bit(a, index)).collect::<String>());
             }
-            Unary::HighestBit => return first_set(&mut (0..32)),
-            Unary::LowestBit => return first_set(&mut (0..32).rev()),
-            Unary::FToS if self.exact => return self.clamped(a, "sbv", i32::MIN.into(), i32::MAX.into()),
-            Unary::FToU if self.exact => return self.clamped(a, "ubv", 0, u32::MAX.into()),
-            Unary::FToS | Unary::FToU | Unary::Exp2 | Unary::Log2 | Unary::Sin | Unary::Cos => {
-                return self.uninterpreted(op, &[a]);
+            Unary::HighestBit => return first_set(&mut bits.clone()),
+            Unary::LowestBit => return first_set(&mut bits.rev()),
+            Unary::SToF | Unary::UToF | Unary::FToS | Unary::FToU => {
+                let (from, to) = op.conversion().expect("it converts");
+                return self.convert(width.of(from), width.of(to), a);
             }
-            Unary::SToF => format!("((_ to_fp 8 24) RNE {a})"),
-            Unary::UToF => format!("((_ to_fp_unsigned 8 24) RNE {a})"),
+            Unary::Exp2 | Unary::Log2 | Unary::Sin | Unary::Cos => {
+                return self.uninterpreted(op, [width; 2], &[a]);
+            }
             Unary::Floor => format!("(fp.roundToIntegral RTN {x})"),
             Unary::Ceil => format!("(fp.roundToIntegral RTP {x})"),
             Unary::Trunc => format!("(fp.roundToIntegral RTZ {x})"),
             Unary::Round => format!("(fp.roundToIntegral RNE {x})"),
             Unary::Sqrt => format!("(fp.sqrt RNE {x})"),
         };
-        self.float_bits(op, &[a], &result)
+        self.float_bits(op, [width; 2], &[a], &result)
     }
 
-    /// Converts a float to the integers from `least` to `most`.
-    fn clamped(&mut self, a: &str, kind: &str, least: i64, most: i64) -> String {
-        let x = self.float(a);
-        let [low, high] = [least, most].map(|end| self.float(&word((end as f32).to_bits())));
-        let [zero, least, most] = [0, least, most].map(|end| word(end as u32));
+    /// One of the two is a float.
+    pub(super) fn convert(&mut self, from: Format, to: Format, a: &str) -> String {
+        let (kinds, widths) = ((from.kind, to.kind), [from.width, to.width]);
+        let (name, operand) = match kinds {
+            (Kind::Int, _) => ("to_fp", a.into()),
+            (Kind::Uint, _) => ("to_fp_unsigned", a.into()),
+            _ if !self.exact => return self.uninterpreted(kinds, widths, &[a]),
+            (_, Kind::Float) => ("to_fp", self.float(from.width, a)),
+            _ => return self.clamped(from.width, to, a),
+        };
+        self.float_bits(kinds, widths, &[a], &format!("({} RNE {operand})", to_float(name, to.width)))
+    }
+
+    /// Converts a float to the integers `to`. A bound that the float cannot hold rounds away from zero.
+    fn clamped(&mut self, from: Width, to: Format, a: &str) -> String {
+        let (x, sign) = (self.float(from, a), i128::from(to.width.sign()));
+        let (kind, ends) =
+            if to.kind == Kind::Int { ("sbv", [-sign, sign - 1]) } else { ("ubv", [0, 2 * sign - 1]) };
+        let [low, high] = ends.map(|end| self.float(from, &constant(from, from.rounded(end as f64))));
+        let [zero, least, most] = [0, ends[0], ends[1]].map(|end| constant(to.width, end as u64));
         format!(
             "(ite (fp.isNaN {x}) {zero} (ite (fp.leq {x} {low}) {least} \
-             (ite (fp.geq {x} {high}) {most} ((_ fp.to_{kind} 32) RTZ {x}))))"
+             (ite (fp.geq {x} {high}) {most} ((_ fp.to_{kind} {}) RTZ {x}))))",
+            to.width.bits()
         )
     }
 
-    pub(super) fn binary(&mut self, op: Binary, a: &str, b: &str) -> String {
-        let shift = |name| format!("({name} {a} (bvand {b} {}))", word(31));
-        let high =
-            |extend| format!("((_ extract 63 32) (bvmul ((_ {extend} 32) {a}) ((_ {extend} 32) {b})))");
-        let by_nonzero = |name| format!("(ite (= {b} {}) {} ({name} {a} {b}))", word(0), word(u32::MAX));
+    pub(super) fn binary(&mut self, op: Binary, width: Width, a: &str, b: &str) -> String {
+        let (bits, [zero, ones]) = (width.bits(), [0, u64::MAX].map(|it| constant(width, it)));
+        let shift = |name| format!("({name} {a} (bvand {b} {}))", constant(width, (bits - 1).into()));
+        let high = |extend| {
+            format!(
+                "((_ extract {} {bits}) (bvmul ((_ {extend} {bits}) {a}) ((_ {extend} {bits}) {b})))",
+                2 * bits - 1
+            )
+        };
+        let by_nonzero = |name| format!("(ite (= {b} {zero}) {ones} ({name} {a} {b}))");
         match op {
             Binary::Add => format!("(bvadd {a} {b})"),
             Binary::Sub => format!("(bvsub {a} {b})"),
@@ -147,7 +189,7 @@ impl Operations {
             Binary::Shl => shift("bvshl"),
             Binary::UShr => shift("bvlshr"),
             Binary::SShr => shift("bvashr"),
-            _ if !self.exact => self.uninterpreted(op, &[a, b]),
+            _ if !self.exact => self.uninterpreted(op, [width; 2], &[a, b]),
             Binary::Mul => format!("(bvmul {a} {b})"),
             Binary::UMulHigh => high("zero_extend"),
             Binary::SMulHigh => high("sign_extend"),
@@ -155,27 +197,39 @@ impl Operations {
             Binary::URem => by_nonzero("bvurem"),
             Binary::FAdd | Binary::FMul | Binary::FDiv => {
                 let name = format!("{op:?}").to_lowercase();
-                let result = format!("(fp.{} RNE {} {})", &name[1..], self.float(a), self.float(b));
-                self.float_bits(op, &[a, b], &result)
+                let result =
+                    format!("(fp.{} RNE {} {})", &name[1..], self.float(width, a), self.float(width, b));
+                self.float_bits(op, [width; 2], &[a, b], &result)
             }
             Binary::FMin | Binary::FMax => {
-                let (x, y) = (self.float(a), self.float(b));
+                let (x, y) = (self.float(width, a), self.float(width, b));
                 let better = if op == Binary::FMin { "fp.lt" } else { "fp.gt" };
-                format!("(ite (or ({better} {y} {x}) (fp.isNaN {x})) {} {})", flushed(b), flushed(a))
+                // Only at 32 bits does a NaN pass through as it is.
+                let second = match width {
+                    Width::Bits32 => flushed(width, b),
+                    _ => format!("(ite (fp.isNaN {y}) {} {b})", constant(width, width.rounded(f64::NAN))),
+                };
+                format!("(ite (or ({better} {y} {x}) (fp.isNaN {x})) {second} {})", flushed(width, a))
             }
         }
     }
 
-    pub(super) fn compare(&mut self, op: Compare, a: &str, b: &str) -> String {
+    pub(super) fn compare(&mut self, op: Compare, width: Width, a: &str, b: &str) -> String {
         let name = match op {
             Compare::Eq => return format!("(= {a} {b})"),
             Compare::ULt => return format!("(bvult {a} {b})"),
             Compare::SLt => return format!("(bvslt {a} {b})"),
-            _ if !self.exact => return format!("(= {} {})", self.uninterpreted(op, &[a, b]), word(1)),
+            _ if !self.exact => {
+                return format!(
+                    "(= {} {})",
+                    self.uninterpreted(op, [width, Width::Bits32], &[a, b]),
+                    word(1)
+                );
+            }
             Compare::FEq => "fp.eq",
             Compare::FLt => "fp.lt",
             Compare::FLe => "fp.leq",
         };
-        format!("({name} {} {})", self.float(a), self.float(b))
+        format!("({name} {} {})", self.float(width, a), self.float(width, b))
     }
 }

@@ -1,16 +1,29 @@
-//! The domain of terms: one symbolic lane that stands for all 64, with a symbolic constant buffer.
+//! The domain of terms: one symbolic lane that stands for all, with symbolic inputs and contents.
 
-use hlslsmith_hlsl::typed::{Slot, Stage};
-use hlslsmith_reference::ops::{Binary, Compare, Unary};
-use hlslsmith_reference::{Domain, Lanes, State, Trip, Value};
+use hlslsmith_machine::ops::{Binary, Compare, Unary};
+use hlslsmith_machine::{
+    Domain, Environment, Interface, Operation, Request, Shape, Slot, State, Trip, Value, View, Width,
+};
 
-use super::cut::{self, Cutter};
+use super::cut::{self, Cutter, Turn};
+use super::memory::{Stored, Touch};
 use super::merge::Merger;
 use super::search::Search;
-use super::term::{LANES, Mask, Term, Terms, Word};
+use super::term::{Mask, Term, Terms, Unknown, Word};
 
-/// The words of one thread's element of the buffer.
-const ELEMENT: usize = 4;
+/// The low 32 bits of a component, and the high ones, which are nearly always zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Bits(pub(super) [Word; 2]);
+
+impl Bits {
+    pub(super) fn narrow(terms: &Terms, term: Term) -> Self {
+        Self([term, terms.zero()].map(Word::Term))
+    }
+
+    pub(super) fn low(self) -> Word {
+        self.0[0]
+    }
+}
 
 /// How far a loop is unwound each time it runs. Trips are counted at its head.
 #[derive(Clone, Copy, Debug)]
@@ -37,33 +50,55 @@ pub(super) struct Setup<'a> {
 pub(super) struct Symbolic<'a, 'd> {
     search: &'a mut Search<'d>,
     pub(super) setup: Setup<'a>,
-    /// Supplies each lane's inputs.
-    lanes: Lanes,
+    pub(super) interface: &'a Interface,
+    environment: &'a Environment,
     /// The lanes that have a thread, and have not been given up on or killed.
     pub(super) followed: Mask,
     focus: Mask,
-    /// The lane's own element of the buffer.
-    pub(super) element: Vec<Value<Self>>,
-    /// The lanes that touched any other part of the buffer.
-    pub(super) strayed: Mask,
+    /// One for each view that can be written.
+    pub(super) stored: Vec<Stored<'a, 'd>>,
+    /// Every load and store of those.
+    pub(super) touches: Vec<Touch>,
+    /// The lanes that wrote to any other view.
+    pub(super) trespassed: Mask,
+    /// The lanes that used a counter, for each use.
+    pub(super) counted: Vec<(View, Mask)>,
+    /// The lanes that sampled at a level which their neighbours help to choose.
+    pub(super) derived: Mask,
+    /// The lanes in which a loop's head is in a state that it is known never to have.
+    pub(super) impossible: Mask,
+    /// Of the innermost loop, if it is summarised.
+    pub(super) turn: Option<Turn>,
     /// One bit for each kind of operation that has run and that devices only approximate.
     pub(super) approximations: u8,
 }
 
 impl<'a, 'd> Symbolic<'a, 'd> {
-    pub(super) fn new(search: &'a mut Search<'d>, stage: Stage, setup: Setup<'a>) -> Self {
-        let (lanes, terms) = (Lanes::new(stage, &[], 0), &mut search.terms);
-        let has_thread = terms.table(std::array::from_fn(|lane| (lanes.awake() >> lane & 1) as u32));
-        let (followed, zero) = (terms.is_set(has_thread), Word::Term(terms.constant(0)));
-        let element = vec![Value::new(zero); ELEMENT];
+    pub(super) fn new(
+        search: &'a mut Search<'d>,
+        interface: &'a Interface,
+        environment: &'a Environment,
+        setup: Setup<'a>,
+    ) -> Self {
+        let (terms, invocations) = (&mut search.terms, environment.invocations(interface.stage));
+        let has_thread = terms.table(|_, lane| u32::from((lane as u64) < invocations));
+        let followed = terms.is_set(has_thread);
+        let writable = interface.views().filter(|(_, resource, _)| resource.is_writable);
+        let stored = writable.map(|(view, ..)| Stored::new(terms, view)).collect();
         Self {
             search,
             setup,
-            lanes,
+            interface,
+            environment,
             followed,
             focus: followed,
-            element,
-            strayed: Mask::NONE,
+            stored,
+            touches: Vec::new(),
+            trespassed: Mask::NONE,
+            counted: Vec::new(),
+            derived: Mask::NONE,
+            impossible: Mask::NONE,
+            turn: None,
             approximations: 0,
         }
     }
@@ -72,11 +107,11 @@ impl<'a, 'd> Symbolic<'a, 'd> {
         &mut self.search.terms
     }
 
-    fn read(&mut self, word: &Word) -> Term {
-        self.read_within(word, self.focus)
+    pub(super) fn read(&mut self, bits: &Bits) -> Term {
+        self.read_within(&bits.low(), self.focus)
     }
 
-    fn read_within(&mut self, word: &Word, lanes: Mask) -> Term {
+    pub(super) fn read_within(&mut self, word: &Word, lanes: Mask) -> Term {
         if lanes == Mask::NONE {
             return self.terms().constant(0);
         }
@@ -84,22 +119,24 @@ impl<'a, 'd> Symbolic<'a, 'd> {
         self.setup.merger.as_mut().map_or(term, |merger| merger.word(self.search, term, lanes))
     }
 
-    fn result(&mut self, term: Term) -> Word {
-        Word::Term(self.read(&Word::Term(term)))
+    fn result(&mut self, term: Term) -> Bits {
+        let term = self.read_within(&Word::Term(term), self.focus);
+        self.narrow(term)
     }
 
-    /// For each word of the lane's own element, the lanes of `mask` that `address` names it in.
-    fn own_words(&mut self, mask: Mask, address: &Word) -> [Mask; ELEMENT] {
-        let mask = self.and(mask, self.focus);
-        let words = std::array::from_fn(|word| {
-            let own =
-                self.terms().table(std::array::from_fn::<_, LANES, _>(|lane| (lane * ELEMENT + word) as u32));
-            let is_own = self.compare(Compare::Eq, address, &Word::Term(own));
-            self.and(mask, is_own)
-        });
-        let strayed = words.iter().fold(mask, |rest, &own| self.without(rest, own));
-        self.strayed = self.or(self.strayed, strayed);
-        words
+    pub(super) fn narrow(&self, term: Term) -> Bits {
+        Bits::narrow(&self.search.terms, term)
+    }
+
+    fn note_approximation(&mut self, operation: Operation) {
+        let approximated = [Unary::Sqrt, Unary::Exp2, Unary::Log2, Unary::Sin, Unary::Cos];
+        self.approximations |= match operation {
+            Operation::Unary(op, _) => {
+                approximated.iter().position(|&kind| kind == op).map_or(0, |place| 2 << place)
+            }
+            Operation::Binary(op, _) => u8::from(op == Binary::FDiv),
+            _ => 0,
+        };
     }
 
     /// Returns the lanes that still run.
@@ -124,7 +161,7 @@ impl<'a, 'd> Symbolic<'a, 'd> {
 }
 
 impl Domain for Symbolic<'_, '_> {
-    type Word = Word;
+    type Word = Bits;
     type Mask = Mask;
 
     const ALL: Mask = Mask::ALL;
@@ -156,77 +193,138 @@ impl Domain for Symbolic<'_, '_> {
         }
     }
 
-    fn constant(&mut self, bits: u32) -> Word {
-        Word::Term(self.terms().constant(bits))
+    fn constant(&mut self, bits: u32) -> Bits {
+        let term = self.terms().constant(bits);
+        self.narrow(term)
     }
 
-    fn unary(&mut self, op: Unary, a: &Word) -> Word {
-        let approximated = [Unary::Sqrt, Unary::Exp2, Unary::Log2, Unary::Sin, Unary::Cos];
-        self.approximations |= approximated.iter().position(|&kind| kind == op).map_or(0, |place| 2 << place);
+    fn unary(&mut self, op: Unary, a: &Bits) -> Bits {
+        self.note_approximation(Operation::Unary(op, Width::Bits32));
         let a = self.read(a);
         let term = self.terms().unary(op, a);
         self.result(term)
     }
 
-    fn binary(&mut self, op: Binary, a: &Word, b: &Word) -> Word {
-        self.approximations |= u8::from(op == Binary::FDiv);
+    fn binary(&mut self, op: Binary, a: &Bits, b: &Bits) -> Bits {
+        self.note_approximation(Operation::Binary(op, Width::Bits32));
         let (a, b) = (self.read(a), self.read(b));
         let term = self.terms().binary(op, a, b);
         self.result(term)
     }
 
-    fn compare(&mut self, op: Compare, a: &Word, b: &Word) -> Mask {
+    fn compare(&mut self, op: Compare, a: &Bits, b: &Bits) -> Mask {
         let (a, b) = (self.read(a), self.read(b));
+        if let Some(cutter) = &mut self.setup.cutter {
+            cutter.note_comparison(op, [a, b]);
+        }
         match &mut self.setup.merger {
             Some(merger) => merger.test(self.search, op, [a, b], self.focus),
             None => self.terms().compare(op, a, b),
         }
     }
 
-    fn select(&mut self, mask: Mask, then: &Word, otherwise: &Word) -> Word {
-        let (then, otherwise, focus) = (self.read(then), self.read(otherwise), self.focus);
-        let term = self.terms().select(mask, then, otherwise, focus);
-        self.result(term)
+    fn select(&mut self, mask: Mask, then: &Bits, otherwise: &Bits) -> Bits {
+        let focus = self.focus;
+        Bits([0, 1].map(|half| {
+            if half == 1 && then.0[1] == otherwise.0[1] {
+                return then.0[1];
+            }
+            let [then, otherwise] = [then, otherwise].map(|it| self.read_within(&it.0[half], focus));
+            let term = self.terms().select(mask, then, otherwise, focus);
+            self.result(term).low()
+        }))
     }
 
-    fn assign(&mut self, mask: Mask, target: &mut Word, value: &Word) {
+    fn operate(&mut self, operation: Operation, a: &Bits, b: &Bits) -> Bits {
+        self.note_approximation(operation);
+        let [a, b] = [a, b].map(|operand| operand.0.map(|half| self.read_within(&half, self.focus)));
+        Bits(self.terms().operate(operation, a, b).map(|half| self.result(half).low()))
+    }
+
+    fn join(&mut self, low: &Bits, high: &Bits) -> Bits {
+        Bits([low.low(), high.low()])
+    }
+
+    fn halves(&mut self, a: &Bits) -> [Bits; 2] {
+        a.0.map(|half| Bits([half, Word::Term(self.terms().zero())]))
+    }
+
+    fn assign(&mut self, mask: Mask, target: &mut Bits, value: &Bits) {
         let care = self.and(mask, self.focus);
-        if care != Mask::NONE && target != value {
-            let value = self.read_within(value, care);
-            *target = self.terms().store(mask, value, *target);
+        for (target, value) in target.0.iter_mut().zip(&value.0) {
+            if care != Mask::NONE && target != value {
+                let value = self.read_within(value, care);
+                *target = self.terms().store(mask, value, *target);
+            }
         }
     }
 
-    fn known(&mut self, word: &Word, mask: Mask) -> Option<u32> {
+    fn known(&mut self, word: &Bits, mask: Mask) -> Option<u32> {
         let lanes = self.and(mask, self.focus);
-        let term = self.terms().read(*word, lanes);
+        let term = self.terms().read(word.low(), lanes);
         self.terms().as_constant(term)
     }
 
-    fn uniform(&mut self, word: u32) -> Word {
-        Word::Term(self.terms().unknown(super::term::Unknown::Uniform(word)))
+    fn environment(&self) -> &Environment {
+        self.environment
     }
 
-    fn input(&mut self, slot: Slot, component: usize) -> Word {
-        let input = self.lanes.input(slot, component);
-        Word::Term(self.terms().table(std::array::from_fn(|lane| input.lane(lane))))
+    fn uniform(&mut self, view: View, word: u32) -> Bits {
+        let term = self.terms().unknown(Unknown::Uniform(view, word));
+        self.narrow(term)
     }
 
-    fn load(&mut self, mask: Mask, address: &Word) -> Value<Self> {
-        let mut value = Value::unset(self);
-        for (word, lanes) in self.own_words(mask, address).into_iter().enumerate() {
-            let stored = self.element[word].clone();
-            value.assign(self, lanes, &stored);
+    fn input(&mut self, slot: Slot, component: usize) -> Bits {
+        let (environment, stage) = (self.environment, self.interface.stage);
+        let terms = self.terms();
+        let term = match slot {
+            Slot::FrontFace => {
+                let free = terms.unknown(Unknown::Varying(slot, 0));
+                let (faces, [front, back]) = (terms.is_set(free), [u32::MAX, 0].map(|it| terms.constant(it)));
+                terms.select(faces, front, back, Mask::ALL)
+            }
+            _ if slot.is_filled() || matches!(slot, Slot::InstanceId | Slot::PrimitiveId) => {
+                terms.unknown(Unknown::Varying(slot, component))
+            }
+            _ => terms.table(|_, lane| environment.input(stage, slot, component, lane as u32)),
+        };
+        self.narrow(term)
+    }
+
+    fn load(&mut self, mask: Mask, view: View, address: &Bits) -> Value<Self> {
+        let lanes = self.followed(mask);
+        if self.interface.resource(view).0.shape != Shape::Constants {
+            return self.load_word(lanes, view, &address.low());
+        }
+        let mut value = Value::new(self.constant(0));
+        for (word, lanes) in self.split(address, lanes, self.environment.contents(view).words.len() as u32) {
+            let uniform = self.uniform(view, word);
+            self.assign(lanes, &mut value.bits, &uniform);
         }
         value
     }
 
-    fn store(&mut self, mask: Mask, address: &Word, value: &Value<Self>) {
-        for (word, lanes) in self.own_words(mask, address).into_iter().enumerate() {
-            let mut stored = self.element[word].clone();
-            stored.assign(self, lanes, value);
-            self.element[word] = stored;
-        }
+    fn store(&mut self, mask: Mask, view: View, address: &Bits, value: &Value<Self>) {
+        let lanes = self.followed(mask);
+        self.store_word(lanes, view, &address.low(), value);
+    }
+
+    fn count(&mut self, mask: Mask, view: View, goes_up: bool) -> Value<Self> {
+        let lanes = self.followed(mask);
+        self.take_ticket(lanes, view, goes_up)
+    }
+
+    fn sample(&mut self, request: &Request<'_, Self>) -> [Value<Self>; 4] {
+        self.texel(request)
+    }
+
+    fn stays_small(&mut self, op: Binary, a: &Bits, b: &Bits) -> bool {
+        let (a, b, focus) = (self.read(a), self.read(b), self.focus);
+        self.terms().stays_small(op, a, b, focus)
+    }
+
+    fn waypoint(&mut self, point: usize, state: &mut State<Self>, lanes: Mask) -> Mask {
+        cut::pass(self, point, state, lanes)
     }
 
     fn iterate(
@@ -240,6 +338,7 @@ impl Domain for Symbolic<'_, '_> {
         if entering == Mask::NONE {
             return Mask::NONE;
         }
+        let outer = self.turn.take();
         let running = if self.setup.cutter.as_ref().is_some_and(|cutter| cutter.cuts(site)) {
             cut::summarise(self, site, state, entering, trip)
         } else {
@@ -249,6 +348,7 @@ impl Domain for Symbolic<'_, '_> {
             }
             running
         };
+        self.turn = outer;
         self.followed = self.without(self.followed, running);
         running
     }

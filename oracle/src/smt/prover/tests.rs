@@ -3,15 +3,17 @@
 use std::array::from_fn;
 use std::time::Duration;
 
-use hlslsmith_reference::ops::{Binary, Compare, Unary};
+use hlslsmith_machine::ops::{Binary, Compare, Unary};
+use hlslsmith_machine::{Kind, Operation, View, Width};
 
 use super::query::{self, Detail, Scope};
 use super::search::{Need, Search, Strength};
 use super::smtlib::{WORD, word};
 use super::solver::{Reply, Solver};
-use super::term::{Budget, LANE_BITS, Mask, SampleSet, Term, Terms, Unknown, Word, edgy_word};
+use super::term::{Budget, Mask, SampleSet, Term, Terms, Unknown, Word, edgy_word};
 
 const SAMPLES: usize = SampleSet::BITS as usize;
+const LANE_BITS: u32 = 6;
 const FOR_EVER: Duration = Duration::from_secs(1 << 20);
 
 const UNARY: [Unary; 15] = {
@@ -52,8 +54,8 @@ struct Builder<'t> {
 
 impl<'t> Builder<'t> {
     fn new(terms: &'t mut Terms, seed: u64) -> Self {
-        let mut leaves = [0, 1, 2].map(|word| terms.unknown(Unknown::Uniform(word))).to_vec();
-        leaves.push(terms.table(from_fn(|lane| lane as u32)));
+        let mut leaves = [0, 1, 2].map(|word| terms.unknown(Unknown::Uniform(View(0), word))).to_vec();
+        leaves.push(terms.table(|_, lane| lane as u32));
         let words = leaves.into_iter().map(|leaf| (leaf, *terms.values(leaf))).collect();
         Self {
             terms,
@@ -96,6 +98,7 @@ impl<'t> Builder<'t> {
                 let op = COMPARE[self.random.usize(..COMPARE.len())];
                 self.masks.push((self.terms.compare(op, a, b), set(&|k| op.apply(x[k], y[k]))));
             }
+            11 if self.random.bool() => self.masks.push((self.terms.coincide(a, b), set(&|k| x[k] == y[k]))),
             11 => self.masks.push((self.terms.differ(a, b), set(&|k| x[k] != y[k]))),
             15 => {
                 let (negated, y) = (self.terms.unary(Unary::Neg, a), x.map(u32::wrapping_neg));
@@ -119,7 +122,7 @@ impl<'t> Builder<'t> {
 #[test]
 fn rewrites_ranges_and_narrowing_keep_every_value() {
     for seed in 0..600 {
-        let mut terms = Terms::new(Budget::until(FOR_EVER));
+        let mut terms = Terms::new(Budget::until(FOR_EVER), LANE_BITS);
         let mut builder = Builder::new(&mut terms, seed);
         (0..50).for_each(|_| builder.grow());
         for (mask, expected) in builder.masks.clone() {
@@ -129,6 +132,12 @@ fn rewrites_ranges_and_narrowing_keep_every_value() {
             let ((care, cared), range) = (builder.mask(), builder.terms.range(term));
             assert_eq!(*builder.terms.values(term), expected, "seed {seed}");
             assert!(expected.iter().all(|bits| (range.least..=range.most).contains(bits)), "seed {seed}");
+            let spans = builder.terms.spans(term, care);
+            for sample in (0..SAMPLES).filter(|sample| cared >> sample & 1 != 0) {
+                let (span, bits) = (spans[sample % spans.len()].unwrap(), expected[sample]);
+                let is_within = (span.least..=span.most).contains(&bits);
+                assert!(is_within && (bits - span.least) % span.step.max(1) == 0, "seed {seed}");
+            }
             let narrowed = builder.terms.narrow(term, care, 4);
             assert_eq!(cared & !builder.terms.samples_agreeing(term, narrowed), 0, "seed {seed}");
         }
@@ -139,9 +148,9 @@ fn rewrites_ranges_and_narrowing_keep_every_value() {
 fn a_float_compares_with_a_constant_as_its_bits_say() {
     let edges = [0.0, 1e-45, 1.0, f32::MAX, f32::INFINITY, f32::NAN].map(f32::to_bits);
     let edges: Vec<u32> = edges.into_iter().flat_map(|bits| [bits, bits + 1, bits | 1 << 31]).collect();
-    let mut terms = Terms::new(Budget::until(FOR_EVER));
-    let x = terms.unknown(Unknown::Uniform(0));
-    edges.iter().for_each(|&bits| terms.add_sample(&vec![(Unknown::Uniform(0), bits)]));
+    let mut terms = Terms::new(Budget::until(FOR_EVER), LANE_BITS);
+    let x = terms.unknown(Unknown::Uniform(View(0), 0));
+    edges.iter().for_each(|&bits| _ = terms.add_sample(&[(x, bits)]));
     for (op, &bits) in COMPARE.into_iter().flat_map(|op| edges.iter().map(move |bits| (op, bits))) {
         let constant = terms.constant(bits);
         for (a, b) in [(x, constant), (constant, x)] {
@@ -157,7 +166,7 @@ fn a_float_compares_with_a_constant_as_its_bits_say() {
 fn enumeration_refutes_only_what_never_holds() {
     let mut refuted = 0;
     for seed in 0..300 {
-        let mut terms = Terms::new(Budget::until(FOR_EVER));
+        let mut terms = Terms::new(Budget::until(FOR_EVER), LANE_BITS);
         let mut builder = Builder::new(&mut terms, seed);
         (0..50).for_each(|_| builder.grow());
         for (mask, samples) in builder.masks.iter().filter(|(mask, _)| *mask != Mask::NONE) {
@@ -172,9 +181,9 @@ fn enumeration_refutes_only_what_never_holds() {
 #[test]
 fn a_difference_that_no_sample_shows_does_not_cancel() {
     let mut solver = Solver::new(None);
-    let mut search = Search::new(Strength::NoSolver, FOR_EVER, &mut solver);
+    let mut search = Search::new(Strength::NoSolver, FOR_EVER, LANE_BITS, &mut solver);
     let terms = &mut search.terms;
-    let [x, y] = [0, 1].map(|word| terms.unknown(Unknown::Uniform(word)));
+    let [x, y] = [0, 1].map(|word| terms.unknown(Unknown::Uniform(View(0), word)));
     let rare = terms.constant(0x1234_5678);
     let is_rare = terms.compare(Compare::Eq, x, rare);
     let mostly_y = terms.select(is_rare, x, y, Mask::ALL);
@@ -200,8 +209,8 @@ fn the_solver_gives_each_operation_the_interpreters_meaning() {
     let floats = [[2.5, -0.75], [-0.0, 0.0], [3e9, 1e-40f32], [-1e-40, 2e-40], [1.5e-38, 0.5]]
         .map(|pair| pair.map(f32::to_bits));
     for operands @ [x, y] in [[0xdead_beef, 37], [1 << 31, 0]].into_iter().chain(floats) {
-        let mut terms = Terms::new(Budget::until(FOR_EVER));
-        let [a, b] = [0, 1].map(|word| terms.unknown(Unknown::Uniform(word)));
+        let mut terms = Terms::new(Budget::until(FOR_EVER), LANE_BITS);
+        let [a, b] = [0, 1].map(|word| terms.unknown(Unknown::Uniform(View(0), word)));
 
         let mut results: Vec<_> = UNARY
             .iter()
@@ -226,14 +235,112 @@ fn the_solver_gives_each_operation_the_interpreters_meaning() {
     }
 }
 
+/// Every operation that has a meaning for the solver, at each width but 32, and every conversion.
+fn operations() -> Vec<Operation> {
+    let at = |width| {
+        let binary = INTEGER.into_iter().chain(FLOAT).map(move |op| Operation::Binary(op, width));
+        UNARY
+            .map(|op| Operation::Unary(op, width))
+            .into_iter()
+            .chain(binary)
+            .chain(COMPARE.map(|op| Operation::Compare(op, width)))
+    };
+    let formats =
+        Width::ALL.map(|width| [Kind::Uint, Kind::Int, Kind::Float].map(|kind| width.of(kind))).concat();
+    let conversions =
+        formats.iter().flat_map(|&from| formats.iter().map(move |&to| Operation::Convert { from, to }));
+    at(Width::Bits16).chain(at(Width::Bits64)).chain(conversions).collect()
+}
+
+#[test]
+fn rewrites_at_other_widths_keep_every_value() {
+    let all = operations();
+    for seed in 0..150 {
+        let (mut terms, mut random) =
+            (Terms::new(Budget::until(FOR_EVER), LANE_BITS), fastrand::Rng::with_seed(seed));
+        let mut values = [0, 1, 2, 3].map(|word| terms.unknown(Unknown::Uniform(View(0), word))).to_vec();
+        values.push(terms.table(|_, lane| lane as u32));
+        let mut values: Vec<_> = values.windows(2).map(|pair| [pair[0], pair[1]]).collect();
+        let width = [Width::Bits16, Width::Bits64][seed as usize % 2];
+        for _ in 0..40 {
+            let [a, b] = [0; 2].map(|_| match random.u8(..4) {
+                0 => [0; 2].map(|_| terms.constant(edgy_word(&mut random))),
+                _ => values[values.len() - 1 - random.usize(..4)],
+            });
+            let linear = [Binary::Add, Binary::Sub, Binary::Mul, Binary::Shl, Binary::UShr, Binary::SShr];
+            let operation = match random.u8(..3) {
+                0 => all[random.usize(..all.len())],
+                _ => Operation::Binary(linear[random.usize(..linear.len())], width),
+            };
+            let result = terms.operate(operation, a, b);
+            for sample in 0..SAMPLES {
+                let wide = |[low, high]: [Term; 2]| {
+                    u64::from(terms.values(high)[sample]) << 32 | u64::from(terms.values(low)[sample])
+                };
+                let expected = operation.apply(wide(a), wide(b));
+                assert_eq!(wide(result), expected, "seed {seed}: {operation:?}");
+                assert!(
+                    (terms.range(result[0]).least..=terms.range(result[0]).most).contains(&(expected as u32))
+                );
+            }
+            values.push(result);
+        }
+    }
+}
+
+#[test]
+fn sums_of_other_widths_have_a_normal_form() {
+    for width in [Width::Bits16, Width::Bits64] {
+        let mut terms = Terms::new(Budget::until(FOR_EVER), LANE_BITS);
+        let [x, y] =
+            [[0, 1], [2, 3]].map(|words| words.map(|word| terms.unknown(Unknown::Uniform(View(0), word))));
+        let [two, three] = [2, 3].map(|low| [terms.constant(low), terms.zero()]);
+        let mut binary = |op, a, b| terms.operate(Operation::Binary(op, width), a, b);
+        let (sum, shifted, tripled) =
+            (binary(Binary::Add, x, y), binary(Binary::Shl, x, two), binary(Binary::Mul, three, y));
+        let rest = binary(Binary::Sub, tripled, x);
+        assert_eq!(binary(Binary::Mul, sum, three), binary(Binary::Add, rest, shifted));
+    }
+}
+
+#[test]
+fn the_solver_gives_other_widths_the_interpreters_meaning() {
+    for operands @ [low, high] in [[0xc100_4533, 0xc1e2_0001], [0x7f80_fc00, 0x0000_0003]] {
+        let mut terms = Terms::new(Budget::until(FOR_EVER), LANE_BITS);
+        let [a, b] = [0, 1].map(|word| terms.unknown(Unknown::Uniform(View(0), word)));
+        let [x, y] = [[low, high], [high, low]].map(|[low, high]| u64::from(high) << 32 | u64::from(low));
+        let (mut right, mut claims) = (Mask::ALL, Vec::new());
+        for operation in operations() {
+            let (expected, width) = (operation.apply(x, y), operation.widths().1);
+            let has_no_root =
+                operation == Operation::Unary(Unary::Sqrt, Width::Bits64) && f64::from_bits(x) < 0.0;
+            if expected == width.rounded(f64::NAN) || has_no_root {
+                continue;
+            }
+            for (half, shift) in terms.operate(operation, [a, b], [b, a]).into_iter().zip([0, 32]) {
+                let expected = terms.constant((expected >> shift) as u32);
+                let equal = terms.compare(Compare::Eq, half, expected);
+                right = terms.masks.and(right, equal);
+                claims.push((operation, equal));
+            }
+        }
+        let open = || {
+            let open = claims.iter().filter(|(_, equal)| can_hold(&terms, operands, !*equal));
+            open.map(|(operation, _)| operation).collect::<Vec<_>>()
+        };
+        assert!(can_hold(&terms, operands, right), "{operands:x?}: {:?}", open());
+        assert!(!can_hold(&terms, operands, !right), "{operands:x?}: {:?}", open());
+    }
+}
+
 #[test]
 fn comparing_with_a_float_constant_flushes_denormals() {
     let magnitudes = [0, 1, 0x7f_ffff, 0x80_0000, 0x80_0001, 0x7f80_0000, 0x7fc0_0000];
     let words = magnitudes.map(|bits| [bits, bits | 1 << 31]).concat();
     for (&x, &y) in words.iter().flat_map(|x| words.iter().map(move |y| (x, y))) {
-        let mut terms = Terms::new(Budget::until(FOR_EVER));
+        let mut terms = Terms::new(Budget::until(FOR_EVER), LANE_BITS);
         let (a, [value, constant]) =
-            (terms.unknown(Unknown::Uniform(0)), [x, y].map(|bits| terms.constant(bits)));
+            (terms.unknown(Unknown::Uniform(View(0), 0)), [x, y].map(|bits| terms.constant(bits)));
         let is_x = terms.compare(Compare::Eq, a, value);
         for op in [Compare::FEq, Compare::FLt, Compare::FLe] {
             let (first, second) = (terms.compare(op, a, constant), terms.compare(op, constant, a));
@@ -245,9 +352,9 @@ fn comparing_with_a_float_constant_flushes_denormals() {
 
 #[test]
 fn the_solver_reads_a_table_by_lane() {
-    let mut terms = Terms::new(Budget::until(FOR_EVER));
+    let mut terms = Terms::new(Budget::until(FOR_EVER), LANE_BITS);
     let (squares, wanted) =
-        (terms.table(from_fn(|lane| (lane * lane) as u32)), terms.unknown(Unknown::Uniform(0)));
+        (terms.table(|_, lane| (lane * lane) as u32), terms.unknown(Unknown::Uniform(View(0), 0)));
     let found = terms.compare(Compare::Eq, squares, wanted);
     let lane = (0..LANE_BITS).fold(Mask::ALL, |lane, bit| {
         let is_set = terms.is_set(Term(bit));

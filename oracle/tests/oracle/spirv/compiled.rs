@@ -1,8 +1,8 @@
 //! What glslang and spirv-opt make of a shader must compute what its source does.
 
-use hlslsmith_gen::{Options, Stage};
+use hlslsmith_gen::Options;
 use hlslsmith_hlsl::typed::Program;
-use hlslsmith_hlsl::{Case, Dialect, Sources, check};
+use hlslsmith_hlsl::{Case, Dialect, Sources, StageKind, check};
 use hlslsmith_reference::{self as reference, Settings};
 
 use super::{run, try_tool, validate};
@@ -30,10 +30,10 @@ fn program(source: &str) -> Program {
 
 fn assert_computes(module: &[u8], source: &str, how: &str) {
     let program = program(source);
-    for inputs in reference::default_inputs(&program) {
+    for inputs in program.default_inputs(&Default::default()).into_iter().map(|set| set.constants) {
         let expected = reference::run(&program, &inputs, Settings::default());
-        assert_eq!(expected.judged(), u64::MAX);
-        assert_eq!(run(module, &inputs).lanes, expected.lanes, "{how}, on {inputs:?}:\n{source}");
+        assert_eq!(expected.fates[0].judged(), u64::MAX);
+        assert_eq!(run(module, &inputs).lanes(), expected.lanes(), "{how}, on {inputs:?}:\n{source}");
     }
 }
 
@@ -73,13 +73,19 @@ fn either_byte_order_is_read() {
 #[test]
 fn every_valid_module_from_a_generated_shader_is_read() {
     let mut read = 0;
-    for (index, &stage) in (0..24).zip(Stage::ALL.iter().cycle()) {
+    for (index, &stage) in (0..24).zip(StageKind::ALL.iter().cycle()) {
         let options = Options { stage: Some(stage), dialect: Dialect::Glslang, ..Options::default() };
         let case = hlslsmith_gen::from_seed(1, index, &options);
-        let stage = if stage == Stage::Pixel { "frag" } else { "comp" };
-        let compiled = try_glslang(stage, &case.to_string(), if index < 12 { "-Od" } else { "" });
+        let stage = match stage {
+            StageKind::Pixel => "frag",
+            StageKind::Vertex => "vert",
+            StageKind::Compute => "comp",
+        };
+        // Waves need Vulkan 1.1.
+        let flags = format!("--target-env vulkan1.1 {}", if index < 12 { "-Od" } else { "" });
+        let compiled = try_glslang(stage, &case.to_string(), flags.trim_end());
         if let Some(module) = compiled.ok().filter(|module| validate(module).is_ok()) {
-            run(&module, &case.inputs[0]);
+            run(&module, &case.inputs[0].constants);
             read += 1;
         }
     }
@@ -100,8 +106,16 @@ fn float_intrinsics_are_close_to_the_reference() {
                 return {call};
             }}"
         );
-        let expected = reference::run(&program(&source), &[], Settings::default()).words;
-        let actual = run(&glslang("frag", &source, "-Od"), &[]).words;
+        let expected = reference::run(&program(&source), &[], Settings::default()).surfaces[0]
+            .rows
+            .iter()
+            .map(|row| row.words)
+            .collect::<Vec<_>>();
+        let actual = run(&glslang("frag", &source, "-Od"), &[]).surfaces[0]
+            .rows
+            .iter()
+            .map(|row| row.words)
+            .collect::<Vec<_>>();
         for (&expected, &actual) in expected.as_flattened().iter().zip(actual.as_flattened()) {
             let (expected, actual) = (f32::from_bits(expected), f32::from_bits(actual));
             assert!(

@@ -1,6 +1,6 @@
 //! Values, variables, pointers and layouts, and the edge cases that SPIR-V defines its own way.
 
-use hlslsmith_reference::Lane;
+use hlslsmith_machine::Lane;
 
 use super::{UNSET, assert_lanes, run, shader, word};
 
@@ -121,7 +121,7 @@ fn only_unordered_comparisons_hold_of_a_nan() {
 #[test]
 fn a_signed_remainder_of_negatives_is_not_for_vulkan() {
     let module = shader("%a = OpISub %uint %lane %c3\n%it = OpSRem %uint %a %c5\nOpStore %out %it\nOpReturn");
-    assert_eq!(run(&module, &[]).not_vulkan, 0b111);
+    assert_eq!(run(&module, &[]).fates[0].not_vulkan, 0b111);
 }
 
 #[test]

@@ -5,7 +5,8 @@
 
 use fastrand::Rng;
 use hlslsmith_ir as ir;
-use hlslsmith_oracle::{ReadError, interp, read_spirv};
+use hlslsmith_lift::{ReadError, read_spirv};
+use hlslsmith_oracle::interp;
 use rspirv::binary::Assemble;
 use rspirv::dr::{Builder, Operand};
 use rspirv::spirv::{self, Decoration, StorageClass};
@@ -233,7 +234,7 @@ fn read_and_compare(graph: &Graph, bytes: &[u8]) -> Result<usize, ReadError> {
     let expected = Vec::from_iter((0..8).filter_map(|lane| Some((lane as usize, graph.walk(lane)?))));
     let run = interp::run_lanes(&module, &[], 10_000, expected.iter().map(|(lane, _)| 1 << lane).sum());
     for &(lane, hash) in &expected {
-        assert_eq!(run.lanes[lane], word(hash), "lane {lane} of\n{}\n{module}", disassemble(bytes));
+        assert_eq!(run.lanes()[lane], word(hash), "lane {lane} of\n{}\n{module}", disassemble(bytes));
     }
     Ok(expected.len())
 }

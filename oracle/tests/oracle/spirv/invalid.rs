@@ -1,6 +1,6 @@
 //! What is refused, and in which words. spirv-val must agree on which is invalid.
 
-use hlslsmith_oracle::{ReadError, read_spirv};
+use hlslsmith_lift::{ReadError, read_spirv};
 
 use super::{shader, validate};
 
@@ -67,6 +67,12 @@ fn broken_rules_are_named() {
         ),
         ("needs an unsigned result", "! %int = OpTypeInt 32 1; %s = OpBitcast %int %lane; %x = OpUMod %int %s %s; OpReturn"),
         ("no part with the index 4", "%x = OpCompositeExtract %uint %pixel 4; OpReturn"),
+        ("not vectors of floats", "! %matrix = OpTypeMatrix %uint4 2; OpReturn"),
+        (
+            "do not fit",
+            "! %matrix = OpTypeMatrix %float4 2; %m = OpCompositeConstruct %matrix %centre %centre;
+            %x = OpMatrixTimesVector %float4 %m %centre; OpReturn",
+        ),
         ("an input is stored to", "OpStore %position %centre; OpReturn"),
     ];
     for (rule, code) in cases {
@@ -89,8 +95,7 @@ fn what_is_valid_but_beyond_us_is_unsupported() {
     };
     assert_eq!(read(&nest(200)), (Ok(()), Ok(())));
     let cases = [
-        ("OpDPdx", "%x = OpDPdx %float4 %centre; OpReturn".to_string()),
-        ("OpTypeMatrix", "! %matrix = OpTypeMatrix %float4 4; OpReturn".into()),
+        ("OpQuantizeToF16", "%x = OpQuantizeToF16 %float4 %centre; OpReturn".to_string()),
         (
             "parts",
             "! %many = OpConstant %uint 4000000000; ! %huge = OpTypeArray %uint %many; OpReturn".into(),

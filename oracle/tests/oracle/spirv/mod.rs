@@ -11,8 +11,9 @@ mod undefined;
 use std::process::{Command, Output};
 
 use hlslsmith_ir as ir;
-use hlslsmith_oracle::{interp, read_spirv};
-use hlslsmith_reference::{Lane, Run};
+use hlslsmith_lift::read_spirv;
+use hlslsmith_machine::{Lane, Observation};
+use hlslsmith_oracle::interp;
 
 /// Runs `command`, in which `{in}` and `{out}` stand for files, and returns what it wrote if it succeeded.
 fn try_tool(command: &str, input: &[u8]) -> Result<Vec<u8>, String> {
@@ -107,7 +108,7 @@ fn shader(code: &str) -> Vec<u8> {
     ))
 }
 
-fn run(module: &[u8], inputs: &[u32]) -> Run {
+fn run(module: &[u8], inputs: &[u32]) -> Observation {
     let module = read_spirv(module).unwrap_or_else(|error| panic!("{error}\n{}", disassemble(module)));
     ir::verify(&module).unwrap();
     interp::run(&module, inputs, 10_000)
@@ -125,6 +126,6 @@ const UNSET: Lane = Lane::Value([None; 4]);
 fn assert_lanes(code: &str, expected: impl Fn(u32) -> Lane) {
     let module = shader(code);
     validate(&module).unwrap();
-    let lanes = run(&module, &Vec::from_iter(100..200)).lanes;
-    assert_eq!(lanes, std::array::from_fn(|lane| expected(lane as u32)), "{code}");
+    let lanes = run(&module, &Vec::from_iter(100..200)).lanes();
+    assert_eq!(lanes, std::array::from_fn::<_, 64, _>(|lane| expected(lane as u32)), "{code}");
 }

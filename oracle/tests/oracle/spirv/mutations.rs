@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use hlslsmith_ir as ir;
-use hlslsmith_oracle::{ReadError, interp, read_spirv};
+use hlslsmith_lift::{ReadError, read_spirv};
+use hlslsmith_oracle::interp;
 
 use super::compiled::{SHADERS, glslang};
 use super::{disassemble, validate};
@@ -57,7 +58,7 @@ fn what_is_read_passes_the_verifier_and_runs() {
         ir::verify(&module).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         interp::run(&module, &[1, 2, 3, 4, 5], 50)
     });
-    assert!(runs.filter(|run| run.judged() != 0).count() > 1000);
+    assert!(runs.filter(|run| run.fates[0].judged() != 0).count() > 1000);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Each shape that structured control flow can take.
 
-use hlslsmith_reference::Lane;
+use hlslsmith_machine::Lane;
 
 use super::{UNSET, assert_lanes, word};
 

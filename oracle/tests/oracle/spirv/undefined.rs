@@ -1,6 +1,6 @@
 //! Undefined behaviour, poison, and what SPIR-V leaves to the device.
 
-use hlslsmith_reference::Lane;
+use hlslsmith_machine::Lane;
 
 use super::{UNSET, assert_lanes, run, shader, word};
 
@@ -59,7 +59,8 @@ fn the_device_chooses_how_to_round_a_half_and_how_far_to_relax() {
             &shader(&format!("{halves}\n{code}\n%bits = OpBitcast %uint %it\nOpStore %out %bits\nOpReturn")),
             &[],
         )
-        .loose
+        .fates[0]
+            .loose
     };
     assert_eq!(loose("%it = OpExtInst %float %glsl Round %x"), 0xaaaa_aaaa_aaaa_aaaa);
     assert_eq!(loose("%it = OpExtInst %float %glsl RoundEven %x"), 0);

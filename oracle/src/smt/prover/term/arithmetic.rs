@@ -2,9 +2,7 @@
 //!
 //! The linear ones become sums. The others get a fixed operand order and lose their identities.
 
-use std::array::from_fn;
-
-use hlslsmith_reference::ops::{Binary, Compare, SIGN, Unary};
+use hlslsmith_machine::ops::{Binary, Compare, SIGN, Unary};
 
 use super::{Mask, Node, Term, Terms, Word};
 
@@ -26,6 +24,10 @@ impl Terms {
         }
         let rank = |term| (self.as_constant(term).is_some(), term);
         let (a, b) = if commutes(op) && rank(a) > rank(b) { (b, a) } else { (a, b) };
+        // LLVM turns a sum with no carries into this.
+        if op == Binary::Or && (self.is_above(a, b) || self.is_above(b, a)) {
+            return self.sum(&[(a, 1), (b, 1)]);
+        }
         if let Some(constant) = self.as_constant(b) {
             return self.with_constant(op, a, constant);
         }
@@ -57,6 +59,10 @@ impl Terms {
                 let narrowed = [a, b].map(|operand| self.narrow(operand, care, depth));
                 if narrowed == [a, b] { term } else { self.binary(op, narrowed[0], narrowed[1]) }
             }
+            Node::Apply(function, arguments) => {
+                let narrowed: Vec<_> = arguments.iter().map(|&it| self.narrow(it, care, depth)).collect();
+                self.apply(function, &narrowed)
+            }
             Node::Sum(parts, constant) => {
                 let mut narrowed: Vec<_> =
                     parts.iter().map(|&(it, factor)| (self.narrow(it, care, depth), factor)).collect();
@@ -66,7 +72,11 @@ impl Terms {
                 narrowed.push((self.constant(constant), 1));
                 self.sum(&narrowed)
             }
-            Node::Constant(_) | Node::Table(_) | Node::Unknown(_) | Node::Atom(..) => term,
+            Node::Half { operation, operands, is_high } => {
+                let [a, b] = operands.map(|halves| halves.map(|half| self.narrow(half, care, depth)));
+                if [a, b] == *operands { term } else { self.operate(operation, a, b)[usize::from(is_high)] }
+            }
+            Node::Constant(_) | Node::Table(_) | Node::Unknown(_) | Node::Atom(..) | Node::Carry(..) => term,
         }
     }
 
@@ -76,7 +86,7 @@ impl Terms {
             return Some(self.constant(apply(a, b)));
         }
         let cases = self.known_pairs(a, b)?.into_iter().map(|(mask, a, b)| {
-            (mask, self.table(from_fn(|lane| apply(self.known(a, lane), self.known(b, lane)))))
+            (mask, self.table(|terms, lane| apply(terms.known(a, lane), terms.known(b, lane))))
         });
         let cases = cases.collect();
         Some(self.choice(cases, Mask::ALL))
@@ -99,7 +109,7 @@ impl Terms {
         Some(self.choice(cases, Mask::ALL))
     }
 
-    fn with_constant(&mut self, op: Binary, a: Term, constant: u32) -> Term {
+    pub(super) fn with_constant(&mut self, op: Binary, a: Term, constant: u32) -> Term {
         let is_shift = matches!(op, Binary::Shl | Binary::UShr | Binary::SShr);
         let constant = if is_shift { constant & 31 } else { constant };
         let (b, range) = (self.constant(constant), self.range(a));
@@ -126,7 +136,8 @@ impl Terms {
                 self.select(negative, b, zero, Mask::ALL)
             }
             Binary::Or | Binary::Xor | Binary::UShr | Binary::SShr if constant == 0 => a,
-            Binary::UShr | Binary::SShr => self.shift(op, a, b),
+            Binary::UShr => self.exact_quotient(a, constant).unwrap_or_else(|| self.shift(op, a, b)),
+            Binary::SShr => self.shift(op, a, b),
             Binary::FDiv if has_exact_reciprocal(constant) => {
                 self.with_constant(Binary::FMul, a, f32::from_bits(constant).recip().to_bits())
             }
@@ -155,7 +166,7 @@ impl Terms {
     }
 
     /// The operands of `term`, if it is `op` with a constant.
-    fn constant_operand(&self, op: Binary, term: Term) -> Option<(Term, u32)> {
+    pub(super) fn constant_operand(&self, op: Binary, term: Term) -> Option<(Term, u32)> {
         match *self.node(term) {
             Node::Binary(found, a, b) if found == op => Some((a, self.as_constant(b)?)),
             _ => None,

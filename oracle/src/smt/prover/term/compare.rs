@@ -5,15 +5,14 @@
 //! unsigned thresholds, each of which implies the next higher one: `x <= 3` is then `x < 4`, and the cases of
 //! a switch exclude each other.
 
-use std::array::from_fn;
+use hlslsmith_machine::ops::{Compare, SIGN};
 
-use hlslsmith_reference::ops::{Compare, SIGN};
-
-use super::{LANE_BITS, Mask, Node, Term, Terms};
+use super::{Mask, Node, Term, Terms};
 
 const INFINITY: i64 = f32::INFINITY.to_bits() as i64;
 const LARGEST_DENORMAL: i64 = f32::MIN_POSITIVE.to_bits() as i64 - 1;
 const MOST_CLAMPED_CASES: usize = 5;
+const MOST_ADDRESS_CASES: usize = 16;
 
 impl Terms {
     pub(crate) fn compare(&mut self, op: Compare, a: Term, b: Term) -> Mask {
@@ -64,9 +63,27 @@ impl Terms {
         !self.compare(Compare::Eq, term, zero)
     }
 
+    /// Where two addresses are equal. Said as a distance, it excludes that one equals a neighbour of the other.
+    pub(crate) fn coincide(&mut self, a: Term, b: Term) -> Mask {
+        let (left, right) = (self.cases(a), self.cases(b));
+        if left.len() * right.len() > 1 && left.len() * right.len() <= MOST_ADDRESS_CASES {
+            let pairs = left.iter().flat_map(|&a| right.iter().map(move |&b| (a, b)));
+            return pairs.fold(Mask::NONE, |holds, ((left, a), (right, b))| {
+                let (both, equal) = (self.masks.and(left, right), self.coincide(a, b));
+                self.masks.select(both, equal, holds)
+            });
+        }
+        let [(a, x), (b, y)] = [a, b].map(|address| self.without_offset(address));
+        let [(a, x), (b, y)] = if a < b { [(b, y), (a, x)] } else { [(a, x), (b, y)] };
+        let distance = self.sum(&[(a, 1), (b, u32::MAX)]);
+        let ((distance, z), wanted) = (self.without_offset(distance), y.wrapping_sub(x));
+        let wanted = self.constant(wanted.wrapping_sub(z));
+        self.compare(Compare::Eq, distance, wanted)
+    }
+
     /// Compares known terms in the lanes whose number ends in the low `bits` of `lane`.
     fn compare_known(&mut self, op: Compare, a: Term, b: Term, bits: u32, lane: usize) -> Mask {
-        if bits == LANE_BITS || self.as_constant(a).and(self.as_constant(b)).is_some() {
+        if bits == self.lane_bits || self.as_constant(a).and(self.as_constant(b)).is_some() {
             return op.apply(self.known(a, lane), self.known(b, lane)).into();
         }
         let [then, otherwise] =
@@ -130,9 +147,9 @@ impl Terms {
             });
         }
         if let Node::Table(_) = self.node(term) {
-            let inside = self.table(from_fn(|lane| {
-                (self.known(term, lane).wrapping_sub(first) <= last.wrapping_sub(first)).into()
-            }));
+            let inside = self.table(|terms, lane| {
+                (terms.known(term, lane).wrapping_sub(first) <= last.wrapping_sub(first)).into()
+            });
             return self.is_set(inside);
         }
         if let Node::Sum(parts, offset @ 1..) = self.node(term).clone() {

@@ -7,7 +7,7 @@ use std::array::from_fn;
 use rustc_hash::FxHashMap;
 
 use super::samples::{SAMPLES, Values, compute, set_of};
-use super::{LANE_BITS, Mask, Node, Part, SampleSet, Term, Terms};
+use super::{Mask, Node, Part, SampleSet, Term, Terms};
 
 /// How far below the condition its small values are looked for.
 const DEEPEST: u32 = 40;
@@ -51,7 +51,8 @@ impl Cone {
             Part::Mask(_) => parts_within(depth).then_some(false),
             Part::Term(term) if terms.is_known(term) => parts_within(depth).then_some(false),
             Part::Term(term) => {
-                let (range, is_free) = (terms.range(term), matches!(terms.node(term), Node::Unknown(_)));
+                let (range, is_free) =
+                    (terms.range(term), matches!(terms.node(term), Node::Unknown(_) | Node::Apply(..)));
                 if !is_free && depth > 0 && parts_within(depth - 1) {
                     Some(false)
                 } else {
@@ -117,7 +118,7 @@ impl Cone {
 fn parts(terms: &Terms, part: Part) -> Vec<Part> {
     match part {
         Part::Term(term) if matches!(terms.node(term), Node::Table(_)) => {
-            (0..LANE_BITS).map(|bit| Term(bit).into()).collect()
+            (0..terms.lane_bits).map(|bit| Term(bit).into()).collect()
         }
         _ => terms.parts(part),
     }

@@ -1,6 +1,6 @@
 //! Hash-consed terms over 32-bit words, in a normal form that hides the usual differences between compilers.
 //!
-//! A term is a function of the lane, the constant buffer and the variables that stand for a loop's state. It is
+//! A term is a function of the lane, the inputs, what resources hold and the variables that stand for a loop's state. It is
 //! older than every term that uses it. The constructors in [`arithmetic`], [`sum`], [`compare`] and [`choice`] rewrite as
 //! they build, so code that is only spelled differently usually ends in the very same term.
 
@@ -12,12 +12,15 @@ mod compare;
 mod enumerate;
 mod range;
 mod samples;
+mod spans;
 mod sum;
+mod wide;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use hlslsmith_reference::ops::{Binary, Compare, Unary};
+use hlslsmith_machine::ops::{Binary, Compare, Unary};
+use hlslsmith_machine::{Access, Kind, Operation, Shape, Slot, View};
 use rustc_hash::FxHashMap;
 
 pub(super) use arithmetic::commutes;
@@ -25,10 +28,8 @@ pub(super) use bdd::{Decision, Mask, Masks};
 pub(super) use budget::{Budget, Stop, now};
 pub(super) use choice::Word;
 pub(super) use range::Range;
-pub(super) use samples::{Point, SampleSet, edgy_word};
-
-pub(super) const LANE_BITS: u32 = 6;
-pub(super) const LANES: usize = 1 << LANE_BITS;
+pub(super) use samples::{Input, SampleSet, Witness, edgy_word};
+pub(super) use wide::Halves;
 
 /// Operations on masks recurse once for each atom, so this bounds the stack.
 const MOST_ATOMS: usize = 6000;
@@ -43,22 +44,48 @@ pub(super) struct Term(pub(super) u32);
 pub(super) enum Unknown {
     /// A bit of the lane's number. Bit k is the atom `Term(k)`.
     LaneBit(u32),
-    /// A word of the constant buffer.
-    Uniform(u32),
+    /// A word of a constant buffer.
+    Uniform(View, u32),
+    /// A component of one of the lane's inputs.
+    Varying(Slot, usize),
+    /// The address at which the two sides' memory is compared. No path or value of theirs depends on it.
+    Probe(View),
     /// Part of the state at a loop's head.
     Head(u32),
+}
+
+/// Nothing is known of it, but that equal arguments give equal results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Function {
+    /// What a resource starts with, by address.
+    Contents(View),
+    /// Memory at a loop's head, by address.
+    Head(u32),
+    /// What a counter gives, by how often the lane has used it before.
+    Ticket { view: View, goes_up: bool },
+    /// A channel of a sample or a gather. `roles` has a bit for each kind of operand that is given.
+    Texel { access: Access, views: [Option<View>; 2], shape: Shape, kind: Kind, roles: u16, channel: usize },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Node {
     Constant(u32),
     /// Depends on the lane alone, and so is known exactly, whatever operations made it.
-    Table(Rc<[u32; LANES]>),
+    Table(Rc<[u32]>),
     Unknown(Unknown),
+    Apply(Function, Rc<[Term]>),
     /// Terms in ascending order, each with a coefficient other than zero, and a constant.
     Sum(Rc<[(Term, u32)]>, u32),
     Unary(Unary, Term),
     Binary(Binary, Term, Term),
+    /// The high 32 bits of a sum of 64.
+    Carry(Rc<[(Halves, u64)]>, u64),
+    /// 32 bits of the result of any other operation that is not of 32 bits alone.
+    Half {
+        operation: Operation,
+        operands: Rc<[Halves; 2]>,
+        is_high: bool,
+    },
     /// 1 if the comparison holds, else 0. Masks test these, and no other term uses them.
     Atom(Compare, Term, Term),
     /// Two or more terms in ascending order, none a choice. Exactly one of the masks holds.
@@ -67,6 +94,8 @@ pub(super) enum Node {
 
 pub(super) struct Terms {
     pub(super) masks: Masks,
+    /// There are two to the power of this many lanes.
+    pub(super) lane_bits: u32,
     nodes: Vec<Node>,
     ranges: Vec<Range>,
     unique: FxHashMap<Node, Term>,
@@ -78,9 +107,10 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    pub(super) fn new(budget: Budget) -> Self {
+    pub(super) fn new(budget: Budget, lane_bits: u32) -> Self {
         let mut terms = Self {
             masks: Masks::new(budget),
+            lane_bits,
             nodes: Vec::new(),
             ranges: Vec::new(),
             unique: FxHashMap::default(),
@@ -89,10 +119,16 @@ impl Terms {
             stores: choice::Stores::default(),
             samples: samples::Samples::new(),
         };
-        for bit in 0..LANE_BITS {
+        for bit in 0..lane_bits {
             terms.unknown(Unknown::LaneBit(bit));
         }
+        terms.constant(0);
         terms
+    }
+
+    /// It is the first term after the bits of the lane.
+    pub(super) fn zero(&self) -> Term {
+        Term(self.lane_bits)
     }
 
     pub(super) fn node(&self, term: Term) -> &Node {
@@ -111,11 +147,17 @@ impl Terms {
         self.intern(Node::Unknown(unknown))
     }
 
-    pub(super) fn table(&mut self, lanes: [u32; LANES]) -> Term {
+    pub(super) fn apply(&mut self, function: Function, arguments: &[Term]) -> Term {
+        self.intern(Node::Apply(function, arguments.into()))
+    }
+
+    pub(super) fn table(&mut self, value: impl Fn(&Self, usize) -> u32) -> Term {
+        let lanes: Rc<[u32]> = (0..1 << self.lane_bits).map(|lane| value(self, lane)).collect();
         if lanes.iter().all(|&bits| bits == lanes[0]) {
             return self.constant(lanes[0]);
         }
-        self.intern(Node::Table(Rc::new(lanes)))
+        self.masks.budget.spend(lanes.len() >> 7);
+        self.intern(Node::Table(lanes))
     }
 
     pub(super) fn as_constant(&self, term: Term) -> Option<u32> {
@@ -148,6 +190,13 @@ impl Terms {
             Part::Term(term) => match self.node(term) {
                 Node::Constant(_) | Node::Table(_) | Node::Unknown(_) => Vec::new(),
                 Node::Sum(parts, _) => parts.iter().map(|&(term, _)| term.into()).collect(),
+                Node::Apply(_, arguments) => arguments.iter().map(|&term| term.into()).collect(),
+                Node::Carry(parts, _) => {
+                    parts.iter().flat_map(|(halves, _)| halves.map(Part::from)).collect()
+                }
+                Node::Half { operands, .. } => {
+                    operands.as_flattened().iter().map(|&term| term.into()).collect()
+                }
                 &Node::Unary(_, a) => vec![a.into()],
                 &Node::Binary(_, a, b) | &Node::Atom(_, a, b) => vec![a.into(), b.into()],
                 Node::Choice(cases) => {

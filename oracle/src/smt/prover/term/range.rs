@@ -1,7 +1,8 @@
 //! Unsigned bounds on terms. They end loops such as `i < (n & 3)`, and settle most checks of an index, a
 //! divisor or a shift count, without the solver.
 
-use hlslsmith_reference::ops::{Binary, Unary};
+use hlslsmith_machine::Operation;
+use hlslsmith_machine::ops::{Binary, Unary};
 
 use super::{Mask, Node, Term, Terms, Unknown};
 
@@ -49,7 +50,11 @@ impl Terms {
             Node::Table(lanes) => Range::hull(lanes.iter().copied().map(Range::exactly)),
             Node::Unknown(Unknown::LaneBit(_)) | Node::Atom(..) => Range::new(0, 1),
             Node::Unary(Unary::CountBits, _) => Range::new(0, 32),
-            Node::Unknown(_) | Node::Unary(..) => Range::FULL,
+            Node::Half { operation: Operation::Compare(..), is_high: false, .. } => Range::new(0, 1),
+            Node::Half { operation, is_high, .. } => {
+                Range::new(0, (operation.widths().1.ones() >> if *is_high { 32 } else { 0 }) as u32)
+            }
+            Node::Unknown(_) | Node::Apply(..) | Node::Carry(..) | Node::Unary(..) => Range::FULL,
             Node::Sum(parts, constant) => self.range_of_sum(parts, *constant),
             Node::Binary(op, a, b) => range_of_binary(*op, self.range(*a), self.range(*b)),
             Node::Choice(cases) => {
@@ -59,7 +64,7 @@ impl Terms {
     }
 
     /// The range of `term` where `mask` holds, narrowed by the constants that it has been compared with.
-    fn range_within(&mut self, term: Term, mask: Mask) -> Range {
+    pub(super) fn range_within(&mut self, term: Term, mask: Mask) -> Range {
         let mut range = self.range(term);
         for (&threshold, &below) in self.thresholds.get(&term).into_iter().flatten() {
             if self.masks.and(mask, !below) == Mask::NONE {
@@ -71,6 +76,20 @@ impl Terms {
             }
         }
         range
+    }
+
+    /// Whether the operands and the true result of `op` are all from 0 to `i32::MAX` where `mask` holds.
+    pub(crate) fn stays_small(&mut self, op: Binary, a: Term, b: Term, mask: Mask) -> bool {
+        let [a, b] = [a, b].map(|operand| self.range_within(operand, mask));
+        let (x, y) = (u64::from(a.most), u64::from(b.most));
+        let most = match op {
+            Binary::Add => x + y,
+            Binary::Sub if a.least >= b.most => x,
+            Binary::Mul => x * y,
+            Binary::Shl if y < 32 => x << y,
+            _ => return false,
+        };
+        most.max(x).max(y) < 1 << 31
     }
 
     fn range_of_sum(&self, parts: &[(Term, u32)], constant: u32) -> Range {
@@ -86,7 +105,7 @@ impl Terms {
     }
 }
 
-fn range_of_binary(op: Binary, a: Range, b: Range) -> Range {
+pub(super) fn range_of_binary(op: Binary, a: Range, b: Range) -> Range {
     match op {
         Binary::And => Range::new(0, a.most.min(b.most)),
         Binary::Or => Range::new(a.least.max(b.least), a.bits() | b.bits()),

@@ -1,12 +1,11 @@
 //! Sums and products. Whatever is linear becomes one sum, so regrouping, factoring, constant folding and shifts
 //! for multiplications leave no trace.
 
-use std::array::from_fn;
 use std::collections::BTreeMap;
 
-use hlslsmith_reference::ops::{Binary, Compare};
+use hlslsmith_machine::ops::{Binary, Compare};
 
-use super::{LANES, Mask, Node, Term, Terms};
+use super::{Mask, Node, Term, Terms};
 
 /// A longer sum is used whole, which keeps accumulators from taking quadratic space.
 const LONGEST_MERGED_SUM: usize = 12;
@@ -33,7 +32,7 @@ impl Terms {
     }
 
     /// `term` as at most `longest` parts and a constant.
-    fn linear(&self, term: Term, longest: usize) -> (Parts, u32) {
+    pub(super) fn linear(&self, term: Term, longest: usize) -> (Parts, u32) {
         match self.node(term) {
             Node::Constant(bits) => (Parts::new(), *bits),
             Node::Sum(parts, offset) if parts.len() <= longest => (parts.to_vec(), *offset),
@@ -47,16 +46,53 @@ impl Terms {
         !left.is_empty() && x == y.wrapping_neg() && left.into_iter().eq(negated)
     }
 
+    /// `term` less its known part in lane 0, and that.
+    pub(crate) fn without_offset(&mut self, term: Term) -> (Term, u32) {
+        let (parts, constant) = self.linear(term, usize::MAX);
+        let known = parts.iter().filter(|&&(part, _)| self.is_known(part));
+        let offset = known.fold(constant, |sum, &(part, factor)| {
+            sum.wrapping_add(self.known(part, 0).wrapping_mul(factor))
+        });
+        (self.collect(parts, constant.wrapping_sub(offset)), offset)
+    }
+
+    /// `term >> count`, if it is a sum that never wraps and whose unknown parts lose no bit. Byte addresses are.
+    pub(super) fn exact_quotient(&mut self, term: Term, count: u32) -> Option<Term> {
+        let Node::Sum(parts, constant) = self.node(term).clone() else { return None };
+        let most = parts.iter().map(|&(part, factor)| u128::from(self.range(part).most) * u128::from(factor));
+        let (known, rest): (Parts, Parts) = parts.iter().partition(|&&(part, _)| self.is_known(part));
+        if most.sum::<u128>() + u128::from(constant) > u32::MAX.into()
+            || rest.iter().any(|(_, factor)| factor.trailing_zeros() < count)
+        {
+            return None;
+        }
+        let offset = self.table(|terms, lane| {
+            (constant + known.iter().map(|&(part, factor)| terms.known(part, lane) * factor).sum::<u32>())
+                >> count
+        });
+        let parts = rest.into_iter().map(|(part, factor)| (part, factor >> count)).chain([(offset, 1)]);
+        Some(self.sum(&parts.collect::<Parts>()))
+    }
+
+    /// Whether `a` is a sum whose every bit lies above those that `b` may have.
+    pub(super) fn is_above(&self, a: Term, b: Term) -> bool {
+        let Node::Sum(parts, constant) = self.node(a) else { return false };
+        let lowest = |&(part, factor): &(Term, u32)| match self.node(part) {
+            Node::Table(lanes) => lanes.iter().fold(0, |bits, lane| bits | lane.wrapping_mul(factor)),
+            _ => factor,
+        };
+        parts.iter().map(lowest).fold(*constant, |bits, part| bits | part) & self.range(b).bits() == 0
+    }
+
     /// Adds up like terms, and all that is known into one table.
-    fn collect(&mut self, mut parts: Parts, mut constant: u32) -> Term {
+    pub(super) fn collect(&mut self, mut parts: Parts, mut constant: u32) -> Term {
         let tables: Parts = parts.extract_if(.., |&mut (term, _)| self.is_known(term)).collect();
         if !tables.is_empty() {
-            let lanes: [u32; LANES] = from_fn(|lane| {
+            let total = self.table(|terms, lane| {
                 let scaled =
-                    tables.iter().map(|&(table, factor)| self.known(table, lane).wrapping_mul(factor));
+                    tables.iter().map(|&(table, factor)| terms.known(table, lane).wrapping_mul(factor));
                 scaled.fold(constant, u32::wrapping_add)
             });
-            let total = self.table(lanes);
             constant = self.as_constant(total).unwrap_or_else(|| {
                 parts.push((total, 1));
                 0

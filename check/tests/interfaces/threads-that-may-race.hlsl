@@ -1,0 +1,8 @@
+// proof: partial
+StructuredBuffer<uint> data : register(t0);
+RWStructuredBuffer<uint> sums : register(u0);
+[numthreads(64, 1, 1)]
+void main(uint3 id : SV_DispatchThreadID, uint3 group : SV_GroupID)
+{
+    sums[id.x + (data[id.x] >> 31)] = id.x;
+}

@@ -1,0 +1,19 @@
+// proof: proved
+// unwind: 2
+cbuffer Inputs : register(b0) { uint m, n, k; };
+uint4 main() : SV_Target
+{
+    uint h = k, i = 0u;
+#ifndef COMPILED
+    [loop] for (; i < n; i++)
+        h = h * 31u + i;
+#else
+    if (n != 0u) {
+        [loop] do {
+            h = h * 31u + i;
+            i++;
+        } while (i != n);
+    }
+#endif
+    return uint4(h, i, 0u, 0u);
+}

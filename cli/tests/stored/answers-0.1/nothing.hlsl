@@ -1,0 +1,1 @@
+uint main() : SV_Target { uint unset; return unset; }

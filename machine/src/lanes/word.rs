@@ -1,0 +1,223 @@
+//! Operations on a word in each of 64 lanes.
+//!
+//! Most words have one value, or two: a comparison, or a counter that only some lanes have stepped. Those stay
+//! scalars. Any other word is a shared row, so that copies are cheap.
+
+use std::num::NonZeroU64;
+
+use super::LANES;
+use super::packed::{Bits, Word};
+use super::rows::{self, Aligned, Row};
+use super::vectors::Vectors;
+use crate::Operation;
+use crate::ops::{Binary, Compare, Unary};
+
+/// `inside` in `lanes` and `outside` in the others. The two are equal exactly if `lanes` is all of them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pair {
+    pub(super) lanes: NonZeroU64,
+    pub(super) inside: u32,
+    pub(super) outside: u32,
+}
+
+impl Pair {
+    #[inline(always)]
+    fn same(bits: u32) -> Self {
+        Self { lanes: NonZeroU64::MAX, inside: bits, outside: bits }
+    }
+
+    #[inline(always)]
+    fn new(lanes: u64, inside: u32, outside: u32) -> Self {
+        match NonZeroU64::new(lanes) {
+            None => Self::same(outside),
+            Some(lanes) if lanes == NonZeroU64::MAX || inside == outside => Self::same(inside),
+            Some(lanes) => Self { lanes, inside, outside },
+        }
+    }
+
+    /// The one division of the lanes that suits both, if there is one.
+    #[inline(always)]
+    fn shared_lanes(self, other: Self) -> Option<u64> {
+        let (ours, theirs) = (self.lanes.get(), other.lanes.get());
+        (ours == theirs || ours == u64::MAX || theirs == u64::MAX).then_some(ours & theirs)
+    }
+
+    /// The value in all of `lanes`, if they agree.
+    #[inline(always)]
+    fn within(self, lanes: u64) -> Option<u32> {
+        match lanes & self.lanes.get() {
+            0 => Some(self.outside),
+            common => (common == lanes).then_some(self.inside),
+        }
+    }
+}
+
+impl From<u32> for Word {
+    #[inline(always)]
+    fn from(bits: u32) -> Self {
+        Pair::same(bits).into()
+    }
+}
+
+impl From<Row> for Word {
+    fn from(row: Row) -> Self {
+        Self::filled(|fresh| *fresh = row)
+    }
+}
+
+impl Word {
+    #[inline]
+    pub fn lane(&self, lane: usize) -> u32 {
+        match self.bits() {
+            Bits::Pair(pair) if pair.lanes.get() >> lane & 1 != 0 => pair.inside,
+            Bits::Pair(pair) => pair.outside,
+            Bits::Each(row) => row[lane],
+        }
+    }
+
+    /// All 64 bits of a lane.
+    pub fn wide_lane(&self, lane: usize) -> u64 {
+        u64::from(self.lane(lane)) | self.high().map_or(0, |high| u64::from(high.lane(lane)) << 32)
+    }
+
+    pub(super) fn from_lanes(bits: impl Fn(usize) -> u64) -> Self {
+        let lanes: [u64; LANES] = std::array::from_fn(bits);
+        let [low, high] = [0, 32].map(|shift| lanes.map(|bits| (bits >> shift) as u32));
+        let plain = |row: Row| if row == [row[0]; LANES] { Self::from(row[0]) } else { row.into() };
+        if high == [0; LANES] { plain(low) } else { Self::with_high(low, plain(high)) }
+    }
+
+    #[inline(never)]
+    pub(super) fn operate(&self, operation: Operation, other: &Self) -> Self {
+        Self::from_lanes(|lane| operation.apply(self.wide_lane(lane), other.wide_lane(lane)))
+    }
+
+    #[cold]
+    fn blend_wide(&self, mask: u64, value: &Self) -> Self {
+        Self::from_lanes(|lane| if mask >> lane & 1 != 0 { value } else { self }.wide_lane(lane))
+    }
+
+    /// All lanes, which a pair spells out in `room`.
+    #[inline(always)]
+    pub(super) fn row<'a>(&'a self, vectors: Vectors, room: &'a mut Option<Aligned>) -> &'a Row {
+        match self.bits() {
+            Bits::Each(row) => row,
+            Bits::Pair(Pair { lanes: NonZeroU64::MAX, inside, .. }) => {
+                &room.insert(Aligned([inside; LANES])).0
+            }
+            Bits::Pair(Pair { lanes, inside, outside }) => {
+                let row = &mut room.insert(Aligned([outside; LANES])).0;
+                vectors.replace(row, lanes.get(), &[inside; LANES]);
+                row
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn unary(&self, op: Unary) -> Self {
+        match self.bits() {
+            Bits::Pair(a) => Pair::new(a.lanes.get(), op.apply(a.inside), op.apply(a.outside)).into(),
+            Bits::Each(a) => rows::unary(op, a),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn binary(&self, op: Binary, other: &Self) -> Self {
+        if let (Bits::Pair(a), Bits::Pair(b)) = (self.bits(), other.bits())
+            && let Some(lanes) = a.shared_lanes(b)
+        {
+            let inside = op.apply(a.inside, b.inside);
+            let outside = if lanes == u64::MAX { inside } else { op.apply(a.outside, b.outside) };
+            return Pair::new(lanes, inside, outside).into();
+        }
+        rows::binary(op, self, other)
+    }
+
+    #[inline]
+    pub(super) fn compare(&self, op: Compare, other: &Self) -> u64 {
+        if let (Bits::Pair(a), Bits::Pair(b)) = (self.bits(), other.bits())
+            && let Some(lanes) = a.shared_lanes(b)
+        {
+            let holds = |a, b| u64::from(op.apply(a, b)).wrapping_neg();
+            return lanes & holds(a.inside, b.inside) | !lanes & holds(a.outside, b.outside);
+        }
+        rows::compare(op, self, other)
+    }
+
+    #[inline]
+    pub(super) fn assign(&mut self, mask: u64, value: &Self) {
+        if mask == u64::MAX {
+            return self.clone_from(value);
+        }
+        if let (Bits::Pair(old), Bits::Pair(new)) = (self.bits(), value.bits())
+            && let (Some(inside), Some(outside)) = (new.within(mask), old.within(!mask))
+        {
+            *self = Pair::new(mask, inside, outside).into();
+        } else if mask != 0 {
+            self.blend(mask, value);
+        }
+    }
+
+    fn blend(&mut self, mask: u64, value: &Self) {
+        if self.is_wide() || value.is_wide() {
+            return *self = self.blend_wide(mask, value);
+        }
+        match self.own_row() {
+            Some(own) => rows::blend_into(own, mask, value),
+            None => *self = rows::blend(mask, value, self),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Few masks and few values, so that pairs often line up and often collapse.
+    const MASKS: [u64; 6] = [0, u64::MAX, 0xff, !0xff, 0xf, 0xf0f0 << 40];
+
+    fn words() -> Vec<Word> {
+        let pair = |lanes, inside, outside| Word::from(Pair::new(lanes, inside, outside));
+        let pairs = MASKS.into_iter().flat_map(|lanes| [pair(lanes, 0, 3), pair(lanes, 3, u32::MAX)]);
+        pairs.chain([std::array::from_fn(|lane| lane as u32 % 5).into()]).collect()
+    }
+
+    #[test]
+    fn high_bits_survive_every_blend_and_no_operation_of_32() {
+        let wide = Word::from_lanes(|lane| (lane as u64) << 40 | 5);
+        for (narrow, mask) in words().into_iter().flat_map(|word| MASKS.map(|mask| (word.clone(), mask))) {
+            for (old, new) in [(&wide, &narrow), (&narrow, &wide)] {
+                let mut target = old.operate(Operation::Binary(Binary::Or, crate::Width::Bits64), old);
+                target.assign(mask, new);
+                for lane in 0..LANES {
+                    assert_eq!(
+                        target.wide_lane(lane),
+                        if mask >> lane & 1 != 0 { new } else { old }.wide_lane(lane)
+                    );
+                }
+            }
+        }
+        assert_eq!(wide.binary(Binary::Add, &wide).wide_lane(9), 10);
+    }
+
+    #[test]
+    fn every_form_computes_what_each_lane_would() {
+        let words = words();
+        for (a, b) in words.iter().flat_map(|a| words.iter().map(move |b| (a, b))) {
+            for lane in 0..LANES {
+                let (x, y) = (a.lane(lane), b.lane(lane));
+                assert_eq!(a.unary(Unary::Neg).lane(lane), x.wrapping_neg());
+                assert_eq!(a.binary(Binary::Sub, b).lane(lane), x.wrapping_sub(y));
+                assert_eq!(a.binary(Binary::And, b).lane(lane), x & y);
+                assert_eq!(a.compare(Compare::ULt, b) >> lane & 1 != 0, x < y);
+                for mask in MASKS {
+                    // The second is the only owner of its row.
+                    for mut target in [a.clone(), a.binary(Binary::Or, a)] {
+                        target.assign(mask, b);
+                        assert_eq!(target.lane(lane), if mask >> lane & 1 != 0 { y } else { x });
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The source as something that the machine runs.
+
+use std::sync::Arc;
+
+use hlslsmith_hlsl::typed::Program;
+use hlslsmith_machine::{
+    Domain, Environment, Fill, Interface, Interrupt, Lanes, Launch, Observation, Outcome, Subject,
+};
+
+use crate::eval::evaluate;
+use crate::watch::Watched;
+use crate::{Observer, Settings};
+
+#[derive(Clone, Copy)]
+pub struct Source<'p> {
+    pub program: &'p Program,
+    pub settings: Settings,
+}
+
+impl Subject for Source<'_> {
+    fn interface(&self) -> &Interface {
+        &self.program.interface
+    }
+
+    fn evaluate<D: Domain>(&self, domain: &mut D) -> Outcome<D> {
+        evaluate(self.program, domain, self.settings, None)
+    }
+}
+
+impl Source<'_> {
+    /// Every invocation is unfinished if `interrupt` ends it.
+    pub fn run(&self, environment: &Arc<Environment>, interrupt: Option<&Interrupt>) -> Observation {
+        hlslsmith_machine::observe(
+            self,
+            environment,
+            Launch { interrupt, ..Launch::with_fuel(self.settings.fuel) },
+        )
+    }
+
+    pub fn watch(&self, environment: &Arc<Environment>, observer: &mut dyn Observer<Lanes>) -> Observation {
+        Launch::with_fuel(self.settings.fuel).run(
+            self.interface(),
+            environment,
+            &mut Watched { source: *self, observer },
+        )
+    }
+}
+
+/// Runs a shader with these words in its first constant buffer, and all else as fill 0 has it.
+pub fn run(program: &Program, constants: &[u32], settings: Settings) -> Observation {
+    Source { program, settings }
+        .run(&Fill::default().environment(&program.interface, constants, None).into(), None)
+}
