@@ -8,7 +8,7 @@ use hlslsmith_hlsl::{Inputs, Span};
 use hlslsmith_machine::{Environment, Kind, LANES, Lane, Lanes, Place, SIDE};
 use hlslsmith_reference::Observer;
 
-use crate::{Coverage, Difference, Judgement, Note, Run, Shader};
+use crate::{Coverage, Difference, Judgement, Note, Run, Scene, Shader};
 
 /// A path shows this many lines from its start, and as many from its end.
 const SHOWN_STEPS: usize = 30;
@@ -48,55 +48,50 @@ impl Observer<Lanes> for Recorder {
     }
 }
 
-impl Shader {
-    fn record(&self, environment: &Arc<Environment>, invocation: Option<u32>) -> Recorder {
-        let mut recorder = Recorder { invocation, ..Recorder::default() };
-        self.source().watch(environment, &mut recorder);
-        recorder
-    }
-
-    /// What a reader needs beside the verdict and the blame.
-    pub fn details(&self, judgement: &Judgement) -> Vec<String> {
-        let device = judgement.device.as_ref().map(|device| format!("on {device}"));
-        let mut details: Vec<_> = device
+impl Judgement {
+    /// Its message, notes and coverage.
+    pub(crate) fn summary(&self) -> Vec<String> {
+        let device = self.device.as_ref().map(|device| format!("on {device}"));
+        let mut lines: Vec<_> = device
             .into_iter()
-            .chain(judgement.message.clone())
-            .chain(judgement.notes.iter().map(Note::to_string))
+            .chain(self.message.clone())
+            .chain(self.notes.iter().map(Note::to_string))
             .collect();
-        let Coverage { compared, skipped, skipped_because, .. } = &judgement.coverage;
+        let Coverage { compared, skipped, skipped_because, .. } = &self.coverage;
         if compared + skipped > 0 {
-            details.push(format!("compared {compared} of {} words", compared + skipped));
-            details
-                .extend(skipped_because.iter().map(|(reason, words)| format!("skipped {words}: {reason}")));
+            lines.push(format!("compared {compared} of {} words", compared + skipped));
+            lines.extend(skipped_because.iter().map(|(reason, words)| format!("skipped {words}: {reason}")));
         }
-        if let Some(difference) = &judgement.difference
-            && let Some(scene) = self.scene(Some(difference))
-        {
-            let (site, lane, others) =
-                (scene.site(), difference.lane, difference.lanes.len().saturating_sub(1));
-            let others = format!("and {others} other{}", if others == 1 { "" } else { "s" });
-            let is_grid =
-                matches!(site.surface.place, Place::Output(_)) || scene.interface.result_buffer().is_some();
-            let is_plain = scene.has_one_result() && is_grid;
-            if is_plain {
-                details.push(format!("lane:     {lane} (x {}, y {}), {others}", lane % SIDE, lane / SIDE));
+        lines
+    }
+}
+
+impl Scene<'_> {
+    /// The place, the inputs and the two values, which get these `labels`.
+    pub(crate) fn describe(&self, difference: &Difference, labels: [&str; 2]) -> Vec<String> {
+        let (site, lane, others) = (self.site(), difference.lane, difference.lanes.len().saturating_sub(1));
+        let others = format!("and {others} other{}", if others == 1 { "" } else { "s" });
+        let is_grid =
+            matches!(site.surface.place, Place::Output(_)) || self.interface.result_buffer().is_some();
+        let (is_plain, mut lines) = (self.has_one_result() && is_grid, Vec::new());
+        if is_plain {
+            lines.push(format!("lane:     {lane} (x {}, y {}), {others}", lane % SIDE, lane / SIDE));
+        } else {
+            lines.push(format!("output:   {} ({})", site.name(), site.type_name(lane)));
+            lines.push(format!("at:       {}, {others}", site.row_name(lane).to_lowercase()));
+        }
+        lines.push(format!("inputs:   {}", self.show_inputs(&difference.inputs)));
+        lines.extend(difference.inputs.details().map(|line| format!("{line:.200}")));
+        for (label, rows) in labels.into_iter().zip([&difference.expected, &difference.actual]) {
+            let row = if is_plain {
+                show_lane(&rows[lane], site.kinds(lane))
             } else {
-                details.push(format!("output:   {} ({})", site.name(), site.type_name(lane)));
-                details.push(format!("at:       {}, {others}", site.row_name(lane).to_lowercase()));
-            }
-            details.push(format!("inputs:   {}", self.show_inputs(&difference.inputs)));
-            details.extend(difference.inputs.details().map(|line| format!("{line:.200}")));
-            let show = |rows: &[Lane]| match is_plain {
-                true => show_lane(&rows[lane], site.kinds(lane)),
-                false => site.show(lane, &rows[lane]),
+                site.show(lane, &rows[lane])
             };
-            details.push(format!("expected: {}", show(&difference.expected)));
-            details.push(format!("actual:   {}", show(&difference.actual)));
-            details.extend(
-                self.path(difference).map(|path| format!("path of the reference:\n{}", path.trim_end())),
-            );
+            lines.push(format!("{label:<10}{row}"));
         }
-        details
+        lines.extend(difference.misses.iter().map(|miss| format!("bound:    {miss}")));
+        lines
     }
 
     /// An input set, with the floats that are not numbers pointed out.
@@ -104,7 +99,7 @@ impl Shader {
         let inputs = &inputs.constants;
         let floats = inputs
             .iter()
-            .zip(self.program.interface.constants())
+            .zip(self.interface.constants())
             .enumerate()
             .filter(|(_, (_, kind))| **kind == Kind::Float);
         let floats = floats.map(|(word, (&bits, _))| (word, f32::from_bits(bits)));
@@ -115,6 +110,33 @@ impl Shader {
         } else {
             format!("{} ({})", show_words(inputs), odd.join(", "))
         }
+    }
+}
+
+impl Shader {
+    fn record(&self, environment: &Arc<Environment>, invocation: Option<u32>) -> Recorder {
+        let mut recorder = Recorder { invocation, ..Recorder::default() };
+        self.source().watch(environment, &mut recorder);
+        recorder
+    }
+
+    /// What a reader needs beside the verdict and the blame.
+    pub fn details(&self, judgement: &Judgement) -> Vec<String> {
+        let mut details = judgement.summary();
+        details.extend(self.describe_unreached().filter(|_| !judgement.verdict.is_failure()));
+        if let Some(difference) = &judgement.difference
+            && let Some(scene) = self.scene(Some(difference))
+        {
+            details.extend(scene.describe(difference, ["expected:", "actual:"]));
+            details.extend(self.path(difference).map(|path| {
+                format!(
+                    "path of the reference:
+{}",
+                    path.trim_end()
+                )
+            }));
+        }
+        details
     }
 
     /// The source lines that the invocation behind a difference runs, in order, each with its number. There is none

@@ -7,15 +7,19 @@
 
 mod blame;
 mod checker;
+mod compare;
+mod confront;
 mod doctor;
 mod explain;
 mod patience;
 mod script;
+mod search;
 mod shader;
 mod shrink;
 mod site;
 mod target;
 mod trial;
+mod unreached;
 mod verdict;
 mod worker;
 
@@ -28,6 +32,7 @@ pub use hlslsmith_reduce::Progress;
 
 pub use blame::{Blame, Role};
 pub use checker::{Checker, Effort, Settings};
+pub use compare::Comparison;
 pub use doctor::Diagnosis;
 pub use explain::{show_lane, show_words};
 pub use shader::{Run, Shader, read_sources};
@@ -35,7 +40,8 @@ pub use shrink::{Failure, Reduction, Watch};
 pub use site::{Scene, Site};
 pub use target::{Catalog, Format, Step, Target, Text};
 pub use trial::{Code, Emit, LONGEST_BLAME, Proving, Unbuilt, compile, disassemble};
-pub use verdict::{Difference, Evidence, Judgement, Note, Oracle, Verdict};
+pub use unreached::Unreached;
+pub use verdict::{Difference, Evidence, Judgement, Miss, Note, Oracle, Verdict};
 pub use worker::serve;
 
 /// A thread with this much stack can take any shader within the stated limits. Only what is used costs memory.

@@ -1,15 +1,15 @@
 //! A case that is ready to be judged: checked in a dialect, with what the reference computes for it.
 
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_hlsl::{Case, Dialect, Inputs, Sources};
-use hlslsmith_machine::{Contents, Coverage, Environment, Interrupt, Observation};
+use hlslsmith_machine::{Contents, Coverage, Doubt, Environment, Interrupt, Observation};
 use hlslsmith_reference::{self as reference, Source};
 
+use crate::search::{Literals, Search};
 use crate::target::{Call, External, Needs};
 use crate::{Checker, Target, patience};
 
@@ -43,13 +43,9 @@ pub(crate) fn located(sources: &Sources, error: &hlslsmith_hlsl::Error) -> anyho
     anyhow!(text.strip_prefix("error: ").unwrap_or(&text).to_owned())
 }
 
-/// For a shader that is known to be quick, or where a signal ends the process.
-fn never() -> Interrupt {
-    Rc::new(|| false)
-}
-
 impl Checker {
-    /// As [`Shader::read`], but a stop ends it, and input sets that run past the time limit are unfinished.
+    /// As [`Shader::read`], but it searches for input sets if the file states none. A stop ends it, and sets that run past
+    /// the time limit are unfinished.
     pub fn read(&self, path: &Path, target: &Target) -> Result<Shader> {
         self.shader(read_sources(path)?, target)
     }
@@ -61,16 +57,27 @@ impl Checker {
 
     fn shader(&self, sources: Sources, target: &Target) -> Result<Shader> {
         let interrupt = patience::interrupt(&self.settings.stop, self.settings.limits.time);
-        let shader = Shader::new(sources, target, reference::Settings::default().fuel, &interrupt);
+        let shader = Shader::without_runs(sources, target, reference::Settings::default().fuel)?;
+        let Shader { case, program, settings, .. } = &shader;
+        let (sets, is_open) = (case.input_sets(program), case.inputs.is_empty());
+        let search = Search {
+            subject: &shader.source(),
+            signature: program.signature(),
+            doubt: Doubt::Marked,
+            fuel: settings.fuel,
+            interrupt: &interrupt,
+            literals: if is_open { Literals::of(program) } else { Literals::default() },
+        };
+        let runs = if is_open { search.improve(sets) } else { search.take(sets) };
         self.settings.stop.check()?;
-        shader
+        Ok(Shader { runs: runs.map_err(|error| located(&shader.sources, &error))?, ..shader })
     }
 }
 
 impl Shader {
     /// Reads a file as `target` understands it.
     pub fn read(path: &Path, target: &Target) -> Result<Self> {
-        Self::new(read_sources(path)?, target, reference::Settings::default().fuel, &never())
+        Self::new(read_sources(path)?, target, reference::Settings::default().fuel)
     }
 
     pub fn from_text(text: &str, target: &Target) -> Result<Self> {
@@ -79,38 +86,44 @@ impl Shader {
 
     /// A lane that needs more than `fuel` loop trips is not compared.
     pub fn with_fuel(text: &str, target: &Target, fuel: u64) -> Result<Self> {
-        Self::new(Sources::new("shader.hlsl", text), target, fuel, &never())
+        Self::new(Sources::new("shader.hlsl", text), target, fuel)
     }
 
-    fn new(mut sources: Sources, target: &Target, fuel: u64, interrupt: &Interrupt) -> Result<Self> {
+    fn new(sources: Sources, target: &Target, fuel: u64) -> Result<Self> {
+        let shader = Self::without_runs(sources, target, fuel)?;
+        let sets = shader.case.input_sets(&shader.program);
+        shader.on(sets)
+    }
+
+    fn without_runs(mut sources: Sources, target: &Target, fuel: u64) -> Result<Self> {
         let (case, program) = target.read(&mut sources)?;
-        let settings = reference::Settings { zero_init: target.zero_init(), fuel };
-        let sets = case.input_sets(&program);
-        Self { sources, case, program, settings, runs: Vec::new() }.on(sets, interrupt)
+        let is_strict = case.options.is_strict();
+        let settings = reference::Settings { zero_init: target.zero_init(), is_strict, fuel };
+        Ok(Self { sources, case, program, settings, runs: Vec::new() })
     }
 
     /// A translation of `original`, with no runs yet.
     pub(crate) fn translation(original: &Self, sources: Sources, case: Case, program: Program) -> Self {
-        let settings = reference::Settings { zero_init: false, ..original.settings };
+        let settings = reference::Settings { zero_init: false, is_strict: false, ..original.settings };
         Self { sources, case, program, settings, runs: Vec::new() }
     }
 
-    fn on(mut self, sets: Vec<Inputs>, interrupt: &Interrupt) -> Result<Self> {
-        self.runs = sets.into_iter().map(|inputs| self.run(inputs, interrupt)).collect::<Result<_>>()?;
+    fn on(mut self, sets: Vec<Inputs>) -> Result<Self> {
+        self.runs = sets.into_iter().map(|inputs| self.run(inputs, None)).collect::<Result<_>>()?;
         Ok(self)
     }
 
-    pub(crate) fn run(&self, inputs: Inputs, interrupt: &Interrupt) -> Result<Run> {
+    pub(crate) fn run(&self, inputs: Inputs, interrupt: Option<&Interrupt>) -> Result<Run> {
         let environment =
             self.program.environment(&inputs).map_err(|error| located(&self.sources, &error))?;
-        Ok(Run { inputs, expected: self.source().run(&environment, Some(interrupt)), environment })
+        Ok(Run { inputs, expected: self.source().run_with_bounds(&environment, interrupt), environment })
     }
 
     /// The same shader with one input set in place of its own.
     pub fn with_inputs(&self, inputs: &Inputs) -> Result<Self> {
         let mut shader = self.clone();
         shader.case.pin(vec![inputs.clone()]);
-        shader.on(vec![inputs.clone()], &never())
+        shader.on(vec![inputs.clone()])
     }
 
     pub fn source(&self) -> Source<'_> {

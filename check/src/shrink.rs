@@ -10,7 +10,7 @@ use hlslsmith_reduce::{self as reduce, Progress};
 use hlslsmith_toolchain::{Stopped, Symptom, lock};
 
 use crate::target::Compiler;
-use crate::{Checker, Effort, Evidence, Judgement, Shader, Target};
+use crate::{Checker, Difference, Effort, Evidence, Judgement, Shader, Target};
 
 /// Each candidate that hangs costs the whole limit, so a search has a short one. It is this at least, and `SLOWER`
 /// times what the target needs for the failing shader or, if that hangs, for one that does nothing.
@@ -264,7 +264,12 @@ impl Shrinking<'_> {
         let shader = Shader::from_text(text, target).ok().filter(is_whole);
         match shader.map(|shader| self.checker.check_with(&shader, target, effort)).transpose() {
             Err(error) if error.is::<Stopped>() => Ok(None),
-            seen => Ok(seen?.filter(|seen| signature(seen) == signature(&self.failure.judgement))),
+            seen => Ok(seen?.filter(|seen| {
+                let (first, is_clear) = (&self.failure.judgement, |it: &Judgement| {
+                    it.difference.iter().all(Difference::is_clear)
+                });
+                signature(seen) == signature(first) && (is_clear(seen) || !is_clear(first))
+            })),
         }
     }
 }

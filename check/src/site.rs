@@ -34,9 +34,20 @@ impl Shader {
             Some(run) => (Arc::clone(&run.environment), run.expected.clone()),
             None => {
                 let environment = self.program.environment(inputs).ok()?;
-                (Arc::clone(&environment), self.source().run(&environment, None))
+                (Arc::clone(&environment), self.source().run_with_bounds(&environment, None))
             }
         };
+        Scene::new(interface, environment, expected, difference)
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub(crate) fn new(
+        interface: &'a Interface,
+        environment: Arc<Environment>,
+        expected: Observation,
+        difference: Option<&Difference>,
+    ) -> Option<Self> {
         let name = difference.and_then(|it| it.output.as_ref());
         let focus = expected
             .surfaces
@@ -49,9 +60,7 @@ impl Shader {
         });
         fits.then_some(Scene { interface, environment, expected, focus })
     }
-}
 
-impl Scene<'_> {
     /// Where the difference lies, or else the first surface.
     pub fn site(&self) -> Site<'_> {
         self.site_of(&self.expected.surfaces[self.focus])
@@ -63,7 +72,7 @@ impl Scene<'_> {
         [self.site()].into_iter().chain(others.map(|(_, surface)| self.site_of(surface)))
     }
 
-    fn site_of<'a>(&'a self, surface: &'a Surface) -> Site<'a> {
+    fn site_of<'s>(&'s self, surface: &'s Surface) -> Site<'s> {
         Site { interface: self.interface, environment: &self.environment, surface }
     }
 

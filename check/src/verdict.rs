@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hlslsmith_machine::{Coverage, Lane};
+use hlslsmith_machine::{Coverage, Interface, Lane, Observation};
 use hlslsmith_toolchain::{Failure, Symptom, normalise};
 use serde::{Deserialize, Serialize};
 
@@ -115,6 +115,77 @@ pub struct Difference {
     pub actual: Vec<Lane>,
     /// Every lane that differs.
     pub lanes: Vec<usize>,
+    /// The floats of the first lane that are outside their bounds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub misses: Vec<Miss>,
+}
+
+/// A float that is further from its value than rounding explains.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Miss {
+    pub component: usize,
+    pub value: f32,
+    pub bound: f32,
+    /// `None` for a NaN or an infinity.
+    pub miss: Option<f32>,
+}
+
+impl fmt::Display for Miss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} is {:?} within {:.1e}, and the code ",
+            ['x', 'y', 'z', 'w'][self.component % 4],
+            self.value,
+            self.bound
+        )?;
+        match self.miss {
+            Some(miss) => write!(f, "misses it by {miss:.1e}"),
+            None => f.write_str("gives no finite number"),
+        }
+    }
+}
+
+impl Difference {
+    /// The surface of `expected` with this `number` differs in these `lanes`, of which there is at least one.
+    pub(crate) fn new(
+        interface: &Interface,
+        inputs: &Inputs,
+        (expected, actual): (&Observation, &Observation),
+        (number, lanes): (usize, Vec<usize>),
+    ) -> Self {
+        let (expected, actual) = (&expected.surfaces[number], actual.surfaces[number].lanes());
+        let (row, words) = (
+            &expected.rows[lanes[0]],
+            if let Lane::Value(words) = actual[lanes[0]] { words } else { [None; 4] },
+        );
+        let miss = |component: usize| {
+            let (bound, miss) = (row.bounds[component], row.miss(component, words[component]?));
+            let (value, miss) = (f32::from_bits(row.words[component]), miss.is_finite().then_some(miss));
+            (bound > 0.0 && miss.is_none_or(|miss| miss > bound)).then_some(Miss {
+                component,
+                value,
+                bound,
+                miss,
+            })
+        };
+        Self {
+            inputs: inputs.clone(),
+            output: (number > 0).then(|| expected.place.name(interface)),
+            lane: lanes[0],
+            expected: expected.lanes(),
+            misses: (0..4).filter_map(miss).collect(),
+            actual,
+            lanes,
+        }
+    }
+
+    /// Its first lane misses no bound by so little that a smaller shader might not.
+    pub(crate) fn is_clear(&self) -> bool {
+        self.misses.is_empty()
+            || self.misses.iter().any(|it| it.miss.is_none_or(|miss| miss > 4.0 * it.bound))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -31,6 +31,11 @@ pub(crate) enum Request {
         aliases: Option<Aliases>,
         settings: smt::Settings,
     },
+    Compare {
+        codes: [Vec<u8>; 2],
+        sets: Vec<Inputs>,
+        settings: smt::Settings,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -88,9 +93,8 @@ pub(crate) struct Server {
 impl Server {
     fn answer(&mut self, request: Request) -> Reply {
         match request {
-            Request::Prove { text, options, dialect, sets, code, aliases, settings } => Reply::Proof(
-                prove(&text, *options, dialect, &sets, &code, aliases.as_ref(), &settings)
-                    .unwrap_or_else(|error| Proof::Unknown { reason: error.to_string() }),
+            Request::Prove { .. } | Request::Compare { .. } => Reply::Proof(
+                prove(request).unwrap_or_else(|error| Proof::Unknown { reason: error.to_string() }),
             ),
             request => self.use_gpu(request).unwrap_or_else(Reply::Gpu),
         }
@@ -119,33 +123,27 @@ impl Server {
 }
 
 #[cfg(feature = "smt")]
-fn prove(
-    text: &str,
-    options: CompileOptions,
-    dialect: Dialect,
-    sets: &[Inputs],
-    code: &[u8],
-    aliases: Option<&Aliases>,
-    settings: &smt::Settings,
-) -> Result<Proof> {
+fn prove(request: Request) -> Result<Proof> {
     use hlslsmith_hlsl::{Case, Sources};
-    let case =
-        Case { options, ..Case::default() }.with_unit(&mut Sources::new("shader.hlsl", text), dialect)?;
-    let program = case.check(dialect)?;
-    Ok(smt::prove_with(&program, &crate::trial::read_code(code, aliases)?, sets, settings))
+
+    use crate::trial::read_code;
+    match request {
+        Request::Prove { text, options, dialect, sets, code, aliases, settings } => {
+            let case = Case { options: *options, ..Case::default() };
+            let program = case.with_unit(&mut Sources::new("shader.hlsl", text), dialect)?.check(dialect)?;
+            Ok(smt::prove_with(&program, &read_code(&code, aliases.as_ref())?, &sets, &settings))
+        }
+        Request::Compare { codes: [first, second], sets, settings } => {
+            let joint = hlslsmith_oracle::Joint::new([read_code(&first, None)?, read_code(&second, None)?]);
+            Ok(smt::prove_alike(&joint.map_err(anyhow::Error::msg)?.link()?, &sets, &settings))
+        }
+        _ => bail!("that is no request for a proof"),
+    }
 }
 
 #[cfg(not(feature = "smt"))]
-fn prove(
-    _: &str,
-    _: CompileOptions,
-    _: Dialect,
-    _: &[Inputs],
-    _: &[u8],
-    _: Option<&Aliases>,
-    _: &smt::Settings,
-) -> Result<Proof> {
-    anyhow::bail!("this build lacks the feature `smt`")
+fn prove(_: Request) -> Result<Proof> {
+    bail!("this build lacks the feature `smt`")
 }
 
 /// Answers requests on standard input. A [`Settings::worker`](crate::Settings::worker) calls this for `worker`.
@@ -153,7 +151,7 @@ pub fn serve() -> Result<()> {
     let mut server = Server::default();
     toolchain::serve(|request| {
         let request: Request = serde_json::from_slice(request)?;
-        let is_proof = matches!(request, Request::Prove { .. });
+        let is_proof = matches!(request, Request::Prove { .. } | Request::Compare { .. });
         let reply = panics::catch(|| server.answer(request)).unwrap_or_else(|panic| {
             server = Server::default();
             // wgpu panics at some of what a driver does wrong.

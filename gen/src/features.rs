@@ -239,6 +239,7 @@ features! {
     BoolArithmetic "bool-arithmetic" 15% => Variation, "a `bool` beside an integer in arithmetic, without a cast";
     MixedCompounds "mixed-compounds" 70% risks MixedCompounds => Variation, "compound assignments that must compute in another type than their target's, where the dialect does";
     DerivedIntrinsic "derived-intrinsic" 25% => Variation, "`mad`, `step`, `lerp`, `round`, `fmod`, `cross`, `dst` and `faceforward` on floats";
+    RoundedFloats "rounded-floats" 15% => Variation, "float code that rounds, such as `x / 3`, `sqrt`, `pow` and `sin`";
     FoldedBitCasts "folded-bit-casts" 100% risks FoldedBitCasts => Variation, "`asint` and `asuint` of constants";
     FoldedComparisons "folded-comparisons" 100% risks FoldedComparisons => Variation, "comparisons of constant vectors";
     EdgeValues "edge-values" 50% => Variation, "large literals, and those at the ends of a range";

@@ -136,6 +136,9 @@ impl Generator<'_> {
     }
 
     fn float_operation(&mut self, ty: Ty) -> (Expr, Bounds) {
+        if self.uses(Feature::RoundedFloats, 50) {
+            return (self.rounded_float(ty), STORED);
+        }
         if self.uses(Feature::DerivedIntrinsic, 35) {
             return self.derived_float(ty);
         }

@@ -51,6 +51,7 @@ mod overflow;
 mod packing;
 mod place;
 mod resource;
+mod rounded;
 mod scope;
 mod shader;
 mod sized;

@@ -61,8 +61,10 @@ impl Stats {
         let mut visits = Visits::default();
         let (mut judged, mut alive) = (true, Share::default());
         for inputs in case.input_sets(&program) {
-            let run =
-                Source { program: &program, settings }.watch(&program.environment(&inputs)?, &mut visits);
+            let (source, environment) =
+                (Source { program: &program, settings }, program.environment(&inputs)?);
+            source.watch(&environment, &mut visits);
+            let run = source.run_with_bounds(&environment, None);
             judged &= run.is_whole() && run.surfaces.iter().all(is_comparable);
             for fates in &run.fates {
                 alive.part += u64::from((fates.threads & !fates.discarded).count_ones());

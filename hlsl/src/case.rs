@@ -2,14 +2,15 @@
 
 use std::fmt;
 
-use hlslsmith_machine::{FILLS, Fill, Kind, WAVE_SIZES};
+use hlslsmith_machine::{Fill, Kind, MOST_FILLS, WAVE_SIZES};
 
 use crate::error::{Result, invalid};
 use crate::header::{Key, Setting, range_of, settings};
 use crate::syntax::Unit;
 use crate::typed::Program;
 use crate::{
-    CompileOptions, Define, Dialect, EntryPoint, Error, Given, Inputs, Number, Sources, Span, StageKind,
+    CompileOptions, Define, Dialect, EntryPoint, Error, Given, Inputs, Number, Signature, Sources, Span,
+    StageKind,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -84,8 +85,8 @@ impl Case {
                     case.latest().contents.push(Given { span, ..given });
                 }
                 Key::Fill => match value.parse() {
-                    Ok(number @ 0..FILLS) => case.latest().fill = Some(Fill(number)),
-                    _ => return invalid(format!("a fill is a number below {FILLS}"), span_of(value)),
+                    Ok(number @ 0..MOST_FILLS) => case.latest().fill = Some(Fill(number)),
+                    _ => return invalid(format!("a fill is a number below {MOST_FILLS}"), span_of(value)),
                 },
                 Key::Wave => match value.parse() {
                     Ok(lanes) if WAVE_SIZES.contains(&lanes) => case.latest().wave = Some(lanes),
@@ -117,10 +118,14 @@ impl Case {
 
     /// The sets to run, each whole: its own, or else the usual ones.
     pub fn input_sets(&self, program: &Program) -> Vec<Inputs> {
+        self.input_sets_for(program.signature())
+    }
+
+    pub fn input_sets_for(&self, signature: Signature<'_>) -> Vec<Inputs> {
         if self.inputs.is_empty() {
-            return program.default_inputs(&self.shared);
+            return signature.default_inputs(&self.shared);
         }
-        program.at_wave_sizes(self.inputs.iter().map(|set| set.over(&self.shared)).collect())
+        signature.at_wave_sizes(self.inputs.iter().map(|set| set.over(&self.shared)).collect())
     }
 
     /// Puts whole sets in the place of its own.

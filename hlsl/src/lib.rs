@@ -35,7 +35,7 @@ pub use case::Case;
 pub use check::{check, check_as, check_with, intrinsics};
 pub use dialect::{Dialect, Holds, Model, Pitfall, Profile, ProfileError, Repertoire, Rules, StageKind};
 pub use error::{Error, ErrorKind};
-pub use inputs::{Given, Inputs, Number};
+pub use inputs::{Given, Inputs, Number, Signature};
 pub use lexer::count_tokens;
 pub use matrix::{Major, Matrix};
 pub use options::{

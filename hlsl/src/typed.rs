@@ -88,6 +88,7 @@ pub struct Variable {
     pub storage: Storage,
     /// It starts from the shader's inputs and is never changed, so no compiler can fold it.
     pub is_run_time: bool,
+    pub is_precise: bool,
     pub span: Span,
 }
 
@@ -265,6 +266,8 @@ pub enum Intrinsic {
     Reinterpret,
     /// Its operand, where compilers may give another value.
     Inexact,
+    /// Its first operand, where a device may miss a float by the second, or add that to an integer.
+    Within,
     /// The `double` with these two `uint`s for its low and high bits.
     Join,
     /// The reverse.

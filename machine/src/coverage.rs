@@ -33,7 +33,7 @@ impl fmt::Display for Skip {
         f.write_str(match self {
             Self::Undefined => "the source is undefined",
             Self::Unfinished => "the source does not end soon enough",
-            Self::Rounding => "compilers may round or treat the float differently",
+            Self::Rounding => "compilers may round or treat the float too differently",
             Self::RoundedPath => "a branch or an index depends on how floats are rounded",
             Self::Fragile => "a conversion or a divisor is out of range by another rounding or order",
             Self::OtherTarget => "only render target 0 was compared",
@@ -41,8 +41,8 @@ impl fmt::Display for Skip {
                 "the code lets the device choose a result, as `Round` of a half or relaxed precision does"
             }
             Self::NotRun => "no code was run",
-Self::Order => "the result depends on the order of atomic operations, or on how floats are rounded",
-Self::Reconvergence => "the code gives another result, but only where its format does not promise that lanes reconverge",
+            Self::Order => "the result depends on the order of atomic operations, or on how floats are rounded",
+            Self::Reconvergence => "the code gives another result, but only where its format does not promise that lanes reconverge",
         })
     }
 }
@@ -65,6 +65,11 @@ impl Coverage {
             self.skipped += words;
             *self.skipped_because.entry(reason).or_default() += words;
         }
+    }
+
+    /// The part of the words that is compared, which is all of none.
+    pub fn share(&self) -> f64 {
+        if self.skipped == 0 { 1.0 } else { self.compared as f64 / (self.compared + self.skipped) as f64 }
     }
 
     /// The same words, if there turns out to be nothing to compare them with.
@@ -116,7 +121,9 @@ impl Observation {
                     Fate::Discarded => exact = row.is_invocation.into(),
                     Fate::Defined => {
                         exact = (row.written & row.known).count_ones().into();
-                        coverage.skip(named(Skip::Rounding), written - exact);
+                        let unset = u64::from((row.written & row.unset).count_ones());
+                        coverage.skip(Skip::Undefined, unset);
+                        coverage.skip(named(Skip::Rounding), written - exact - unset);
                     }
                 }
                 if actual.is_some_and(|(_, row)| row.is_loose) {

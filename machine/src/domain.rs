@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 
 use crate::ops::{Binary, Compare, Unary};
 use crate::{
-    Arithmetic, At, Barrier, Environment, Meeting, Operation, Request, Resource, Slot, Update, View, Width,
+    Arithmetic, At, Barrier, Environment, Format, Landmark, Meeting, Operation, Request, Resource, Slot,
+    Update, View, Width,
 };
 
 pub trait Domain: Sized {
@@ -35,6 +36,26 @@ pub trait Domain: Sized {
 
     /// Says that the source discards `lanes`. A domain may stop following them.
     fn discard(&mut self, _lanes: Self::Mask) {}
+
+    /// Says that `lanes` have come to a part of the shader.
+    fn reach(&mut self, _landmark: Landmark, _lanes: Self::Mask) {}
+
+    /// Whether the domain shows what rounding does by [moving](crate::Shake) floats, so that it is no reason to mark one
+    /// inexact. Only then do the next three methods matter.
+    fn shakes(&self) -> bool {
+        false
+    }
+
+    /// Says whether sums and products are `precise` from now on.
+    fn hold(&mut self, _is_held: bool) {}
+
+    /// `a`, for which a device may give a float that is off by `slack`, or an integer that is more by it.
+    fn blur(&mut self, _format: Format, a: &Self::Word, _slack: &Self::Word) -> Self::Word {
+        a.clone()
+    }
+
+    /// Says that `lanes` take a turn by `word`: bounds hold for them only if rounding cannot change it.
+    fn trace(&mut self, _lanes: Self::Mask, _word: &Self::Word) {}
 
     fn constant(&mut self, bits: u32) -> Self::Word;
     fn unary(&mut self, op: Unary, a: &Self::Word) -> Self::Word;

@@ -1,17 +1,20 @@
 //! Contents for whatever a case leaves out. They depend only on a name and a type, so an edit elsewhere keeps them.
 //!
-//! Integers are small, since they often bound loops or index arrays, and arithmetic on the floats stays exact.
+//! Integers are small, since they often bound loops or index arrays. Arithmetic on the floats of the first fills stays
+//! exact, and the later ones have such floats as a program would give.
 
 use crate::{
     Addressing, Contents, Dimension, Environment, Filter, Interface, Kind, LANES, Resource, SIDE, Sampler,
     Shape, Stage, Varying, View,
 };
 
-/// One of the [`FILLS`] ways to fill an interface.
+/// One of the [`MOST_FILLS`] ways to fill an interface.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Fill(pub u32);
 
+/// Those that a shader without inputs starts from.
 pub const FILLS: u32 = 6;
+pub const MOST_FILLS: u32 = 1000;
 
 /// A buffer has an element for each invocation, and at least this many. A raw one has four words for each.
 const ELEMENTS: u32 = 256;
@@ -35,7 +38,8 @@ impl Fill {
     }
 
     fn word(self, kind: Kind, place: u32) -> u32 {
-        let bits = match self.0 % FILLS {
+        let bits = match self.0 {
+            FILLS.. => return self.ordinary(kind, place),
             0 => place % 8 + 1,
             1 => 0,
             2 => scatter(place, 1) >> 30,
@@ -44,6 +48,23 @@ impl Fill {
             _ => scatter(place, 4),
         };
         if kind == Kind::Float { f32::from(bits as i8).to_bits() } else { bits }
+    }
+
+    /// Each fill has one range for floats and one for integers.
+    fn ordinary(self, kind: Kind, place: u32) -> u32 {
+        let bits = scatter(scatter(place, self.0), self.0) >> 12;
+        let part = (bits % 950 + 50) as f32;
+        match (kind, (self.0 - FILLS) % 4, (self.0 - FILLS) % 3) {
+            (Kind::Float, 0, _) => (part / 1000.0).to_bits(),
+            (Kind::Float, 1, _) => ((part - 400.5) / 500.0).to_bits(),
+            (Kind::Float, 2, _) => (part / 200.0).to_bits(),
+            (Kind::Float, ..) => {
+                (part / 1000.0 * [0.02, 0.125, 1.0, 16.0][(bits >> 12) as usize % 4]).to_bits()
+            }
+            (_, _, 0) => bits % 4,
+            (_, _, 1) => bits % 8 + 1,
+            _ => bits % 2 + 15,
+        }
     }
 
     /// Everything at its usual size, with `constants` in the first constant buffer, and zeros after them.
@@ -82,12 +103,13 @@ impl Fill {
     pub fn contents(self, resource: &Resource, element: u32, size: [u32; 3], levels: u32) -> Contents {
         let salt = salt_of(&resource.name).wrapping_add(element.wrapping_mul(0x1_0003));
         let word = |(&kind, place): (&Kind, u32)| match (kind, resource.shape) {
+            _ if self.0 >= FILLS => self.word(kind, place.wrapping_add(salt)),
             // Colours, in sixteenths.
             (Kind::Float, Shape::Texels { .. }) => {
                 ((scatter(place, salt.wrapping_add(self.0 << 20)) >> 28) as f32 / 16.0).to_bits()
             }
             // A plain count would repeat with each element.
-            _ if self.0.is_multiple_of(FILLS) => self.word(kind, scatter(place, salt) >> 29),
+            _ if self.0 == 0 => self.word(kind, scatter(place, salt) >> 29),
             _ => self.word(kind, place.wrapping_add(salt)),
         };
         let mut contents = Contents::blank(resource, size, levels);
@@ -104,13 +126,17 @@ impl Fill {
         contents
     }
 
-    /// Each component is a plane over the 8x8 pixels, as interpolation makes it. Floats lie between 0 and 1.5.
+    /// Each component is a plane over the 8x8 pixels, as interpolation makes it. Floats lie between -0.5 and 1.5.
     fn varying(self, input: &Varying) -> Vec<[u32; 4]> {
         let semantic = crate::Semantic::new(&input.semantic);
         let salt = salt_of(&semantic.base).wrapping_add(semantic.index).wrapping_add(self.0) % 8;
         let value = |lane: u32| {
             let (x, y) = (lane % SIDE as u32, lane / SIDE as u32);
             [2 * x + 1, 2 * y + 1, x + y + 1, 8 + x - y].map(|steps| match input.kind {
+                // Off the edges of texels, and still exact when a device interpolates it.
+                Kind::Float if self.0 >= FILLS => {
+                    (((11 * (steps + salt) + 2) as f32 - 100.0 * (self.0 % 2) as f32) / 256.0).to_bits()
+                }
                 Kind::Float => ((steps + salt) as f32 / 16.0).to_bits(),
                 Kind::Uint | Kind::Int => (steps / 2 + salt) % 8,
             })

@@ -3,12 +3,13 @@
 
 use std::sync::Arc;
 
+use crate::lanes::Shaker;
 use crate::ledger::{Hindsight, Ledger};
 use crate::surfaces::Recorder;
 use crate::team::Tangles;
 use crate::{
     Crowd, Domain, Environment, Fates, Interface, Interrupt, LANES, Lanes, Observation, Outcome, Precision,
-    Teamwork, Wide,
+    Shake, Teamwork, Wide,
 };
 
 /// A shader that can run: source, or compiled code that has been linked to an interface.
@@ -21,6 +22,11 @@ pub trait Subject {
     /// Code may have less of it than its source, or another kind.
     fn teamwork(&self) -> Teamwork {
         self.interface().teamwork
+    }
+
+    /// Code keeps no marks of what is inexact.
+    fn is_code(&self) -> bool {
+        false
     }
 
     /// Whether a lane may run on after a `discard`.
@@ -44,6 +50,11 @@ pub struct Launch<'a> {
     /// For compiled code, the run of its source. The result then means something only in the invocations that this
     /// defines, and the others burn no fuel and touch no resource.
     pub source: Option<&'a Observation>,
+    /// What depends on the order of atomics is unset, and not inexact.
+    pub is_code: bool,
+    pub shake: Option<Shake<'a>>,
+    /// The observation gets a [`Trail`](crate::Trail).
+    pub keeps_trail: bool,
 }
 
 /// Runs a shader's entry point in either kind of concrete domain.
@@ -70,7 +81,7 @@ impl<S: Subject> Evaluate for Plain<'_, S> {
 
 /// Draws or dispatches `subject`.
 pub fn observe(subject: &impl Subject, environment: &Arc<Environment>, launch: Launch<'_>) -> Observation {
-    launch.run(subject.interface(), environment, &mut Plain(subject))
+    Launch { is_code: subject.is_code(), ..launch }.run(subject.interface(), environment, &mut Plain(subject))
 }
 
 impl<D: Domain> Outcome<D> {
@@ -92,7 +103,7 @@ impl<D: Domain> Outcome<D> {
 
 impl Launch<'_> {
     pub fn with_fuel(fuel: u64) -> Self {
-        Self { fuel, interrupt: None, source: None }
+        Self { fuel, interrupt: None, source: None, is_code: false, shake: None, keeps_trail: false }
     }
 
     /// As [`observe`], for a caller that watches the evaluation.
@@ -127,10 +138,15 @@ impl Launch<'_> {
         }
         if interface.teamwork.shares || interface.teamwork.has_atomics {
             let (views, has_shorts) = (environment.views.len(), interface.precision == Precision::Short);
-            lanes.memory.ledger = Some(Ledger::new(views, has_shorts, self.source, hindsight).into());
+            let mut ledger = Ledger::new(views, has_shorts, self.source, hindsight);
+            ledger.is_code |= self.is_code;
+            lanes.memory.ledger = Some(ledger.into());
         }
         let mut recorder = Recorder::new(interface, environment);
         let (total, group) = (environment.invocations(interface.stage) as u32, interface.group());
+        lanes.shaker = self.shake.map(|shake| Shaker::new(shake, total as usize).into());
+        lanes.team.takes_other = lanes.shaker.as_ref().map(|shaker| shaker.takes_other());
+        lanes.trail = self.keeps_trail.then(Box::default);
         let step = group.unwrap_or(LANES as u32);
         for first in (0..total).step_by(step as usize) {
             if group.is_some() {
@@ -144,9 +160,23 @@ impl Launch<'_> {
             }
         }
         let hindsight = lanes.memory.ledger.as_mut().map(|ledger| std::mem::take(&mut ledger.learnt));
-        let was_interrupted = lanes.was_interrupted();
+        let (was_interrupted, steps) = (lanes.was_interrupted(), lanes.steps());
         let observation = recorder.finish(lanes.memory, self.source.is_some(), was_interrupted);
-        (Observation { tangles: lanes.team.tangles, ..observation }, hindsight.unwrap_or_default())
+        let (traces, has_held) = lanes.shaker.map(|it| (it.traces, it.has_held)).unwrap_or_default();
+        let (tangles, trail, has_blended) = (lanes.team.tangles, lanes.trail, lanes.has_blended);
+        let whole = Observation { tangles, trail, steps, has_blended, traces, has_held, ..observation };
+        (whole, hindsight.unwrap_or_default())
+    }
+
+    /// Adds what the domain knows of the 64 invocations from `first` on.
+    fn settle(self, lanes: &mut Lanes, first: u32, fates: &mut Fates) {
+        if let (Some(shaker), Some(shake)) = (&lanes.shaker, self.shake) {
+            fates.inexact |= shaker.strays(first, shake.still) & fates.threads;
+        }
+        lanes
+            .trail
+            .iter_mut()
+            .for_each(|trail| trail.keep(fates.threads & !(fates.undefined | fates.unfinished)));
     }
 
     /// Of 64 invocations from `first` on, those that the source defines.
@@ -171,6 +201,7 @@ impl Launch<'_> {
         let outcome = evaluate.on_lanes(lanes);
         let mut fates = [Fates { wrote: lanes.wrote, ..outcome.fates(threads, cared, |lanes| lanes) }];
         fates[0].not_vulkan |= lanes.approximated & threads;
+        self.settle(lanes, first, &mut fates[0]);
         lanes.team.spread(&mut fates, cared.into());
         recorder.add(first, fates[0], &outcome.outputs, lanes.trips());
     }
@@ -193,6 +224,7 @@ impl Launch<'_> {
             ..outcome.fates(threads.0[k], cared.0[k], |it| it.0[k])
         };
         let mut fates: Vec<Fates> = (0..firsts.len()).map(part).collect();
+        firsts.iter().zip(&mut fates).for_each(|(&first, fates)| self.settle(&mut crowd.lanes, first, fates));
         crowd.lanes.team.spread(&mut fates, cared);
         firsts
             .into_iter()

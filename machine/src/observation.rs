@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::bounds::Estimate;
 use crate::memory::{NOBODY, Tickets};
 use crate::ops::SIGN;
 use crate::team::Tangles;
-use crate::{Conflict, Interface, Kind, LANES, Race, Skip, Slot, View};
+use crate::{Conflict, Interface, Kind, LANES, Race, Skip, Slot, Trail, View};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Observation {
     /// The same places for every run of one interface. The first is render target 0, the first output of a vertex
     /// shader, or the first resource that a compute shader can write.
@@ -26,6 +27,16 @@ pub struct Observation {
     pub shows_order: bool,
     /// If so, nothing else here means anything.
     pub was_interrupted: bool,
+    /// About how many statements ran, as a measure of the work.
+    pub steps: u64,
+    /// Some sample blended texels, which a device does less finely.
+    pub has_blended: bool,
+    pub trail: Option<Box<Trail>>,
+    pub(crate) estimate: Option<Estimate>,
+    pub(crate) narrowed_to: Option<Box<Self>>,
+    /// These two are what a shaken run learnt.
+    pub(crate) traces: Vec<u32>,
+    pub(crate) has_held: bool,
     pub(crate) tickets: Tickets,
     pub(crate) tangles: Tangles,
 }
@@ -68,11 +79,16 @@ pub enum Place {
 pub struct Row {
     /// Whether or not they can be compared.
     pub words: [u32; 4],
+    /// How far each may be off, as a float. 0 is exact.
+    pub bounds: [f32; 4],
     /// The invocation that last wrote each word.
     pub(crate) writers: [u32; 4],
     pub(crate) fate: Fate,
     // Sets of words.
     pub(crate) known: u8,
+    /// In a run with bounds, those that need none, and those that shaking did not move.
+    pub(crate) exact: u8,
+    pub(crate) firm: u8,
     pub(crate) unset: u8,
     pub(crate) written: u8,
     pub(crate) floats: u8,
@@ -166,19 +182,29 @@ impl Row {
 
     /// Whether compiled code may give `actual` where the source gives this.
     pub fn admits(&self, actual: Lane) -> bool {
+        match (self.fate, actual) {
+            (Fate::Skipped(_), _) | (Fate::Discarded, Lane::Discarded) => true,
+            (Fate::Defined, Lane::Value(_)) => self.admits_words(actual),
+            _ => false,
+        }
+    }
+
+    /// The same for whatever words both have.
+    pub(crate) fn admits_words(&self, actual: Lane) -> bool {
         // Neither Direct3D nor Vulkan keeps the sign of a zero.
         let same = |k: usize, word: u32| {
             word == self.words[k]
                 || self.floats >> k & 1 != 0 && word | self.words[k] == SIGN
                 || self.truths >> k & 1 != 0 && word != 0 && self.words[k] != 0
+                || self.bounds[k] > 0.0 && self.miss(k, word) <= self.bounds[k]
         };
-        match (self.fate, actual) {
-            (Fate::Skipped(_), _) | (Fate::Discarded, Lane::Discarded) => true,
-            (Fate::Defined, Lane::Value(actual)) => {
-                (0..4).all(|k| self.known >> k & 1 == 0 || actual[k].is_some_and(|word| same(k, word)))
-            }
-            _ => false,
-        }
+        let Lane::Value(actual) = actual else { return true };
+        (0..4).all(|k| self.known >> k & 1 == 0 || actual[k].is_some_and(|word| same(k, word)))
+    }
+
+    /// How far `word` is from the one with this index, as floats.
+    pub fn miss(&self, index: usize, word: u32) -> f32 {
+        (f32::from_bits(word) - f32::from_bits(self.words[index])).abs()
     }
 
     /// The invocations that wrote it.
@@ -242,6 +268,18 @@ impl Observation {
     /// Whether every invocation ended and was defined.
     pub fn is_whole(&self) -> bool {
         !self.any(|fates| fates.threads & !fates.judged())
+    }
+
+    /// Leaves out whatever `other` leaves undefined or unset.
+    pub fn narrow_to(&mut self, other: Self) {
+        self.fates.iter_mut().zip(&other.fates).for_each(|(own, other)| own.undefined |= other.undefined);
+        for (own, other) in self.rows_mut().zip(other.rows()) {
+            if other.fate == Fate::Skipped(Skip::Undefined) {
+                own.fate = other.fate;
+            }
+            (own.known, own.unset) = (own.known & !other.unset, own.unset | other.unset);
+        }
+        self.narrowed_to = Some(other.into());
     }
 
     /// Whether several invocations used one counter, so that a device may give another order.

@@ -25,8 +25,12 @@ pub(crate) struct Lookup<'a> {
     pub(crate) reference: Option<f32>,
     /// For a missing fourth channel.
     pub(crate) one: u32,
-    /// A device may give other bits.
+    /// A device may choose other texels or levels.
     pub(crate) is_approximate: bool,
+    /// A device may weigh them otherwise, by its last bit of eight.
+    pub(crate) has_blended: bool,
+    /// Moves the weights by so many of those bits.
+    pub(crate) snap: f64,
 }
 
 impl Lookup<'_> {
@@ -46,6 +50,8 @@ impl Lookup<'_> {
         }
         let parts = [(level.floor(), 1.0 - level.fract()), (level.ceil(), level.fract())];
         let parts = parts.map(|(level, weight)| (self.filter(level as u32, filter), weight));
+        // Vulkan promises only four bits of this weight.
+        self.is_approximate |= level.fract() > 0.0 && parts[0].0 != parts[1].0;
         self.blend(&parts)
     }
 
@@ -123,6 +129,8 @@ impl Lookup<'_> {
             self.is_approximate |= place.iter().any(|&place| is_near_whole(place));
             return self.texel(level, place.map(|place| place.floor() as i64), layer);
         }
+        let axes = self.axes();
+        let place = [0, 1, 2].map(|axis| place[axis] + if axis < axes { self.snap / 256.0 } else { 0.0 });
         let corner = |corner: usize| {
             let is_far = |axis: usize| corner >> axis & 1 != 0;
             let texel = [0, 1, 2]
@@ -143,7 +151,7 @@ impl Lookup<'_> {
         if weighty().all(|(texel, _)| *texel == first) {
             return first;
         }
-        self.is_approximate = true;
+        self.has_blended = true;
         let channel = |k: usize| {
             weighty().map(|(texel, weight)| f64::from(f32::from_bits(texel[k])) * weight).sum::<f64>()
         };

@@ -13,6 +13,9 @@ use crate::{
 
 const BLANK: Row = Row {
     words: [0; 4],
+    bounds: [0.0; 4],
+    exact: 0,
+    firm: 0,
     writers: [NOBODY; 4],
     fate: Fate::Defined,
     known: 0,
@@ -120,7 +123,6 @@ impl<'a> Recorder<'a> {
         }
         let (Self { fates, trips, .. }, Memory { race, tickets, .. }) = (self, memory);
         let (conflict, shows_order) = ledger.map_or((None, false), |it| (it.conflict, it.shows_order));
-        let tangles = Default::default();
         Observation {
             surfaces,
             fates,
@@ -131,7 +133,7 @@ impl<'a> Recorder<'a> {
             shows_order,
             was_interrupted,
             tickets,
-            tangles,
+            ..Observation::default()
         }
     }
 

@@ -56,6 +56,12 @@ impl Width {
         [10, 23, 52][self as usize]
     }
 
+    /// The steps in a unit, and the limit, of the floats whose sums are exact in any order. Between them they leave one
+    /// bit to spare.
+    pub const fn grid(self) -> (u32, f64) {
+        [(8, 128.0), (256, 32768.0), (1 << 20, 2_147_483_648.0)][self as usize]
+    }
+
     pub const fn of(self, kind: Kind) -> Format {
         Format { kind, width: self }
     }
@@ -65,6 +71,7 @@ impl Width {
     }
 
     /// The value of a float, as operations see it.
+    #[inline(always)]
     pub fn float(self, bits: u64) -> f64 {
         match self {
             Self::Bits16 => {
@@ -83,7 +90,7 @@ impl Width {
     }
 
     /// The bits of the nearest float. There is one NaN.
-    #[inline]
+    #[inline(always)]
     pub fn rounded(self, value: f64) -> u64 {
         let value = if value.is_nan() { f64::NAN } else { value };
         match self {

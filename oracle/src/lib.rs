@@ -12,4 +12,4 @@ mod link;
 pub mod smt;
 
 pub use interface::{interface_mismatch, moved_binding, unknown_semantic, wrong_binding};
-pub use link::{LinkError, Linked};
+pub use link::{Joint, LinkError, Linked};

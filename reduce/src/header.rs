@@ -10,7 +10,7 @@ use hlslsmith_machine::{Semantic, Shape};
 pub(crate) fn pin(case: &mut Case, program: &Program) -> Result<(), Error> {
     let mut sets = case.input_sets(program);
     for set in &mut sets {
-        let spelled = program.spell_out(&*program.environment(set)?).contents;
+        let spelled = program.signature().spell_out(&*program.environment(set)?).contents;
         for resource in &program.interface.resources {
             let is_named = set.contents.iter().any(|given| variable_of(given) == root(&resource.name));
             let first = spelled.iter().find(|given| given.name == resource.element_name(0));

@@ -48,7 +48,7 @@ impl Shader {
         let program = examiner.observe(&case, &mut history);
         let contents = match (&program, &case.inputs[..]) {
             (Some(program), [set]) if !set.contents.is_empty() => {
-                program.environment(set).map_or(Vec::new(), |it| program.spell_out(&it).contents)
+                program.environment(set).map_or(Vec::new(), |it| program.signature().spell_out(&it).contents)
             }
             _ => Vec::new(),
         };

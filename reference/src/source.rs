@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_machine::{
-    Domain, Environment, Fill, Interface, Interrupt, Lanes, Launch, Observation, Outcome, Subject,
+    Domain, Doubt, Environment, Fill, Interface, Interrupt, Lanes, Launch, Observation, Outcome, Subject,
+    observe_with_bounds,
 };
 
 use crate::eval::evaluate;
@@ -35,6 +36,16 @@ impl Source<'_> {
             environment,
             Launch { interrupt, ..Launch::with_fuel(self.settings.fuel) },
         )
+    }
+
+    /// The same, with a bound for each float that may be rounded.
+    pub fn run_with_bounds(
+        &self,
+        environment: &Arc<Environment>,
+        interrupt: Option<&Interrupt>,
+    ) -> Observation {
+        let launch = Launch { interrupt, ..Launch::with_fuel(self.settings.fuel) };
+        observe_with_bounds(self, environment, launch, Doubt::Marked)
     }
 
     pub fn watch(&self, environment: &Arc<Environment>, observer: &mut dyn Observer<Lanes>) -> Observation {

@@ -6,15 +6,17 @@ use anyhow::{Result, anyhow, bail};
 use hlslsmith_compiler::{Options, emit_spirv, simplify};
 use hlslsmith_hlsl::Inputs;
 use hlslsmith_ir::Module;
-use hlslsmith_machine::{Coverage, Interface, Resource, Shape, Stage};
+use hlslsmith_machine::{
+    Coverage, Doubt, Interface, Launch, Observation, Resource, Shape, Stage, observe_with_bounds,
+};
 use hlslsmith_oracle::Linked;
 use hlslsmith_oracle::gpu::{self, GpuError, Job, Objection, Readback, objection};
 use hlslsmith_toolchain::{Ended, Failure, Limits, tidy};
 
-use super::judge::{Judged, difference, read_code};
+use super::judge::{Judged, read_code};
 use super::{Trial, builtin};
 use crate::worker::{Reply, Request};
-use crate::{Blame, Checker, Format, Judgement, Note, Oracle, Run, Shader, Verdict};
+use crate::{Blame, Checker, Difference, Format, Judgement, Note, Oracle, Run, Shader, Verdict};
 
 /// The bytes, and the module if they could be read.
 type Spirv = (Vec<u8>, Option<Module>);
@@ -175,20 +177,43 @@ impl Trial<'_> {
             if runs.iter().any(|run| run.inputs == inputs) {
                 continue;
             }
-            let run = self.shader.run(inputs, &interrupt)?;
+            let run = self.shader.run(inputs, Some(&interrupt))?;
             // Where only this size of wave shows the compiler's fault, the driver must not get the blame.
             let is_judged = self.shader.runs.iter().any(|own| own.environment == run.environment);
             let is_right = || {
-                run.expected
-                    .differences(&linked.examine(&run.environment, &run.expected, Some(&interrupt)).run)
-                    .next()
-                    .is_none()
+                let (expected, actual) =
+                    linked.confront(&self.shader.source(), &run.environment, &run.expected, Some(&interrupt));
+                expected.differences(&actual.run).next().is_none()
             };
             if is_judged || is_right() {
                 runs.push(run);
             }
         }
         Ok(Ok(Cow::Owned(runs)))
+    }
+
+    /// The run that a device is held to.
+    fn with_coarse_filters<'r>(&self, run: &'r Run) -> Cow<'r, Run> {
+        if !run.expected.has_blended {
+            return Cow::Borrowed(run);
+        }
+        let interrupt = self.interrupt();
+        let launch = Launch { interrupt: Some(&interrupt), ..Launch::with_fuel(self.shader.settings.fuel) };
+        let expected = observe_with_bounds(&self.shader.source(), &run.environment, launch, Doubt::Filtered);
+        Cow::Owned(Run { expected, ..run.clone() })
+    }
+
+    /// Where a device gave what rounding does not explain.
+    fn difference(&self, run: &Run, linked: Option<&Linked<'_>>, actual: &Observation) -> Option<Difference> {
+        let (Run { inputs, environment, expected }, interrupt) = (run, self.interrupt());
+        expected.differences(actual).next()?;
+        let mut refined = expected.refined(&self.shader.source(), environment, Some(&interrupt));
+        if let (Some(refined), Some(linked)) = (&mut refined, linked) {
+            refined.allow_for(linked, environment, actual, Some(&interrupt));
+        }
+        let expected = refined.as_ref().unwrap_or(expected);
+        let first = expected.differences(actual).next()?;
+        Some(Difference::new(&self.shader.program.interface, inputs, (expected, actual), first))
     }
 
     /// The device's own judgement. It is `unsupported` if the device was not asked.
@@ -207,7 +232,9 @@ impl Trial<'_> {
             Err(why) => return Ok(Judgement::because(Verdict::Unsupported, why)),
         };
         let (mut runs, mut coverage, mut first_objection) = (Vec::new(), Coverage::default(), None);
-        for run @ Run { environment, expected, .. } in own_runs.iter() {
+        let own_runs: Vec<_> = own_runs.iter().map(|run| self.with_coarse_filters(run)).collect();
+        for run in &own_runs {
+            let Run { environment, expected, .. } = &**run;
             let to_code =
                 || objection(&linked.as_ref()?.examine(environment, expected, Some(&interrupt)).run);
             if let Some(objection) = objection(expected).or_else(to_code) {
@@ -238,9 +265,7 @@ impl Trial<'_> {
         let judgement = match reply {
             Ok(Reply::Written(written)) => {
                 let difference = runs.iter().zip(&written).find_map(|(run, written)| {
-                    let actual = written.observation(interface, &run.environment);
-                    let (number, wrong) = run.expected.differences(&actual).next()?;
-                    Some(difference(self.shader, run, number, actual.surfaces[number].lanes(), wrong))
+                    self.difference(run, linked.as_ref(), &written.observation(interface, &run.environment))
                 });
                 let verdict = if difference.is_some() { Verdict::WrongResult } else { Verdict::Agree };
                 Judgement { difference, coverage, ..Judgement::new(verdict) }

@@ -3,12 +3,13 @@
 use anyhow::Result;
 use hlslsmith_ir::Module;
 use hlslsmith_lift::{ReadError, read_dxil, read_spirv, read_tpf};
-use hlslsmith_machine::{Interrupt, Lane, Surface};
-use hlslsmith_oracle::{Linked, interface_mismatch, interp, unknown_semantic, wrong_binding};
+use hlslsmith_machine::Interrupt;
+use hlslsmith_oracle::{Linked, interface_mismatch, unknown_semantic, wrong_binding};
 
 use super::validator::Validity;
 use super::{Aliases, Output, Trial};
-use crate::{Difference, Evidence, Format, Judgement, Oracle, Run, Shader, Verdict, patience};
+use crate::confront::confront;
+use crate::{Evidence, Format, Judgement, Shader, Verdict, patience};
 
 pub(super) struct Judged {
     pub(super) judgement: Judgement,
@@ -107,108 +108,11 @@ impl Trial<'_> {
         if let Some(mismatch) = interface_mismatch(&linked, draws).or_else(misbound).or_else(renamed) {
             return Ok(Judgement::because(Verdict::InvalidOutput, mismatch));
         }
-        let mut judgement = Judgement { oracles: vec![Oracle::Interp], ..Judgement::new(Verdict::Agree) };
-        let (interrupt, mut ran_out) = (self.interrupt(), false);
-        for run @ Run { environment, expected, .. } in &shader.runs {
-            let needed = expected.any(|fates| fates.judged());
-            let actual = needed.then(|| linked.examine(environment, expected, Some(&interrupt)));
-            let Some(actual) = actual.filter(|actual| !actual.run.was_interrupted) else {
-                judgement.coverage += expected.coverage(None).not_run();
-                ran_out |= needed;
-                continue;
-            };
-            judgement.coverage += expected.coverage(Some(&actual.run));
-            for (number, lanes) in expected.differences(&actual.run) {
-                let surface = &actual.run.surfaces[number];
-                record(
-                    &mut judgement,
-                    difference(shader, run, number, surface.lanes(), lanes),
-                    |difference| undefinedness(shader, difference, &actual, surface),
-                );
-            }
-        }
+        let mut judgement = confront(&shader.source(), &shader.runs, &linked, &self.interrupt());
         self.checker.settings.stop.check()?;
-        let (verdict, why) = match judgement.verdict {
-            Verdict::Agree if ran_out => {
-                (Verdict::Unsupported, "the code could not be interpreted within the time limit".into())
-            }
-            Verdict::Agree if judgement.coverage.compared == 0 => {
-                (Verdict::Undefined, why_nothing(shader, &judgement))
-            }
-            _ => return Ok(judgement),
-        };
-        Ok(Judgement { coverage: judgement.coverage, ..Judgement::because(verdict, why) })
-    }
-}
-
-/// Keeps the first difference. An endless lane goes before any other, since such code must not reach a driver.
-fn record(
-    judgement: &mut Judgement,
-    difference: Difference,
-    explain: impl Fn(&Difference) -> Option<String>,
-) {
-    let endless = difference.lanes.iter().copied().find(|&lane| difference.actual[lane] == Lane::Unfinished);
-    let (verdict, lane, message) = match (judgement.verdict, endless) {
-        (Verdict::Agree | Verdict::WrongResult, Some(lane)) => {
-            (Verdict::Hang, lane, Some("the compiled code does not end".into()))
+        if judgement.verdict == Verdict::Undefined {
+            judgement.message = shader.why_undefined().or(judgement.message);
         }
-        (Verdict::Agree, None) => (Verdict::WrongResult, difference.lane, explain(&difference)),
-        _ => return,
-    };
-    (judgement.verdict, judgement.message, judgement.difference) =
-        (verdict, message, Some(Difference { lane, ..difference }));
-}
-
-/// Says so if the code has no result in the lane that differs, rather than a wrong one.
-fn undefinedness(
-    shader: &Shader,
-    difference: &Difference,
-    actual: &interp::Examined,
-    surface: &Surface,
-) -> Option<String> {
-    let lane = difference.lane;
-    let blamed =
-        |hazard| format!("the compiled code has undefined behaviour that the source does not: {hazard}");
-    if let Some(hazard) = actual.hazard(&surface.rows[lane], &shader.program.interface) {
-        return Some(blamed(hazard));
-    }
-    let conflict = actual.conflict(&shader.program.interface).map(blamed);
-    let (Lane::Value(expected), Lane::Value(actual)) = (difference.expected[lane], difference.actual[lane])
-    else {
-        return None;
-    };
-    let is_unset =
-        expected.iter().zip(actual).any(|(expected, actual)| expected.is_some() && actual.is_none());
-    is_unset.then(|| {
-        conflict.unwrap_or(
-            "the compiled code gives an unset value or poison where the source has a result".into(),
-        )
-    })
-}
-
-fn why_nothing(shader: &Shader, judgement: &Judgement) -> String {
-    let first = judgement.coverage.skipped_because.keys().next();
-    shader
-        .why_undefined()
-        .unwrap_or_else(|| first.map_or("the source writes nothing".into(), ToString::to_string))
-}
-
-/// The surface with this `number` differs in these `lanes`, of which there is at least one.
-pub(super) fn difference(
-    shader: &Shader,
-    run: &Run,
-    number: usize,
-    actual: Vec<Lane>,
-    lanes: Vec<usize>,
-) -> Difference {
-    let expected = &run.expected.surfaces[number];
-    let output = (number > 0).then(|| expected.place.name(&shader.program.interface));
-    Difference {
-        inputs: run.inputs.clone(),
-        output,
-        lane: lanes[0],
-        expected: expected.lanes(),
-        actual,
-        lanes,
+        Ok(judgement)
     }
 }

@@ -30,7 +30,6 @@ pub use blame::LONGEST_BLAME;
 pub use build::{Code, Unbuilt};
 pub use builtin::{Emit, compile, disassemble};
 use judge::Judged;
-#[cfg(feature = "smt")]
 pub(crate) use judge::read_code;
 pub use prove::Proving;
 pub(crate) use seating::Seating;

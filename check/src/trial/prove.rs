@@ -34,6 +34,20 @@ impl Checker {
         Ok(proving)
     }
 
+    pub(crate) fn ask_solver(&self, request: Request, timeout: Duration) -> Result<Proof> {
+        let limits = self.settings.limits.with_time(timeout.saturating_add(GRACE));
+        let reason = match self.solvers.ask(request, limits, &self.settings.stop)? {
+            Ok(Reply::Proof(proof)) => return Ok(proof),
+            Ok(reply) => anyhow::bail!("the solver's worker answered {reply:?}"),
+            Err(ended) => match ended.status {
+                Err(Excess::Time) => "the solver ran past its time".into(),
+                Err(Excess::Memory) => "the solver ran out of memory".into(),
+                Ok(status) => format!("the solver failed ({status}): {}", tidy(&ended.output)),
+            },
+        };
+        Ok(Proof::Unknown { reason })
+    }
+
     fn prove_with(&self, shader: &Shader, target: &Target, effort: Effort<'_>) -> Result<Proving> {
         let trial = Trial::new(self, shader, target, effort);
         let (outputs, lacking) = trial.possible_outputs()?;
@@ -81,7 +95,6 @@ impl Trial<'_> {
         let all = &self.checker.settings;
         let timeout = all.proof.timeout / share as u32;
         let settings = smt::Settings { timeout, zero_init: self.target.zero_init(), ..all.proof.clone() };
-        let limits = all.limits.with_time(timeout.saturating_add(GRACE));
         let Shader { case, sources, runs, .. } = self.shader;
         let request = Request::Prove {
             text: case.as_one_text(sources, case.options.defines()),
@@ -92,23 +105,13 @@ impl Trial<'_> {
             aliases,
             settings,
         };
-        let unknown = |reason: &str| Ok((Proof::Unknown { reason: reason.into() }, None));
-        match self.checker.solvers.ask(request, limits, &all.stop)? {
-            Ok(Reply::Proof(Proof::Counterexample { inputs })) => {
-                let replayed =
-                    self.checker.check(&self.shader.with_inputs(&inputs)?, self.target, &[Oracle::Interp])?;
-                if replayed.difference.is_none() {
-                    return unknown("a counterexample did not replay");
-                }
-                Ok((Proof::Counterexample { inputs }, Some(replayed)))
-            }
-            Ok(Reply::Proof(proof)) => Ok((proof, None)),
-            Ok(reply) => anyhow::bail!("the solver's worker answered {reply:?}"),
-            Err(ended) => match ended.status {
-                Err(Excess::Time) => unknown("the solver ran past its time"),
-                Err(Excess::Memory) => unknown("the solver ran out of memory"),
-                Ok(status) => unknown(&format!("the solver failed ({status}): {}", tidy(&ended.output))),
-            },
-        }
+        let proof = self.checker.ask_solver(request, timeout)?;
+        let Proof::Counterexample { inputs } = &proof else { return Ok((proof, None)) };
+        let replayed =
+            self.checker.check(&self.shader.with_inputs(inputs)?, self.target, &[Oracle::Interp])?;
+        Ok(match replayed.difference {
+            Some(_) => (proof, Some(replayed)),
+            None => (Proof::Unknown { reason: "a counterexample did not replay".into() }, None),
+        })
     }
 }

@@ -82,7 +82,7 @@ impl Trial<'_> {
                 failure.notes.push(String::from("the reference cannot bind the HLSL's resources").into());
                 return Ok(any_of(steps));
             };
-            let expected = text.source().run(&environment, Some(&self.interrupt()));
+            let expected = text.source().run_with_bounds(&environment, Some(&self.interrupt()));
             text.runs.push(Run { inputs: run.inputs.clone(), environment, expected });
         }
         let target = self.text_compiler(leg)?;

@@ -65,7 +65,11 @@ pub(super) fn print(
     json: bool,
 ) -> Result<Status> {
     if json {
-        say!("{}", to_json(file, target, judgement)?)?;
+        let (mut object, unreached) = (to_json(file, target, judgement)?, shader.unreached());
+        if !unreached.is_empty() {
+            object["unreached"] = json!(unreached);
+        }
+        say!("{object}")?;
     } else {
         print_text(file, shader, target, judgement.verdict.name(), judgement)?;
     }

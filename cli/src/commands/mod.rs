@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod check;
+mod compare;
 mod compile;
 mod doctor;
 mod exhaust;
@@ -36,6 +37,8 @@ pub(crate) enum Command {
     Check(check::Args),
     /// Compare source and compiled code for all inputs
     Prove(prove::Args),
+    /// Compare two compiled files, with no source
+    Compare(compare::Args),
     /// Prove a target right on every small arrangement of loops, branches and jumps
     Exhaust(exhaust::Args),
     /// Shrink a shader while it fails in the same way, or while a script accepts it
@@ -79,6 +82,7 @@ impl Command {
             Self::Run(args) => run::run(args),
             Self::Check(args) => check::run(args),
             Self::Prove(args) => prove::run(args),
+            Self::Compare(args) => compare::run(args),
             Self::Exhaust(args) => exhaust::run(args),
             Self::Reduce(args) => reduce::run(args),
             Self::Repro(args) => repro::run(args),

@@ -53,10 +53,8 @@ pub(crate) fn run(args: Args) -> Result<Status> {
                 object["blame"] = json!(judgement.blame);
                 object["message"] = json!(judgement.message);
             }
-            let parts = [serde_json::to_value(&judgement.coverage)?, serde_json::to_value(&proof)?];
-            for (key, value) in parts.iter().filter_map(|part| part.as_object()).flatten() {
-                object[key] = value.clone();
-            }
+            merge(&mut object, &serde_json::to_value(&judgement.coverage)?);
+            merge(&mut object, &serde_json::to_value(&proof)?);
             say!("{object}")?;
         } else if status == Status::Fault {
             check::print_text(file, shader, target, proof.name(), &judgement)?;
@@ -77,7 +75,12 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     })
 }
 
-fn describe(proof: &Proof) -> String {
+/// Puts the fields of `part` over those of `object`.
+pub(super) fn merge(object: &mut serde_json::Value, part: &serde_json::Value) {
+    part.as_object().into_iter().flatten().for_each(|(key, value)| object[key] = value.clone());
+}
+
+pub(super) fn describe(proof: &Proof) -> String {
     let verdict = match proof {
         Proof::Bounded { depth, .. } => format!("bounded at {}", count((*depth).into(), "trip")),
         _ => proof.name().into(),

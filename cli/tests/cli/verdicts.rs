@@ -67,29 +67,27 @@ fn assert_covers(object: &Value, compared: u64, skipped: &[(&str, u64)]) {
 }
 
 #[test]
-fn a_changed_tone_map_agrees_only_in_its_alpha() {
-    let wrong = Mock::before("tone-map", PICK_B);
-    assert_covers(&wrong.gives("check", "agree", 0), 64, &[("rounding", 192)]);
-    wrong.run("check").says("compared 64 of 256 words").says("skipped 192: compilers may round");
-    let left_out = &wrong.gives("prove", "partial", 3)["left_out"];
-    assert!(left_out[0].as_str().unwrap().contains(".xyz of render target 0"), "{left_out}");
-    Mock::before("tone-map", "").gives("prove", "proved", 0);
+fn a_change_to_a_float_that_rounds_is_a_wrong_result() {
+    for (shader, words) in [("tone-map", 256), ("branch-on-inexact", 0), ("compute-all-inexact", 256)] {
+        let (wrong, right) = (Mock::before(shader, PICK_B), Mock::before(shader, ""));
+        wrong.gives("check", "wrong-result", 1);
+        wrong.gives("prove", "counterexample", 1);
+        right.gives("prove", "proved", 0);
+        let agreed = right.gives("check", "agree", 0);
+        assert!(agreed["skipped"] == 0 && agreed["compared"].as_u64() >= Some(words), "{agreed}");
+    }
 }
 
 #[test]
-fn lanes_that_branch_on_an_inexact_float_are_left_out_unless_both_sides_are_the_same() {
-    let wrong = Mock::before("branch-on-inexact", PICK_B);
-    assert_covers(&wrong.gives("check", "agree", 0), 6 * 4, &[("rounded-path", 6 * 63 * 4)]);
-    wrong.run("prove --timeout 10m").exits(3).says("partial").says("depends on how floats are rounded");
-    Mock::before("branch-on-inexact", "").gives("prove", "proved", 0);
+fn a_float_that_is_rounded_in_another_way_is_left_out_of_a_proof() {
+    let other = Mock::before("tone-map", r"s|c / (c + M(1.0, 1.1))|c * (1 / (c + 1))|");
+    other.gives("check", "agree", 0);
+    let left_out = &other.gives("prove", "partial", 3)["left_out"];
+    assert!(left_out[0].as_str().unwrap().contains(".xyz of render target 0"), "{left_out}");
 }
 
 #[test]
 fn idle_elements_of_the_buffer_are_not_results() {
-    let inexact = Mock::before("compute-all-inexact", PICK_B);
-    assert_covers(&inexact.gives("check", "undefined", 3), 0, &[("rounding", 256)]);
-    inexact.gives("prove", "unknown", 3);
-    Mock::before("compute-all-inexact", "").gives("prove", "proved", 0);
     let undefined = Mock::before("compute-all-undefined", PICK_B);
     assert_covers(&undefined.gives("check", "undefined", 3), 0, &[("undefined", 6 * 4)]);
     undefined.gives("prove", "unknown", 3);

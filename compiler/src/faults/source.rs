@@ -145,6 +145,7 @@ pub(super) fn lost_copy_out(program: &mut Program) {
         let copy = like(argument, ExprKind::Variable(VariableId(variables.len())));
         variables.push(Variable {
             is_run_time: false,
+            is_precise: false,
             name: "copy".into(),
             ty: copy.ty.clone(),
             storage: Storage::Local,

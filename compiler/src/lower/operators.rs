@@ -132,7 +132,7 @@ impl Builder {
         let op = match intrinsic {
             Intrinsic::All => return self.reduce(Op::And, scalar, a),
             Intrinsic::Any => return self.reduce(Op::Or, scalar, a),
-            Intrinsic::Reinterpret | Intrinsic::Inexact => return Value::from_slice(a),
+            Intrinsic::Reinterpret | Intrinsic::Inexact | Intrinsic::Within => return Value::from_slice(a),
             Intrinsic::Abs if scalar.is_signed() => {
                 let negated = self.operate(Op::Neg, scalar.width(), &[a]);
                 return self.operate(Op::SMax, scalar.width(), &[a, &negated]);

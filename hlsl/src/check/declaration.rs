@@ -15,6 +15,7 @@ struct Head {
     base: Type,
     is_const: bool,
     is_static: bool,
+    is_precise: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -80,7 +81,8 @@ impl<'a> Checker<'a> {
             return invalid("these modifiers apply to no variable", source.span);
         }
         if !modifiers.has(Modifier::Typedef) {
-            return Ok(Some(Head { base, is_const, is_static: modifiers.has(Modifier::Static) }));
+            let [is_static, is_precise] = [Modifier::Static, Modifier::Precise].map(|it| modifiers.has(it));
+            return Ok(Some(Head { base, is_const, is_static, is_precise }));
         }
         for declarator in &source.declarators {
             if declarator.initializer.is_some() || declarator.semantic.is_some() {
@@ -129,6 +131,7 @@ impl<'a> Checker<'a> {
                 (id, value)
             }
         };
+        self.variables[id.0].is_precise = head.is_precise;
         self.facts[id.0] = Facts {
             is_read_only: head.is_const,
             is_run_time: value.as_ref().is_some_and(|value| self.is_run_time(value)),
@@ -216,6 +219,7 @@ impl<'a> Checker<'a> {
             ty,
             storage: Storage::Local,
             is_run_time: false,
+            is_precise: false,
             span,
         });
         self.facts.push(Facts::default());

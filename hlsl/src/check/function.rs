@@ -188,6 +188,7 @@ impl<'a> Checker<'a> {
         self.facts[variable.0].is_read_only =
             modifiers.has(Modifier::Const) || self.is_const_type(&source.ty);
         self.facts[variable.0].is_run_time = is_input;
+        self.variables[variable.0].is_precise = modifiers.has(Modifier::Precise);
         let direction = modifiers.direction();
         if direction != Direction::In && declarator.initializer.is_some() {
             return invalid("an `out` or `inout` parameter cannot have a default", declarator.span);

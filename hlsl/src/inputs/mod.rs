@@ -9,6 +9,7 @@ use hlslsmith_machine::Fill;
 use serde::{Deserialize, Serialize};
 
 pub use self::given::{Given, Number};
+pub use self::resolve::Signature;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inputs {

@@ -3,19 +3,43 @@
 use std::sync::Arc;
 
 use hlslsmith_machine::{
-    Contents, Dimension, Environment, FILLS, Fill, Kind, LANES, Resource, Sampler, Semantic, Shape, Stage,
-    View,
+    Contents, Dimension, Environment, FILLS, Fill, Interface, Kind, LANES, Resource, Sampler, Semantic,
+    Shape, Stage, View,
 };
 
 use super::{Given, Inputs, Number};
 use crate::error::{Result, invalid};
-use crate::typed::{Origin, Program, Storage};
+use crate::typed::{Origin, Program, Storage, Variable};
 use crate::{Error, Span, limits};
 
+/// All that an input set can name.
+#[derive(Clone, Copy)]
+pub struct Signature<'a> {
+    pub interface: &'a Interface,
+    variables: &'a [Variable],
+}
+
+/// That of compiled code, which has no uniforms.
+impl<'a> From<&'a Interface> for Signature<'a> {
+    fn from(interface: &'a Interface) -> Self {
+        Self { interface, variables: &[] }
+    }
+}
+
 impl Program {
+    pub fn signature(&self) -> Signature<'_> {
+        Signature { interface: &self.interface, variables: &self.variables }
+    }
+
+    pub fn environment(&self, inputs: &Inputs) -> std::result::Result<Arc<Environment>, Error> {
+        self.signature().environment(inputs)
+    }
+}
+
+impl Signature<'_> {
     /// One for each way to fill, or just one if there is nothing to fill. Each also has what `shared` has.
     pub fn default_inputs(&self, shared: &Inputs) -> Vec<Inputs> {
-        let interface = &self.interface;
+        let interface = self.interface;
         let stated =
             usize::from(!interface.constants().is_empty()) + usize::from(interface.result_buffer().is_some());
         let needs_fill =
@@ -75,7 +99,7 @@ impl Program {
             let threads = Environment { extent, ..Environment::new(stage, Vec::new()) }.invocations(stage);
             limits::THREADS.check(threads.try_into().unwrap_or(usize::MAX), Span::default())?;
         }
-        let mut environment = fill.environment(&self.interface, &inputs.constants, inputs.groups);
+        let mut environment = fill.environment(self.interface, &inputs.constants, inputs.groups);
         environment.wave = inputs.wave.unwrap_or(environment.wave);
         if self.interface.teamwork.allowed_sizes().all(|size| size != environment.wave) {
             return invalid(
@@ -138,7 +162,7 @@ impl Program {
     /// An input set that spells out all of `environment`, in which a case could have put anything.
     pub fn spell_out(&self, environment: &Environment) -> Inputs {
         let mut inputs = Inputs::default();
-        let plain = Fill::default().environment(&self.interface, &[], Some(environment.extent));
+        let plain = Fill::default().environment(self.interface, &[], Some(environment.extent));
         inputs.wave = self.interface.teamwork.has_waves.then_some(environment.wave);
         let is_dispatch = matches!(self.interface.stage, Stage::Compute { .. });
         inputs.groups = Some(environment.extent).filter(|extent| is_dispatch && *extent != [1; 3]);

@@ -163,6 +163,11 @@ impl CompileOptions {
         self.sixteen_bit_types
     }
 
+    /// Whether all arithmetic is as `precise` makes it.
+    pub fn is_strict(&self) -> bool {
+        self.flags.iter().any(|flag| matches!(flag.strip_prefix(['-', '/']), Some("Gis")))
+    }
+
     pub fn flags(&self) -> &[String] {
         &self.flags
     }

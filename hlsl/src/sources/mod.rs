@@ -60,7 +60,7 @@ impl Sources {
         &self.files[0].text
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         &self.files[0].path
     }
 
@@ -68,6 +68,11 @@ impl Sources {
     pub fn line(&self, span: Span) -> (usize, &str) {
         let file = self.file_at(span);
         file.line(file.range(span).start)
+    }
+
+    /// The file and the number of the line on which `span` starts.
+    pub fn place(&self, span: Span) -> (&Path, usize) {
+        (&self.file_at(span).path, self.line_number(span))
     }
 
     /// The error with its file, line, column and source line.

@@ -28,6 +28,10 @@ impl Builder {
             self.compute(Op::FAdd, &[&rest, &float(sign / f32::from(2 * term + 1))])
         });
         let angle = self.compute(Op::FMul, &[&half, &series]);
+        // This is zero, but gives the angle a quarter of a sine's tolerance. Compilers use rougher series.
+        let slack = self.compute(Op::Sin, &[&float(0.0)]);
+        let slack = self.chain(&slack, &[(Op::FMul, 0.25f32.to_bits())]);
+        let angle = self.compute(Op::FAdd, &[&angle, &slack]);
         let quarter = self.choose((x, Op::FLt, 0), &float(-FRAC_PI_2), &float(FRAC_PI_2));
         let steep = self.compute(Op::FAdd, &[&angle, &quarter]);
         self.choose((&size, Op::FGe, ONE), &steep, &angle)

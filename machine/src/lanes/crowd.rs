@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::{LANES, Lanes, Word, sample};
 use crate::ops::{Binary, Compare, Unary};
 use crate::{
-    Barrier, Domain, Environment, Meeting, Operation, Request, Resource, Slot, Split, State, Trip, Update,
-    Value, View, Wide,
+    Barrier, Domain, Environment, Format, Landmark, Meeting, Operation, Request, Resource, Slot, Split,
+    State, Trip, Update, Value, View, Wide,
 };
 
 pub struct Crowd {
@@ -118,6 +118,30 @@ impl Domain for Crowd {
 
     fn followed(&mut self, lanes: Wide) -> Wide {
         if self.lanes.watch.step() { Wide::NONE } else { lanes }
+    }
+
+    fn reach(&mut self, landmark: Landmark, lanes: Wide) {
+        if let Some(trail) = self.lanes.trail.as_mut().filter(|_| lanes & self.awake != Wide::NONE) {
+            trail.pending.insert(landmark, u64::MAX);
+        }
+    }
+
+    fn shakes(&self) -> bool {
+        self.lanes.shakes()
+    }
+
+    fn hold(&mut self, is_held: bool) {
+        self.lanes.hold(is_held);
+    }
+
+    fn blur(&mut self, format: Format, a: &Words, slack: &Words) -> Words {
+        self.zip(a, slack, &|lanes, a, slack| lanes.blur(format, a, slack))
+    }
+
+    fn trace(&mut self, mask: Wide, word: &Words) {
+        if self.shakes() {
+            self.in_parts(|lanes, k| lanes.trace(mask.0[k], part(word, k)));
+        }
     }
 
     fn constant(&mut self, bits: u32) -> Words {

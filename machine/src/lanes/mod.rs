@@ -4,6 +4,7 @@ mod crowd;
 mod packed;
 mod rows;
 mod sample;
+mod shake;
 mod together;
 mod vectors;
 mod watch;
@@ -15,14 +16,15 @@ use smallvec::SmallVec;
 
 pub use self::crowd::Crowd;
 pub use self::packed::Word;
+pub(crate) use self::shake::Shaker;
 pub use self::watch::Interrupt;
 use self::watch::Watch;
 use crate::memory::Memory;
 use crate::ops::{Binary, Compare, Unary};
 use crate::team::Team;
 use crate::{
-    Barrier, Domain, Environment, Interface, Meeting, Operation, Request, Resource, Slot, Split, Stage,
-    State, Trip, Update, Value, View, Visit,
+    Barrier, Domain, Environment, Format, Interface, Landmark, Meeting, Operation, Request, Resource, Slot,
+    Split, Stage, State, Trail, Trip, Update, Value, View, Visit, Width,
 };
 
 /// The width and height of a case's draw.
@@ -42,8 +44,12 @@ pub struct Lanes {
     awake: u64,
     /// Lanes that have stored to a resource.
     pub(crate) wrote: u64,
-    /// Lanes that filtered a texture more finely than a device must.
+    /// Lanes that chose a texel or a level more finely than a device must.
     pub(crate) approximated: u64,
+    /// Some lane blended texels.
+    pub(crate) has_blended: bool,
+    pub(crate) shaker: Option<Box<Shaker>>,
+    pub(crate) trail: Option<Box<Trail>>,
     fuel: u64,
     trips: u64,
     /// The value of `trips` at which the running lanes are given up on.
@@ -71,6 +77,9 @@ impl Lanes {
             awake: 0,
             wrote: 0,
             approximated: 0,
+            has_blended: false,
+            shaker: None,
+            trail: None,
             fuel,
             trips: 0,
             deadline: fuel,
@@ -98,6 +107,18 @@ impl Lanes {
     /// Keeps these lanes out of loops, where they would burn the others' fuel, and out of resources.
     pub fn ignore(&mut self, lanes: u64) {
         self.awake &= !lanes;
+    }
+
+    pub(crate) fn steps(&self) -> u64 {
+        self.watch.steps()
+    }
+
+    #[inline(always)]
+    fn shaken(&mut self, operation: Operation, a: &Word, b: &Word, plain: Word) -> Word {
+        match &mut self.shaker {
+            None => plain,
+            Some(shaker) => shaker.shake(operation, a, b, plain),
+        }
     }
 
     pub(crate) fn trips(&self) -> u64 {
@@ -155,18 +176,47 @@ impl Domain for Lanes {
     }
 
     #[inline]
+    fn reach(&mut self, landmark: Landmark, lanes: u64) {
+        if let Some(trail) = &mut self.trail {
+            *trail.pending.entry(landmark).or_default() |= lanes & self.awake;
+        }
+    }
+
+    #[inline]
+    fn shakes(&self) -> bool {
+        self.shaker.is_some()
+    }
+
+    fn hold(&mut self, is_held: bool) {
+        if let Some(shaker) = &mut self.shaker {
+            (shaker.is_held, shaker.has_held) = (is_held, is_held || shaker.has_held);
+        }
+    }
+
+    fn blur(&mut self, format: Format, a: &Word, slack: &Word) -> Word {
+        self.shaker.as_mut().map_or_else(|| a.clone(), |shaker| shaker.blur(format, a, slack))
+    }
+
+    #[inline]
+    fn trace(&mut self, lanes: u64, word: &Word) {
+        if let Some(shaker) = &mut self.shaker {
+            shaker.trace(self.first, lanes & self.awake, word);
+        }
+    }
+
+    #[inline]
     fn constant(&mut self, bits: u32) -> Word {
         bits.into()
     }
 
     #[inline]
     fn unary(&mut self, op: Unary, a: &Word) -> Word {
-        a.unary(op)
+        self.shaken(Operation::Unary(op, Width::Bits32), a, a, a.unary(op))
     }
 
     #[inline(always)]
     fn binary(&mut self, op: Binary, a: &Word, b: &Word) -> Word {
-        a.binary(op, b)
+        self.shaken(Operation::Binary(op, Width::Bits32), a, b, a.binary(op, b))
     }
 
     #[inline]
@@ -182,7 +232,7 @@ impl Domain for Lanes {
     }
 
     fn operate(&mut self, operation: Operation, a: &Word, b: &Word) -> Word {
-        a.operate(operation, b)
+        self.shaken(operation, a, b, a.operate(operation, b))
     }
 
     fn join(&mut self, low: &Word, high: &Word) -> Word {
@@ -230,6 +280,7 @@ impl Domain for Lanes {
 
     #[inline]
     fn uniform(&mut self, view: View, word: u32) -> Word {
+        self.trail.iter_mut().for_each(|trail| _ = trail.uniforms.insert((view, word)));
         self.environment.contents(view).words.get(word as usize).copied().unwrap_or(0).into()
     }
 

@@ -68,6 +68,8 @@ impl Lanes {
                 reference: has(Role::Reference).then(|| floats(Role::Reference)[0]),
                 one: if request.resource.element[0] == Kind::Float { 1f32.to_bits() } else { 1 },
                 is_approximate: false,
+                has_blended: false,
+                snap: self.shaker.as_ref().filter(|it| it.filters).map_or(0.0, |it| it.noise(lane as u64)),
             };
             let level = match () {
                 () if has(Role::Level) => Level::Given(floats(Role::Level)[0]),
@@ -82,7 +84,7 @@ impl Lanes {
                 _ => lookup.sample(level, floats(Role::Least)[0]),
             };
             self.approximated |= u64::from(lookup.is_approximate) << lane;
-
+            self.has_blended |= lookup.has_blended;
             rows.iter_mut().zip(texel).for_each(|(row, word)| row[lane] = word);
         }
         rows.map(|row| Value::new(row.into()))

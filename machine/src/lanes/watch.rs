@@ -12,6 +12,7 @@ const STEPS_BETWEEN_QUESTIONS: u32 = 128;
 pub(super) struct Watch {
     interrupt: Option<Interrupt>,
     steps_left: u32,
+    questions: u64,
     has_fired: bool,
 }
 
@@ -30,9 +31,15 @@ impl Watch {
 
     #[cold]
     fn ask(&mut self) -> bool {
+        self.questions += 1;
         self.has_fired = self.has_fired || self.interrupt.as_ref().is_some_and(|interrupt| interrupt());
         self.steps_left = if self.has_fired { 0 } else { STEPS_BETWEEN_QUESTIONS };
         self.has_fired
+    }
+
+    /// About how many statements have run.
+    pub(super) fn steps(&self) -> u64 {
+        self.questions * u64::from(STEPS_BETWEEN_QUESTIONS)
     }
 
     pub(super) fn has_fired(&self) -> bool {

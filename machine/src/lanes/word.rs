@@ -92,6 +92,16 @@ impl Word {
         Self::from_lanes(|lane| operation.apply(self.wide_lane(lane), other.wide_lane(lane)))
     }
 
+    /// `combine` of three words of 32 bits.
+    #[inline(always)]
+    pub(super) fn zip(&self, b: &Self, c: &Self, combine: impl Fn(u32, u32, u32) -> u32) -> Self {
+        let is_same = |word: &Self| matches!(word.bits(), Bits::Pair(Pair { lanes: NonZeroU64::MAX, .. }));
+        if is_same(self) && is_same(b) {
+            return combine(self.lane(0), b.lane(0), c.lane(0)).into();
+        }
+        std::array::from_fn(|lane| combine(self.lane(lane), b.lane(lane), c.lane(lane))).into()
+    }
+
     #[cold]
     fn blend_wide(&self, mask: u64, value: &Self) -> Self {
         Self::from_lanes(|lane| if mask >> lane & 1 != 0 { value } else { self }.wide_lane(lane))

@@ -186,6 +186,7 @@ struct Company<'a> {
     lanes: &'a [usize],
     /// The seats that take part.
     members: u128,
+    takes_other: Option<bool>,
 }
 
 fn each_seat(seats: u128) -> impl Iterator<Item = usize> {
@@ -243,6 +244,9 @@ impl Company<'_> {
             return difference(seat);
         }
         let (first, second) = (difference(0), difference(3));
+        if let Some(takes_other) = self.takes_other {
+            return first.with(second, if takes_other { second.bits } else { first.bits });
+        }
         first.with(Share { inexact: second.inexact || first.bits != second.bits, ..second }, first.bits)
     }
 
@@ -319,7 +323,8 @@ impl Team {
                 |set: Wide| (0..).zip(&lanes).map(|(seat, &it)| u128::from(set.has(it)) << seat).sum();
             let present: u128 = seats(here);
             let members = if is_of_wave || self.seats.has_quads { seats(taking_part) } else { 0 };
-            let (company, mut shared) = (Company { format, operands, lanes: &lanes, members }, None);
+            let (company, mut shared) =
+                (Company { format, operands, lanes: &lanes, members, takes_other: self.takes_other }, None);
             if is_of_wave && exchange.looks() && members != 0 {
                 self.tangles.note(self.first + lanes[0] as u32, members, is_promised);
                 if members != present && meeting.helpers_may_join {

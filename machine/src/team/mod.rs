@@ -102,6 +102,8 @@ pub(crate) struct Team {
     pub(crate) not_vulkan: Wide,
     pub(crate) loose: Wide,
     pub(crate) tangles: Tangles,
+    /// In a shaken run, whether a coarse derivative comes from the second row or column.
+    pub(crate) takes_other: Option<bool>,
 }
 
 impl Team {
@@ -114,6 +116,7 @@ impl Team {
             not_vulkan: Wide::NONE,
             loose: Wide::NONE,
             tangles: Tangles::default(),
+            takes_other: None,
         }
     }
 

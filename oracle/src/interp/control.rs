@@ -4,7 +4,7 @@
 //! that way round, and not as the union of its exits, keeps path conditions small.
 
 use hlslsmith_ir::{Case, Discard, FunctionId, Label, Loop, Operand, Stmt, contains};
-use hlslsmith_machine::{Arithmetic, Domain};
+use hlslsmith_machine::{Arithmetic, Domain, Landmark};
 
 use super::{DISCARDED, Hazard, Interpreter, KILLED, LABELS, UNFINISHED};
 
@@ -125,6 +125,9 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         let bits = self.decide(condition, Hazard::UnsetBranch, mask);
         let holds = self.domain.nonzero(&bits);
         let entering = (self.domain.and(mask, holds), self.domain.without(mask, holds));
+        let site = std::ptr::from_ref(condition).addr();
+        self.domain.reach(Landmark::Side(site, true), entering.0);
+        self.domain.reach(Landmark::Side(site, false), entering.1);
         let leaving = (self.block(then, entering.0), self.block(otherwise, entering.1));
         if leaving == entering { mask } else { self.domain.or(leaving.0, leaving.1) }
     }

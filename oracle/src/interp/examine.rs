@@ -1,5 +1,6 @@
 //! Runs code on concrete lanes, and keeps what made each lane undefined.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use hlslsmith_machine::{
@@ -88,8 +89,30 @@ impl Linked<'_> {
     ) -> Examined {
         self.launch(
             environment,
-            Launch { fuel: self.fuel_to_follow(source), interrupt, source: Some(source) },
+            Launch { interrupt, source: Some(source), ..Launch::with_fuel(self.fuel_to_follow(source)) },
         )
+    }
+
+    /// As [`examine`](Self::examine), with the run of the `source` to hold the code to. That is another than `expected` if
+    /// the code misses it, and more runs show that rounding may be the cause.
+    pub fn confront<'e>(
+        &self,
+        source: &impl Subject,
+        environment: &Arc<Environment>,
+        expected: &'e Observation,
+        interrupt: Option<&Interrupt>,
+    ) -> (Cow<'e, Observation>, Examined) {
+        let actual = self.examine(environment, expected, interrupt);
+        let differs = expected.has_bounds() && expected.differences(&actual.run).next().is_some();
+        let Some(mut refined) = differs.then(|| expected.refined(source, environment, interrupt)).flatten()
+        else {
+            return (Cow::Borrowed(expected), actual);
+        };
+        let actual = self.examine(environment, &refined, interrupt);
+        if refined.differences(&actual.run).next().is_some() {
+            refined.allow_for(self, environment, &actual.run, interrupt);
+        }
+        (Cow::Owned(refined), actual)
     }
 
     pub fn launch(&self, environment: &Arc<Environment>, launch: Launch<'_>) -> Examined {

@@ -3,6 +3,9 @@
 //! Compilers number what the source leaves open as they like, so a name counts for more than a place. Whether the
 //! place is right is for [`interface_mismatch`](crate::interface_mismatch) to say.
 
+mod joint;
+mod kinds;
+mod pairing;
 mod resources;
 mod varyings;
 
@@ -11,6 +14,7 @@ use std::ops::Range;
 use hlslsmith_ir::{self as ir, Memory, Module, Stmt};
 use hlslsmith_machine::{Interface, Precision, Resource, Shape, Slot, Teamwork};
 
+pub use self::joint::Joint;
 pub(crate) use self::resources::{could_be, counterparts};
 
 /// Compiled code that can run in the environments of an interface.

@@ -22,7 +22,7 @@ use hlslsmith_hlsl::Inputs;
 use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "smt")]
-pub use prover::{Refinement, prove, prove_with, refines};
+pub use prover::{Refinement, prove, prove_alike, prove_with, refines};
 
 /// How hard to try, and what the source means.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -128,7 +128,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         }
         self.reset(self.context.results[id.0], function.result.size(), false);
         let caller = std::mem::replace(&mut self.context.function, id.0);
+        let is_precise = std::mem::take(&mut self.context.is_precise);
         self.block(&function.body, mask);
+        self.context.is_precise = is_precise;
         self.domain.focus(mask);
         self.state.take(RETURNED + id.0);
         self.context.function = caller;

@@ -53,6 +53,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             let doubtful = match (from.is_float(), to.is_float()) {
                 (false, false) => D::NONE,
                 (false, true) => exact::integer_rounds(self.domain, from, to.width(), a),
+                (true, true) if at.domain.shakes() => at.unusual(a),
                 (true, true) => exact::float_rounds(self.domain, width, to.width(), a),
                 (true, false) => {
                     let overflows = at.overflows(to.format(), a);

@@ -2,20 +2,30 @@
 //!
 //! Compilers reassociate, fuse and divide by reciprocals, so one correctly rounded step is not enough. We trust
 //! only a *grid*, on which sums are exact in any order: for a `float`, the multiples of 1/256 below 2^15. A value of
-//! minimum precision is trusted only if its fewest bits hold it. Each function returns the lanes that cannot be trusted.
+//! minimum precision is trusted only if its fewest bits hold it. Each function returns the lanes that cannot be trusted,
+//! which are none where the domain shows the effect of rounding by itself.
 
 use hlslsmith_hlsl::Scalar;
 use hlslsmith_machine::ops::{Binary, Compare, Unary};
 use hlslsmith_machine::{Arithmetic, At, Domain, Kind, Width};
 
-/// The steps in a unit, and the limit. Between them they leave one bit of the type to spare.
+/// See [`Width::grid`].
 fn grid(scalar: Scalar) -> (u32, f64) {
     match scalar {
         Scalar::Min10Float => (64, 2.0),
-        Scalar::Min16Float | Scalar::Float16 => (8, 128.0),
-        Scalar::Double => (1 << 20, 2_147_483_648.0),
-        _ => (256, 32768.0),
+        Scalar::Min16Float => Width::Bits16.grid(),
+        _ => scalar.width().grid(),
     }
+}
+
+/// The domain computes with all the bits of a minimum-precision float, so it cannot show what fewer would give.
+pub(super) fn is_shaken<D: Domain>(domain: &D, scalar: Scalar) -> bool {
+    domain.shakes() && !scalar.is_minimum()
+}
+
+/// For a result that is never exact.
+pub(super) fn always_rounds<D: Domain>(domain: &D, scalar: Scalar) -> D::Mask {
+    if is_shaken(domain, scalar) { D::NONE } else { D::ALL }
 }
 
 fn steps<D: Domain>(at: &mut At<D>, scalar: Scalar, a: &D::Word) -> D::Word {
@@ -23,6 +33,9 @@ fn steps<D: Domain>(at: &mut At<D>, scalar: Scalar, a: &D::Word) -> D::Word {
 }
 
 pub(super) fn off_grid<D: Domain>(domain: &mut D, scalar: Scalar, words: &[&D::Word]) -> D::Mask {
+    if is_shaken(domain, scalar) {
+        return D::NONE;
+    }
     let mut at = domain.at(scalar.width());
     words.iter().fold(D::NONE, |lanes, a| {
         let (steps, magnitude) = (steps(&mut at, scalar, a), at.float_magnitude(a));
@@ -42,6 +55,9 @@ pub(super) fn product_rounds<D: Domain>(
     scalar: Scalar,
     [a, b, product]: [&D::Word; 3],
 ) -> D::Mask {
+    if is_shaken(domain, scalar) {
+        return D::NONE;
+    }
     // A product can be rounded onto the grid, so look at the bits that were lost.
     let mut at = domain.at(scalar.width());
     let [x, y] = [a, b].map(|factor| {
@@ -59,6 +75,9 @@ pub(super) fn quotient_rounds<D: Domain>(
     scalar: Scalar,
     [a, b, quotient]: [&D::Word; 3],
 ) -> D::Mask {
+    if is_shaken(domain, scalar) {
+        return D::NONE;
+    }
     let mut at = domain.at(scalar.width());
     let mantissa = at.with(Binary::And, b, (1 << at.width.fraction_bits()) - 1);
     let (not_power_of_two, off_grid) = (at.nonzero(&mantissa), off_grid(domain, scalar, &[a, b, quotient]));
@@ -68,7 +87,7 @@ pub(super) fn quotient_rounds<D: Domain>(
 /// For an integer that becomes a float of the width `to`.
 pub(super) fn integer_rounds<D: Domain>(domain: &mut D, from: Scalar, to: Width, a: &D::Word) -> D::Mask {
     let (mut at, most) = (domain.at(from.width()), 2 << to.fraction_bits());
-    if most >= at.width.ones() {
+    if most >= at.width.ones() || at.domain.shakes() {
         return D::NONE;
     }
     let magnitude = if from.is_signed() { at.magnitude(a) } else { a.clone() };

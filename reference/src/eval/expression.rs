@@ -1,11 +1,11 @@
 //! Expressions: the order in which operands run, and what is pushed.
 
 use hlslsmith_hlsl::syntax::{BinaryOp, Step, UnaryOp};
-use hlslsmith_hlsl::typed::{Expr, ExprKind};
+use hlslsmith_hlsl::typed::{Expr, ExprKind, VariableId};
 use hlslsmith_hlsl::{Scalar, Type};
 
 use super::{Evaluator, Site};
-use hlslsmith_machine::{Arithmetic, Domain, Value};
+use hlslsmith_machine::{Arithmetic, Domain, Landmark, Value};
 
 /// The component type of an operand that the checker has made a scalar or a vector.
 pub(super) fn scalar_of(expression: &Expr) -> Scalar {
@@ -39,7 +39,31 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     pub(super) fn test(&mut self, condition: &Expr, mask: D::Mask) -> (D::Mask, D::Mask) {
         let bits = self.choice(condition, mask);
         let holds = self.domain.nonzero(&bits);
-        (self.domain.and(mask, holds), self.domain.without(mask, holds))
+        let sides = (self.domain.and(mask, holds), self.domain.without(mask, holds));
+        self.domain.reach(Landmark::Side(condition.span.start as usize, true), sides.0);
+        self.domain.reach(Landmark::Side(condition.span.start as usize, false), sides.1);
+        sides
+    }
+
+    /// As [`push`](Self::push), for the value of `variable`.
+    #[inline]
+    pub(super) fn push_for(&mut self, variable: Option<VariableId>, value: &Expr, mask: D::Mask) -> usize {
+        if !self.domain.shakes() {
+            return self.push(value, mask);
+        }
+        let is_precise = variable.is_some_and(|id| self.context.program.variables[id.0].is_precise);
+        let outer = std::mem::replace(&mut self.context.is_precise, is_precise);
+        let start = self.push(value, mask);
+        self.context.is_precise = outer;
+        start
+    }
+
+    /// Whether an operator rounds as IEEE 754 has it. A compiler may still fold constants in doubles.
+    fn is_held(&self, operation: &Expr) -> bool {
+        (self.context.is_precise || self.context.is_strict)
+            && self.domain.shakes()
+            && !self.context.program.functions[self.context.function].is_intrinsic
+            && self.context.program.is_run_time(operation)
     }
 
     /// Pushes the expression's components, and returns where they start.
@@ -83,7 +107,13 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && is_same_place(left, right) {
                     self.forbid_zeros(site, second, scalar_of(right));
                 }
-                self.combine(site, *op, scalar_of(left), (start, second), ty.size());
+                if *op != BinaryOp::Remainder && self.is_held(expression) {
+                    self.domain.hold(true);
+                    self.combine(site, *op, scalar_of(left), (start, second), ty.size());
+                    self.domain.hold(false);
+                } else {
+                    self.combine(site, *op, scalar_of(left), (start, second), ty.size());
+                }
             }
             ExprKind::ShortCircuit(op, left, right) => self.short_circuit(*op, left, right, mask),
             ExprKind::Select(condition, then, otherwise) => self.select(site, condition, then, otherwise),
@@ -91,7 +121,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 self.conditional(condition, then, otherwise, mask)
             }
             ExprKind::Assign(target, value) => {
-                self.push(value, mask);
+                self.push_for(target.root(), value, mask);
                 let place = self.place(target, mask);
                 self.write(site, &place, start);
             }

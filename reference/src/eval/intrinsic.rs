@@ -30,6 +30,11 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             Intrinsic::Min | Intrinsic::Max => {
                 this.extreme(site, intrinsic, scalar, &this.at(start + k), &this.at(start + width + k))
             }
+            Intrinsic::Within => {
+                let (value, slack) = (this.at(start + k), this.at(start + width + k));
+                let bits = this.domain.blur(scalar.format(), &value.bits, &slack.bits);
+                this.result(site, bits, exact::always_rounds(this.domain, scalar), &[&value])
+            }
             Intrinsic::Join => {
                 let (low, high) = (this.at(start + k), this.at(start + width + k));
                 Value { bits: this.domain.join(&low.bits, &high.bits), ..low.marked_as(this.domain, &high) }
@@ -44,6 +49,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 if intrinsic == Intrinsic::Round {
                     this.forbid_open_tie(site, scalar, arguments, &this.at(start + k));
                 }
+                if matches!(intrinsic, Intrinsic::Floor | Intrinsic::Trunc | Intrinsic::Frac) {
+                    this.trace_step(site, scalar, &this.at(start + k).bits);
+                }
                 this.function_of_one(site, intrinsic, scalar, &this.at(start + k))
             }
         });
@@ -55,6 +63,18 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             let fraction = at.fraction(&value.bits);
             let ties = at.against(Compare::Eq, &fraction, at.width.rounded(0.5));
             self.undefine(site, ties, "rounds a half that the compiler may fold");
+        }
+    }
+
+    /// What is left of a float above a step may be noise, as in `frac(sin(x) * 43758.5)`, and a few runs would not show
+    /// all that it can decide.
+    pub(super) fn trace_step(&mut self, site: Site<D>, scalar: Scalar, a: &D::Word) {
+        if self.domain.shakes() {
+            let mut at = self.domain.at(scalar.width());
+            let (floor, zero) = (at.unary(Unary::Floor, a), at.constant(0));
+            let is_zero = at.compare(Compare::FEq, &floor, &zero);
+            let step = self.domain.select(is_zero, &zero, &floor);
+            self.domain.trace(site.mask, &step);
         }
     }
 
@@ -136,11 +156,11 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             Intrinsic::Trunc => (domain.unary(Unary::Trunc, a), domain.unusual(a)),
             Intrinsic::Round => (domain.unary(Unary::Round, a), domain.unusual(a)),
             Intrinsic::Frac => (domain.fraction(a), exact::off_grid(domain.domain, scalar, &[a])),
-            Intrinsic::Sqrt => (domain.unary(Unary::Sqrt, a), D::ALL),
-            Intrinsic::Exp2 => (domain.unary(Unary::Exp2, a), D::ALL),
-            Intrinsic::Log2 => (domain.unary(Unary::Log2, a), D::ALL),
-            Intrinsic::Sin => (domain.unary(Unary::Sin, a), D::ALL),
-            Intrinsic::Cos => (domain.unary(Unary::Cos, a), D::ALL),
+            Intrinsic::Sqrt => (domain.unary(Unary::Sqrt, a), exact::always_rounds(domain.domain, scalar)),
+            Intrinsic::Exp2 => (domain.unary(Unary::Exp2, a), exact::always_rounds(domain.domain, scalar)),
+            Intrinsic::Log2 => (domain.unary(Unary::Log2, a), exact::always_rounds(domain.domain, scalar)),
+            Intrinsic::Sin => (domain.unary(Unary::Sin, a), exact::always_rounds(domain.domain, scalar)),
+            Intrinsic::Cos => (domain.unary(Unary::Cos, a), exact::always_rounds(domain.domain, scalar)),
             Intrinsic::CountBits if scalar.is_minimum() => {
                 (domain.unary(Unary::CountBits, a), domain.negative(a))
             }
@@ -159,6 +179,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             | Intrinsic::Dot
             | Intrinsic::Min
             | Intrinsic::Max
+            | Intrinsic::Within
             | Intrinsic::Join
             | Intrinsic::LowWord
             | Intrinsic::HighWord

@@ -24,13 +24,15 @@ use hlslsmith_machine::{Domain, Outcome, Resource, State, Value};
 pub struct Settings {
     /// Variables and `out` parameters start at zero instead of unset.
     pub zero_init: bool,
+    /// All arithmetic is as `precise` makes it.
+    pub is_strict: bool,
     /// The loop trips that each 64 invocations may take.
     pub fuel: u64,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { zero_init: false, fuel: 100_000 }
+        Self { zero_init: false, is_strict: false, fuel: 100_000 }
     }
 }
 
@@ -61,6 +63,9 @@ struct Context<'p, 'o, D: Domain> {
     program: &'p Program,
     rules: &'static Rules,
     zero_init: bool,
+    is_strict: bool,
+    /// The running expression gives a `precise` variable its value.
+    is_precise: bool,
     observer: Option<&'o mut dyn Observer<D>>,
     /// The first cell of each variable, or its view if it is shared.
     homes: Vec<usize>,
@@ -115,6 +120,8 @@ pub(crate) fn evaluate<D: Domain>(
         program,
         rules: program.dialect.rules(),
         zero_init: settings.zero_init,
+        is_strict: settings.is_strict,
+        is_precise: false,
         observer,
         homes,
         results,
@@ -201,6 +208,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         if value.inexact != D::NONE {
             self.flag(INEXACT, site, value.inexact);
         }
+        self.domain.trace(site.mask, &value.bits);
         value.bits
     }
 

@@ -87,13 +87,14 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         let (bits, doubtful) = match self.comparison(op, scalar, width, x, y) {
             Some(holds) => {
                 let doubtful = if scalar.is_float() {
+                    self.trace_side(site, op, width, x, y);
                     exact::either_unusual(&mut self.domain.at(width), x, y)
                 } else {
                     D::NONE
                 };
                 (self.domain.word_of(holds, 1), doubtful)
             }
-            None if scalar.is_float() => self.float_arithmetic(op, scalar, x, y),
+            None if scalar.is_float() => self.float_arithmetic(site, op, scalar, x, y),
             None => {
                 if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) {
                     self.risk(site, b);
@@ -147,9 +148,19 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         Some(if negated { self.domain.not(holds) } else { holds })
     }
 
+    /// Two floats that rounding can put in either order may also be equal, which no run is likely to show.
+    fn trace_side(&mut self, site: Site<D>, op: BinaryOp, width: Width, a: &D::Word, b: &D::Word) {
+        if self.domain.shakes() && matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
+            let is_less = self.domain.at(width).compare(Compare::FLt, a, b);
+            let side = self.domain.word_of(is_less, 1);
+            self.domain.trace(site.mask, &side);
+        }
+    }
+
     #[inline(never)]
     fn float_arithmetic(
         &mut self,
+        site: Site<D>,
         op: BinaryOp,
         scalar: Scalar,
         a: &D::Word,
@@ -168,7 +179,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 let rounds = exact::quotient_rounds(at.domain, scalar, [a, b, &quotient]);
                 let has_sign = self.context.rules.signed_remainder;
                 let negative = if has_sign { D::NONE } else { at.either_negative(a, b) };
-                return (at.float_subtract(a, &whole), at.domain.or(rounds, negative));
+                let result = (at.float_subtract(a, &whole), at.domain.or(rounds, negative));
+                self.trace_step(site, scalar, &quotient);
+                return result;
             }
             _ => unreachable!("the checker allows no {op:?} on floats"),
         };

@@ -1,7 +1,7 @@
 //! Statements: which lanes go where.
 
 use hlslsmith_hlsl::typed::{Expr, Loop, Stmt, StmtKind, Storage, SwitchArm, VariableId};
-use hlslsmith_machine::{Arithmetic, Domain, LoopHint, Value};
+use hlslsmith_machine::{Arithmetic, Domain, Landmark, LoopHint, Value};
 
 use super::{DISCARDED, Evaluator, RETURNED, Site, UNFINISHED};
 use hlslsmith_machine::ops::Binary;
@@ -24,6 +24,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         if let Some(observer) = &mut self.context.observer {
             observer.statement(statement, mask);
         }
+        self.domain.reach(Landmark::Statement(statement.span.start as usize), mask);
         match &statement.kind {
             StmtKind::Expr(expression) => self.effect(expression, mask),
             StmtKind::Declare(variable, value) => self.declare(*variable, value.as_ref(), mask),
@@ -65,7 +66,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         };
         // The initialiser may name the variable, and must not find the last trip's value there.
         self.reset(home, size, false);
-        let start = self.push(value, mask);
+        let start = self.push_for(Some(variable), value, mask);
         // A lane that is not here cannot use the variable without declaring it again.
         self.pop_into(home, start, D::ALL);
     }

@@ -132,7 +132,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             let operands = [&[value], &rest[..]].concat();
             let mut results = self.meet(site, exchange, scalar, &operands);
             if exchange.keeps_format() {
-                let rounds = self.rounds(site, exchange, scalar, operands, &results[0]);
+                let rounds = self.rounds(site, exchange, scalar, operands, &mut results[0]);
                 results[0].inexact = self.domain.or(results[0].inexact, rounds);
                 results[0] = self.bounded(ty.component(0), results[0].clone());
             }
@@ -177,6 +177,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             _ if !scalar.is_float() => D::NONE,
             (Exchange::AllEqual | Exchange::Match, _) => exact::has_open_bits(&mut at, &value.bits),
             (_, Some(Combine::Min | Combine::Max)) => at.unusual(&value.bits),
+            (Exchange::Derivative { .. }, _) | (_, Some(_)) if exact::is_shaken(at.domain, scalar) => {
+                at.unusual(&value.bits)
+            }
             // Only whole numbers stay on the grid in whatever order they are multiplied.
             (_, Some(Combine::Mul)) => {
                 let floor = at.unary(Unary::Floor, &value.bits);
@@ -199,7 +202,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         exchange: Exchange,
         scalar: Scalar,
         mut operands: Vec<Value<D>>,
-        result: &Value<D>,
+        result: &mut Value<D>,
     ) -> D::Mask {
         let largest = match (exchange, exchange.combination()) {
             _ if !scalar.is_float() => return D::NONE,
@@ -213,6 +216,15 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             }
             _ => return D::NONE,
         };
+        if self.domain.shakes() {
+            let (mut at, width) = (self.domain.at(scalar.width()), scalar.width());
+            let slack = at.with(
+                Binary::FMul,
+                &largest.bits,
+                width.rounded(8.0 / (1u64 << width.fraction_bits()) as f64),
+            );
+            result.bits = self.domain.blur(scalar.format(), &result.bits, &slack);
+        }
         exact::off_grid(self.domain, scalar, &[&largest.bits])
     }
 }

@@ -143,5 +143,5 @@ fn default_inputs_fit_the_types_of_the_uniforms() {
 }
 
 fn constants(program: &hlslsmith_hlsl::typed::Program) -> Vec<Vec<u32>> {
-    program.default_inputs(&Default::default()).into_iter().map(|set| set.constants).collect()
+    program.signature().default_inputs(&Default::default()).into_iter().map(|set| set.constants).collect()
 }

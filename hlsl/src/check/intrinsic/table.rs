@@ -57,6 +57,7 @@ pub(super) const TABLE: &[(Domain, &str, Option<Intrinsic>)] = &[
     (Integer, "U firstbithigh(T x);", Some(Intrinsic::FirstBitHigh)),
     (Integer, "U firstbitlow(T x);", Some(Intrinsic::FirstBitLow)),
     (Any,     "T __inexact(T x);",   Some(Intrinsic::Inexact)),
+    (Any,     "T __within(T x, T slack);", Some(Intrinsic::Within)),
     (Any,     "B and(B x, B y) { return x && y; }", None),
     (Any,     "B or(B x, B y) { return x || y; }", None),
     (Any,     "T select(B c, T x, T y) { return c ? x : y; }", None),
@@ -102,15 +103,15 @@ pub(super) const TABLE: &[(Domain, &str, Option<Intrinsic>)] = &[
                    if (l >= 0 && h >= 0) r.z = pow(h, m); return r; }", None),
     (Real,    "int4 D3DCOLORtoUBYTE4(S4 x) { return x.zyxw * 255.001953; }", None),
 
-    // Halving the angle makes the series converge quickly.
+    // Halving the angle makes the series converge quickly. Compilers use rougher ones.
     (Real,    "T atan(T x) { B steep = abs(x) > 1; F t = steep ? -1 / x : x, h = t / (1 + sqrt(1 + t * t)), q = h * h, sum = 1.0 / 15; \
                    sum = 1.0 / 9 - q * (1.0 / 11 - q * (1.0 / 13 - q * sum)); sum = 1.0 / 3 - q * (1.0 / 5 - q * (1.0 / 7 - q * sum)); \
-                   F angle = 2 * h * (1 - q * sum); return steep ? angle + (x < 0 ? -1.570796327 : 1.570796327) : angle; }", None),
+                   F angle = __within(2 * h * (1 - q * sum), (F)0.0002); return steep ? angle + (x < 0 ? -1.570796327 : 1.570796327) : angle; }", None),
     (Real,    "T asin(T x) { F y = x; return atan(y / sqrt((1 - y) * (1 + y))); }", None),
     (Real,    "T acos(T x) { F y = x; return 2 * atan(sqrt((1 - y) / (1 + y))); }", None),
     // Formula 4.4.45 of Abramowitz and Stegun.
     (Real,    "T __rough_acos(T x) { F y = abs(x), angle = sqrt(1 - y) * (1.5707288 + y * (-0.2121144 + y * (0.074261 - y * 0.0187293))); \
-                   return x < 0 ? 3.141592654 - angle : angle; }", None),
+                   angle = __within(angle, (F)0.0002); return x < 0 ? 3.141592654 - angle : angle; }", None),
     (Real,    "T __rough_asin(T x) { return 1.570796327 - __rough_acos(x); }", None),
     (Real,    "T atan2(T y, T x) { F angle = atan((F)y / abs(x)); return x < 0 ? (y < 0 ? -3.141592654 : 3.141592654) - angle : angle; }", None),
     // Direct3D's compilers drop the sign, and SPIR-V keeps it.
@@ -126,7 +127,7 @@ pub(super) const TABLE: &[(Domain, &str, Option<Intrinsic>)] = &[
                    U tiny = (size & 0x7fffffu | 0x800000u) >> min(126u - (size >> 23), 31u); \
                    U y = size < 0x38800000u ? tiny : min(size - 0x38000000u >> 13, 0x7bffu); \
                    y = (size > 0x7f800000u ? 0x7fffu : size == 0x7f800000u ? 0x7c00u : y) | bits >> 16 & 0x8000u; \
-                   return f16tof32(y) == x ? y : __inexact(y); }", None),
+                   return f16tof32(y) == x ? y : size < 0x38800000u || size > 0x477fe000u ? __inexact(y) : __within(y, (U)1u); }", None),
 
     (Fixed,   "uint4 unpack_u8u32(uint x) { return x >> uint4(0, 8, 16, 24) & 0xffu; }", None),
     (Fixed,   "int4 unpack_s8s32(uint x) { return asint(x << uint4(24, 16, 8, 0)) >> 24; }", None),

@@ -1,9 +1,9 @@
 //! A proof about a shader's text and a module: the input sets that it starts from, and the one that it may end in.
 
-use hlslsmith_hlsl::Inputs;
 use hlslsmith_hlsl::typed::Program;
+use hlslsmith_hlsl::{Inputs, Signature};
 use hlslsmith_ir::Module;
-use hlslsmith_machine::Environment;
+use hlslsmith_machine::{Environment, Subject};
 use hlslsmith_reference::{self as reference, Source};
 
 use super::refines;
@@ -28,23 +28,38 @@ pub fn prove_with(program: &Program, module: &Module, sets: &[Inputs], settings:
     if let Some(reason) = interface_mismatch(&linked, false) {
         return Proof::Unknown { reason };
     }
-    let own = program.interface.constants().len();
-    let words =
-        if own == 0 { 0 } else { own.max(module.interface().constants().len().min(own.next_multiple_of(4))) };
-    let sets = trials(program, sets, words);
-    let environments: Vec<_> = match sets.iter().map(|set| program.environment(set)).collect() {
-        Ok(environments) => environments,
-        Err(error) => return Proof::Unknown { reason: error.to_string() },
-    };
     let source = Source {
         program,
         settings: reference::Settings { zero_init: settings.zero_init, ..Default::default() },
     };
-    match refines(&source, &linked, &environments, settings) {
+    prove_on(&source, program.signature(), &linked, sets, settings)
+}
+
+/// As [`prove_with`], with the first module in the place of the source.
+pub fn prove_alike([first, second]: &[Linked<'_>; 2], sets: &[Inputs], settings: &Settings) -> Proof {
+    prove_on(first, first.interface.into(), second, sets, settings)
+}
+
+fn prove_on(
+    source: &impl Subject,
+    signature: Signature<'_>,
+    linked: &Linked<'_>,
+    sets: &[Inputs],
+    settings: &Settings,
+) -> Proof {
+    let (own, declared) =
+        (signature.interface.constants().len(), linked.module.interface().constants().len());
+    let words = if own == 0 { 0 } else { own.max(declared.min(own.next_multiple_of(4))) };
+    let sets = trials(signature, sets, words);
+    let environments: Vec<_> = match sets.iter().map(|set| signature.environment(set)).collect() {
+        Ok(environments) => environments,
+        Err(error) => return Proof::Unknown { reason: error.to_string() },
+    };
+    match refines(source, linked, &environments, settings) {
         Proof::Counterexample { inputs: found } => {
             let known = environments.iter().position(|environment| *environment == found);
             Proof::Counterexample {
-                inputs: known.map_or_else(|| written(program, &found, words), |it| sets[it].clone()),
+                inputs: known.map_or_else(|| written(signature, &found, words), |it| sets[it].clone()),
             }
         }
         Proof::Proved => Proof::Proved,
@@ -55,9 +70,9 @@ pub fn prove_with(program: &Program, module: &Module, sets: &[Inputs], settings:
 }
 
 /// The input sets that are worth a try before any proof. They have so many `words` of constants, and no new sizes.
-fn trials(program: &Program, given: &[Inputs], words: usize) -> Vec<Inputs> {
+fn trials(signature: Signature<'_>, given: &[Inputs], words: usize) -> Vec<Inputs> {
     let first = Inputs { fill: None, ..given.first().cloned().unwrap_or_default() };
-    let (mut sets, mut random) = (program.default_inputs(&first), fastrand::Rng::with_seed(0));
+    let (mut sets, mut random) = (signature.default_inputs(&first), fastrand::Rng::with_seed(0));
     if words > 0 {
         let set = |constants| Inputs { constants, ..first.clone() };
         sets.extend((0..RANDOM_TRIALS).map(|_| set((0..words).map(|_| edgy_word(&mut random)).collect())));
@@ -69,10 +84,10 @@ fn trials(program: &Program, given: &[Inputs], words: usize) -> Vec<Inputs> {
 }
 
 /// An input set for `environment`, which states only what the fill would not give.
-fn written(program: &Program, environment: &Environment, words: usize) -> Inputs {
-    let mut inputs = program.spell_out(environment);
-    if let Ok(plain) = program.environment(&Inputs { groups: inputs.groups, ..Inputs::default() }) {
-        let filled = program.spell_out(&plain).contents;
+fn written(signature: Signature<'_>, environment: &Environment, words: usize) -> Inputs {
+    let mut inputs = signature.spell_out(environment);
+    if let Ok(plain) = signature.environment(&Inputs { groups: inputs.groups, ..Inputs::default() }) {
+        let filled = signature.spell_out(&plain).contents;
         inputs.contents.retain(|given| !filled.contains(given));
     }
     inputs.constants =

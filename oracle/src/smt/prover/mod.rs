@@ -28,7 +28,7 @@ use std::time::Duration;
 use hlslsmith_machine::{Environment, Subject};
 
 use self::bounded::Unwinder;
-pub use self::case::{prove, prove_with};
+pub use self::case::{prove, prove_alike, prove_with};
 use self::miter::{Floats, Pair};
 use self::replay::Replay;
 use self::search::{Search, Strength};

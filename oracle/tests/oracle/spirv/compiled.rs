@@ -30,7 +30,8 @@ fn program(source: &str) -> Program {
 
 fn assert_computes(module: &[u8], source: &str, how: &str) {
     let program = program(source);
-    for inputs in program.default_inputs(&Default::default()).into_iter().map(|set| set.constants) {
+    for inputs in program.signature().default_inputs(&Default::default()).into_iter().map(|set| set.constants)
+    {
         let expected = reference::run(&program, &inputs, Settings::default());
         assert_eq!(expected.fates[0].judged(), u64::MAX);
         assert_eq!(run(module, &inputs).lanes(), expected.lanes(), "{how}, on {inputs:?}:\n{source}");
