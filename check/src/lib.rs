@@ -21,6 +21,7 @@ mod target;
 mod trial;
 mod unreached;
 mod verdict;
+mod workaround;
 mod worker;
 
 pub use hlslsmith_hlsl::{
@@ -29,6 +30,7 @@ pub use hlslsmith_hlsl::{
 pub use hlslsmith_machine::{Coverage, Lane, Skip};
 pub use hlslsmith_oracle::smt::Proof;
 pub use hlslsmith_reduce::Progress;
+pub use hlslsmith_rewrite::{Draft, Form, Rewrite, Variant};
 
 pub use blame::{Blame, Role};
 pub use checker::{Checker, Effort, Settings};
@@ -42,6 +44,7 @@ pub use target::{Catalog, Format, Step, Target, Text};
 pub use trial::{Code, Emit, LONGEST_BLAME, Proving, Unbuilt, compile, disassemble};
 pub use unreached::Unreached;
 pub use verdict::{Difference, Evidence, Judgement, Miss, Note, Oracle, Verdict};
+pub use workaround::Workaround;
 pub use worker::serve;
 
 /// A thread with this much stack can take any shader within the stated limits. Only what is used costs memory.

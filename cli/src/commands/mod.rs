@@ -14,6 +14,8 @@ mod report;
 mod repro;
 mod run;
 mod shader_test;
+mod vary;
+mod workaround;
 
 use std::path::PathBuf;
 
@@ -43,6 +45,10 @@ pub(crate) enum Command {
     Exhaust(exhaust::Args),
     /// Shrink a shader while it fails in the same way, or while a script accepts it
     Reduce(reduce::Args),
+    /// Change a shader as little as possible, so that a target gets it right
+    Workaround(workaround::Args),
+    /// Write shaders that mean the same as one
+    Vary(vary::Args),
     /// Replay a finding or a libFuzzer artifact
     Repro(repro::Args),
     /// Merge campaigns into one HTML page
@@ -85,6 +91,8 @@ impl Command {
             Self::Compare(args) => compare::run(args),
             Self::Exhaust(args) => exhaust::run(args),
             Self::Reduce(args) => reduce::run(args),
+            Self::Workaround(args) => workaround::run(args),
+            Self::Vary(args) => vary::run(args),
             Self::Repro(args) => repro::run(args),
             Self::Report(args) => report::run(args),
             Self::Export(args) => export::run(args),

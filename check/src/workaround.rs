@@ -1,0 +1,182 @@
+//! Which rewrites make a target get a shader right: as a change to offer, and as evidence of a failure's cause.
+
+use std::ops::ControlFlow::{Break, Continue};
+use std::path::Path;
+
+use anyhow::Result;
+use hlslsmith_rewrite::{Cure, Draft, Form, Rewrite, smallest_cure};
+use similar::TextDiff;
+
+use crate::shader::located;
+use crate::{Checker, Effort, Failure, Judgement, Oracle, Run, Shader, Skip, Target, Verdict, patience};
+
+/// A shader that means the same as one that fails, and that the target gets right.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Workaround {
+    /// With the input sets of the one that fails.
+    pub shader: Shader,
+    /// What the plain commands give for it.
+    pub judgement: Judgement,
+    /// In order, each with the number of places at which it was made.
+    pub rewrites: Vec<(Rewrite, usize)>,
+    pub form: Form,
+    /// The failing shader in that form.
+    pub original: String,
+    /// How many candidates were compiled.
+    pub tries: usize,
+}
+
+impl Workaround {
+    pub fn text(&self) -> &str {
+        self.shader.sources.text()
+    }
+
+    /// A unified diff between files of these names.
+    pub fn diff(&self, old: &str, new: &str) -> String {
+        TextDiff::from_lines(self.original.as_str(), self.text()).unified_diff().header(old, new).to_string()
+    }
+}
+
+impl Shader {
+    /// For rewrites, which are checked on its input sets. Includes are found from `file`.
+    pub fn draft(&self, file: &Path) -> Result<Draft> {
+        let sets = self.runs.iter().map(|run| run.inputs.clone()).collect();
+        Draft::new(
+            &file.to_string_lossy(),
+            self.sources.text(),
+            &self.case,
+            self.dialect(),
+            self.settings,
+            sets,
+        )
+        .map_err(|error| located(&self.sources, &error))
+    }
+}
+
+/// The search for a cure of one failure.
+struct Patient<'a> {
+    checker: &'a Checker,
+    shader: &'a Shader,
+    target: &'a Target,
+    judgement: &'a Judgement,
+    effort: Effort<'a>,
+}
+
+impl<'a> Patient<'a> {
+    fn new(checker: &'a Checker, shader: &'a Shader, target: &'a Target, judgement: &'a Judgement) -> Self {
+        let oracles: &[Oracle] = judgement.replay_oracles();
+        let mut effort = Effort { blames_hangs: false, ..checker.effort(oracles) };
+        // Most candidates hang too, and each costs the whole limit.
+        if judgement.timed_out() {
+            effort.limits.time =
+                (effort.limits.time / 10).max(effort.limits.time.min(std::time::Duration::from_secs(1)));
+        }
+        Self { checker, shader, target, judgement, effort }
+    }
+
+    fn candidate(&self, draft: &Draft) -> Result<Shader> {
+        let (sources, case, program) =
+            (draft.sources().clone(), draft.case().clone(), draft.program().clone());
+        let mut shader = Shader::translation(self.shader, sources, case, program);
+        shader.settings = self.shader.settings;
+        let interrupt = patience::interrupt(&self.checker.settings.stop, self.checker.settings.limits.time);
+        let runs = self.shader.runs.iter().map(|run| shader.run(run.inputs.clone(), &interrupt));
+        shader.runs = runs.collect::<Result<Vec<Run>>>()?;
+        Ok(shader)
+    }
+
+    /// The judgement, if the target is right and not just out of sight.
+    fn cured(&self, candidate: &Shader, effort: Effort<'_>) -> Result<Option<Judgement>> {
+        let seen = self.checker.check_with(candidate, self.target, effort)?;
+        let is_hidden = [Skip::Reconvergence, Skip::NotRun]
+            .iter()
+            .any(|it| seen.coverage.skipped_because.contains_key(it));
+        let has_judged = effort.oracles.iter().all(|oracle| seen.oracles.contains(oracle));
+        let covers = seen.coverage.compared >= self.judgement.coverage.compared && !is_hidden && has_judged;
+        Ok((seen.verdict == Verdict::Agree && covers).then_some(seen))
+    }
+
+    /// Adds to `tries`, up to `most`.
+    fn search(&self, start: &Draft, tries: &mut usize, most: usize) -> Result<Option<Workaround>> {
+        let mut trouble = None;
+        let cure = smallest_cure(start, &mut |draft| {
+            if *tries >= most {
+                return Break(());
+            }
+            *tries += 1;
+            match self.candidate(draft).and_then(|it| self.cured(&it, self.effort)) {
+                Ok(seen) => Continue(seen.is_some()),
+                Err(error) => {
+                    trouble = Some(error);
+                    Break(())
+                }
+            }
+        });
+        trouble.map_or(Ok(()), Err)?;
+        let Some(Cure { draft, steps, .. }) = cure else { return Ok(None) };
+        let shader = self.candidate(&draft)?;
+        let plain = Effort { plain: true, ..self.checker.effort(self.effort.oracles) };
+        Ok(self.cured(&shader, plain)?.map(|judgement| Workaround {
+            shader,
+            judgement,
+            rewrites: steps.iter().map(|step| (step.rewrite, step.sites.len())).collect(),
+            form: draft.form(),
+            original: start.text().into(),
+            tries: *tries,
+        }))
+    }
+}
+
+impl Checker {
+    /// The names of the rewrites that cure `failure` when each is made everywhere, the more specific first.
+    pub fn cures(&self, failure: &Failure) -> Result<Vec<&'static str>> {
+        let shader = self.read_text(&failure.text, &failure.target)?;
+        let patient = Patient::new(self, &shader, &failure.target, &failure.judgement);
+        let (draft, mut names) = (shader.draft(Path::new("shader.hlsl"))?, Vec::new());
+        for rewrite in Rewrite::all() {
+            if let Some(changed) = draft.everywhere(rewrite)
+                && patient.cured(&patient.candidate(&changed)?, patient.effort)?.is_some()
+            {
+                names.push(rewrite.name());
+            }
+        }
+        Ok(names)
+    }
+
+    /// The smallest cure of `failure` that is found with so many compilations.
+    pub fn workaround(&self, failure: &Failure, most_tries: usize) -> Result<Option<Workaround>> {
+        let Failure { text, target, judgement } = failure;
+        self.workaround_in(
+            Path::new("shader.hlsl"),
+            &self.read_text(text, target)?,
+            target,
+            judgement,
+            most_tries,
+        )
+    }
+
+    /// The same for a shader that was read from `file`, and that got `judgement`. Its includes, and then its macros,
+    /// are written out only if no change to its own text will do.
+    pub fn workaround_in(
+        &self,
+        file: &Path,
+        shader: &Shader,
+        target: &Target,
+        judgement: &Judgement,
+        most_tries: usize,
+    ) -> Result<Option<Workaround>> {
+        let (patient, own) = (Patient::new(self, shader, target, judgement), shader.draft(file)?);
+        let flattened = shader.sources.has_includes().then(|| own.flattened().ok()).flatten();
+        let printed = own.has_macros().then(|| own.printed().ok()).flatten();
+        let starts: Vec<Draft> = [Some(own), flattened, printed].into_iter().flatten().collect();
+        let mut tries = 0;
+        for (index, start) in starts.iter().enumerate() {
+            let most = tries + (most_tries - tries).div_ceil(starts.len() - index);
+            if let Some(found) = patient.search(start, &mut tries, most)? {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+}

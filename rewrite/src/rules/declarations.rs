@@ -1,0 +1,50 @@
+//! Declarations, and statements that do nothing.
+
+use hlslsmith_hlsl::Type;
+use hlslsmith_hlsl::syntax::{Declaration, ExprKind, Modifier, Stmt, StmtKind, TypeName};
+
+use super::flow::neighbours;
+use super::require;
+use crate::edit::Edit;
+use crate::survey::{Survey, spell};
+
+pub(crate) fn idle(s: &Survey<'_>, stmt: &Stmt) -> Option<Edit> {
+    let StmtKind::Expr(expr) = &stmt.kind else { return None };
+    require(match &expr.kind {
+        // Another thread may write a buffer in between.
+        ExprKind::Assign(None, place, value) => {
+            place.to_string() == value.to_string()
+                && s.finding(place).is_pure()
+                && !s.effects(expr).writes_world()
+        }
+        _ => s.converted(expr).is_some() && s.effects(expr).is_pure() && !s.effects(expr).sees_lanes,
+    })?;
+    Some(if neighbours(s, stmt).is_some() { s.layout.cut(s.range(stmt)) } else { s.replace_one(stmt, "{}") })
+}
+
+pub(crate) fn split(s: &Survey<'_>, stmt: &Stmt) -> Option<Edit> {
+    let StmtKind::Declaration(Declaration { ty, declarators, .. }) = &stmt.kind else { return None };
+    require(declarators.len() > 1 && !matches!(ty, TypeName::Struct(_) | TypeName::Enum(_)))?;
+    let start = s.layout.take(s.range(stmt).start..s.range(&declarators[0]).start, Edit::default());
+    let each: Vec<String> = declarators.iter().map(|it| format!("{start} {};", s.code(it))).collect();
+    s.replace_stmt(stmt, &each.join("\n"))
+}
+
+pub(crate) fn initialiser(s: &Survey<'_>, declaration: &Declaration) -> Option<Edit> {
+    let [variable] = &declaration.declarators[..] else { return None };
+    let value = variable.initializer.as_ref()?;
+    let (ty, has) = (&s.converted(value)?.ty, |modifier| declaration.modifiers.contains(&modifier));
+    // A constant scalar may be the length of an array.
+    let is_needed_early = has(Modifier::Const) && matches!(ty, Type::Scalar(_));
+    require(
+        has(Modifier::Static)
+            && !is_needed_early
+            && !matches!(declaration.ty, TypeName::Struct(_) | TypeName::Enum(_)),
+    )?;
+    let (ty, function, name) = (spell(ty)?, s.fresh(&format!("first_{}", variable.name)), s.fresh("value"));
+    let body = format!("{ty} {name} = {};\nreturn {name};", s.argument(value));
+    Some(
+        s.define(declaration, &format!("{ty} {function}()"), &body)?
+            .and(s.replace(value, &format!("{function}()"))),
+    )
+}

@@ -1,0 +1,3 @@
+//! Rewrites through their public interface.
+
+mod generated;
