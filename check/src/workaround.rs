@@ -93,7 +93,9 @@ impl<'a> Patient<'a> {
             .iter()
             .any(|it| seen.coverage.skipped_because.contains_key(it));
         let has_judged = effort.oracles.iter().all(|oracle| seen.oracles.contains(oracle));
-        let covers = seen.coverage.compared >= self.judgement.coverage.compared && !is_hidden && has_judged;
+        // A failure keeps only one of the input sets that its judgement counts.
+        let least = self.judgement.coverage.compared.min(self.shader.coverage().compared);
+        let covers = seen.coverage.compared >= least && !is_hidden && has_judged;
         Ok((seen.verdict == Verdict::Agree && covers).then_some(seen))
     }
 
@@ -166,7 +168,14 @@ impl Checker {
         judgement: &Judgement,
         most_tries: usize,
     ) -> Result<Option<Workaround>> {
-        let (patient, own) = (Patient::new(self, shader, target, judgement), shader.draft(file)?);
+        let mut shader = shader.clone();
+        // The prover finds inputs of its own.
+        if let Some(difference) = &judgement.difference
+            && shader.runs.iter().all(|run| run.inputs != difference.inputs)
+        {
+            shader.runs.extend(shader.with_inputs(&difference.inputs)?.runs);
+        }
+        let (patient, own) = (Patient::new(self, &shader, target, judgement), shader.draft(file)?);
         let flattened = shader.sources.has_includes().then(|| own.flattened().ok()).flatten();
         let printed = own.has_macros().then(|| own.printed().ok()).flatten();
         let starts: Vec<Draft> = [Some(own), flattened, printed].into_iter().flatten().collect();

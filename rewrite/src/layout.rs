@@ -38,8 +38,12 @@ fn comments(mut code: &str) -> Vec<&str> {
 
 impl<'a> Layout<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
-        let statements = text.lines().filter(|line| line.trim_end().ends_with(';'));
-        let level = statements.map(margin).find(|it| !it.is_empty()).unwrap_or("    ");
+        let margins = text.lines().filter(|line| line.trim_end().ends_with([';', '{', '}'])).map(margin);
+        let level = margins
+            .filter(|it| !matches!(*it, "" | " "))
+            .take(20)
+            .min_by_key(|it| it.len())
+            .unwrap_or("    ");
         let hugs = text.lines().any(|line| line.trim_end().ends_with(") {"));
         Self { text, newline: if text.contains("\r\n") { "\r\n" } else { "\n" }, level, hugs }
     }

@@ -13,6 +13,8 @@ use crate::{Draft, Rewrite, Site};
 
 /// Once there is a cure, so many others are shrunk to see whether they are smaller.
 const RIVALS: usize = 6;
+/// A cure by noise may not survive the next edit of the shader, so it counts as this many times larger.
+const LUCK: usize = 8;
 /// A rewrite with more places than this is not tried at each alone.
 const MOST_SINGLES: usize = 24;
 
@@ -79,7 +81,8 @@ impl Search<'_> {
         }
         let passes = (self.test)(&cure.draft)?;
         self.tried.insert(cure.draft.text().into(), passes);
-        let size = distance(self.start.draft.text(), cure.draft.text());
+        let is_lucky = cure.steps.iter().any(|step| step.rewrite.is_noise());
+        let size = distance(self.start.draft.text(), cure.draft.text()) * if is_lucky { LUCK } else { 1 };
         if passes && self.best.as_ref().is_none_or(|(least, _)| size < *least) {
             self.best = Some((size, cure.clone()));
         }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use hlslsmith_hlsl::syntax::{Declaration, Expr, Stmt};
+use hlslsmith_hlsl::syntax::{Declaration, Expr, Function, Stmt};
+use hlslsmith_hlsl::typed;
 
 use crate::edit::Edit;
 use crate::rules::{
@@ -16,6 +17,7 @@ use crate::survey::Survey;
 pub(crate) enum Rule {
     Expr(fn(&Survey<'_>, &Expr) -> Option<Edit>),
     Stmt(fn(&Survey<'_>, &Stmt) -> Option<Edit>),
+    Function(fn(&Survey<'_>, &Function, &typed::Function) -> Option<Edit>),
     Global(fn(&Survey<'_>, &Declaration) -> Option<Edit>),
 }
 
@@ -25,9 +27,11 @@ enum Aim {
     Plain,
     /// Says the same in another way.
     Other,
+    /// Says more than is needed. If that cures a bug, it is by luck.
+    Noise,
 }
 
-use Aim::{Other, Plain};
+use Aim::{Noise, Other, Plain};
 
 /// The more specific come first, since they say more about a bug that they cure.
 #[rustfmt::skip]
@@ -56,6 +60,7 @@ const TABLE: &[(&str, Aim, Rule, &str)] = &[
     ("sign-by-bits",       Other, Rule::Expr(conversions::sign_by_bits),      "converts between `int` and `uint` with `asuint` and `asint`"),
     ("negation",           Other, Rule::Expr(operators::negation),            "writes `-x` as a product or a difference"),
     ("definition",         Plain, Rule::Expr(intrinsics::definition),         "calls a function that defines an intrinsic"),
+    ("prefix-by-lane",     Other, Rule::Expr(intrinsics::prefix_by_lane),     "computes a prefix of a wave with one reduction for each lane"),
     ("store-by-component", Plain, Rule::Expr(vectors::store_by_component),    "stores a vector one component at a time"),
     ("swizzle-as-list",    Other, Rule::Expr(vectors::swizzle_as_list),       "writes `v.zx` as `float2(v.z, v.x)`"),
     ("by-component",       Other, Rule::Expr(vectors::by_component),          "applies an operator to each component"),
@@ -63,6 +68,7 @@ const TABLE: &[(&str, Aim, Rule, &str)] = &[
     ("index-as-load",      Other, Rule::Expr(memory::index_as_load),          "writes `buffer[i]` as `buffer.Load(i)`"),
     ("transpose",          Other, Rule::Global(memory::transpose),            "declares a uniform matrix in the other order, on the same bytes"),
     ("initialiser-call",   Other, Rule::Global(declarations::initialiser),    "computes the first value of a static in a function"),
+    ("result-as-out",      Other, Rule::Function(declarations::result_as_out), "gives the entry point's result through its first parameter"),
     ("discard-as-clip",    Other, Rule::Stmt(jumps::discard_as_clip),         "writes `discard` as `clip(-1)`"),
     ("switch-as-if",       Plain, Rule::Stmt(branches::switch_as_if),         "writes a `switch` as a chain of `if`s"),
     ("conditional-as-if",  Plain, Rule::Expr(branches::conditional_as_if),    "writes `?:` as an `if`"),
@@ -85,9 +91,9 @@ const TABLE: &[(&str, Aim, Rule, &str)] = &[
     ("operand-temporary",  Plain, Rule::Expr(temporaries::operand),           "computes an operand or a condition beforehand"),
     ("literal-temporary",  Other, Rule::Expr(temporaries::literal),           "keeps a literal in a variable"),
     ("outline",            Other, Rule::Expr(calls::outline),                 "moves arithmetic into a function"),
-    ("once-do",            Other, Rule::Stmt(noise::once_do),                 "puts a statement in `do ... while (false)`"),
-    ("once-for",           Other, Rule::Stmt(noise::once_for),                "puts a statement in a `for` loop of one trip"),
-    ("dead-branch",        Other, Rule::Stmt(noise::dead_branch),             "adds a jump under a condition that never holds"),
+    ("once-do",            Noise, Rule::Stmt(noise::once_do),                 "puts a statement in `do ... while (false)`"),
+    ("once-for",           Noise, Rule::Stmt(noise::once_for),                "puts a statement in a `for` loop of one trip"),
+    ("dead-branch",        Noise, Rule::Stmt(noise::dead_branch),             "adds a jump under a condition that never holds"),
 ];
 
 /// One way to change a shader that keeps its meaning.
@@ -115,6 +121,10 @@ impl Rewrite {
 
     pub(crate) fn is_plain(self) -> bool {
         TABLE[self.0].1 == Plain
+    }
+
+    pub(crate) fn is_noise(self) -> bool {
+        TABLE[self.0].1 == Noise
     }
 
     pub(crate) fn rule(self) -> Rule {

@@ -79,14 +79,13 @@ pub(crate) fn unroll_count(s: &Survey<'_>, stmt: &Stmt) -> Option<Edit> {
     let is_zero = matches!(count.kind, ExprKind::Literal(Literal::Int { value: 0, .. } | Literal::Uint(0)));
     require(s.rules().unroll_count_truncates == Some(true) && !is_zero)?;
     let (trips, count) = (s.fresh("trips"), s.operand(count));
+    if !it.tests_first {
+        let body = s.layout.block("do", &[&s.inside(it.body, Edit::default())]);
+        let test = format!("while ({} && ++{trips} < {count});", s.operand(it.condition?));
+        return s.replace_stmt(stmt, &format!("int {trips} = 0;\n{body}{}{test}", s.layout.gap()));
+    }
     let iterator = it.iterator.map_or(String::new(), |it| s.code(it) + ", ") + &format!("{trips}++");
     let (limit, body) = (format!("if ({trips} == {count}) break;"), s.inside(it.body, Edit::default()));
-    let head = it.head(s, "", &iterator);
-    let repeat = if it.tests_first {
-        s.layout.block(&head, &[&limit, &it.test(s), &body])
-    } else {
-        s.layout
-            .block(&head, &[&s.layout.block(&format!("if ({trips} != 0)"), &[&it.test(s)]), &limit, &body])
-    };
+    let repeat = s.layout.block(&it.head(s, "", &iterator), &[&limit, &it.test(s), &body]);
     s.replace_stmt(stmt, &format!("int {trips} = 0;\n{repeat}"))
 }

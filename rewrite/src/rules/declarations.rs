@@ -1,9 +1,9 @@
 //! Declarations, and statements that do nothing.
 
-use hlslsmith_hlsl::Type;
-use hlslsmith_hlsl::syntax::{Declaration, ExprKind, Modifier, Stmt, StmtKind, TypeName};
+use hlslsmith_hlsl::syntax::{Declaration, ExprKind, Function, Item, Modifier, Stmt, StmtKind, TypeName};
+use hlslsmith_hlsl::{Type, typed};
 
-use super::flow::neighbours;
+use super::flow::{Exits, mentioned, neighbours};
 use super::require;
 use crate::edit::Edit;
 use crate::survey::{Survey, spell};
@@ -47,4 +47,29 @@ pub(crate) fn initialiser(s: &Survey<'_>, declaration: &Declaration) -> Option<E
         s.define(declaration, &format!("{ty} {function}()"), &body)?
             .and(s.replace(value, &format!("{function}()"))),
     )
+}
+
+pub(crate) fn result_as_out(s: &Survey<'_>, function: &Function, typed: &typed::Function) -> Option<Edit> {
+    let is_entry = std::ptr::eq(typed, &s.program.functions[s.program.entry.function.0]);
+    require(is_entry && function.modifiers.is_empty() && function.attributes.iter().all(|it| !it.doubled))?;
+    let namesakes =
+        s.items.iter().filter(|it| matches!(it, Item::Function(it) if it.name == function.name)).count();
+    let (semantic, name, body) = (function.semantic.as_ref()?, s.fresh("result"), function.body.as_ref()?);
+    require(namesakes == 1 && !s.items.iter().any(|item| mentioned(item).contains(&function.name)))?;
+    let start = function.span.start as usize;
+    let head = s.layout.slice(start..s.range(body.first()?).start);
+    let (open, close) = (head.find('(')?, head[..head.rfind(&**semantic)?].rfind(')')?);
+    let comma = if function.parameters.is_empty() { "" } else { ", " };
+    let declared = format!("void {}(out {} {name} : {semantic}{comma}", function.name, spell(&typed.result)?);
+    let end = head.rfind(&**semantic)? + semantic.len();
+    let mut edit = s
+        .layout
+        .put(start..start + open + 1, &declared)
+        .and(s.layout.put(start + close + 1..start + end, ""));
+    for jump in Exits::of(body).returns {
+        let StmtKind::Return(Some(value)) = &jump.kind else { return None };
+        let leave = if jump.id() == body.last()?.id() { "" } else { "\nreturn;" };
+        edit = edit.and(s.replace_stmt(jump, &format!("{name} = {};{leave}", s.argument(value)))?);
+    }
+    Some(edit)
 }

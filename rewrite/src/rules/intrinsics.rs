@@ -118,6 +118,38 @@ pub(crate) fn definition(s: &Survey<'_>, expr: &Expr) -> Option<Edit> {
     });
     let (result, own) = (spell(&call.ty).unwrap_or("void".into()), s.fresh(&format!("own_{name}")));
     let head = format!("{result} {own}({})", declared.collect::<Vec<_>>().join(", "));
-    let start = s.range(expr).start;
-    Some(s.define(expr, &head, &body)?.and(s.layout.put(start..start + name.len(), &own)))
+    redirect(s, expr, &own, &head, &body)
+}
+
+/// Defines the function `own`, and makes `call` one of that.
+fn redirect(s: &Survey<'_>, call: &Expr, own: &str, head: &str, body: &str) -> Option<Edit> {
+    let start = s.range(call).start;
+    Some(s.define(call, head, body)?.and(s.layout.put(start..start + call.call()?.0.len(), own)))
+}
+
+/// Only for integers, whose order does not matter.
+pub(crate) fn prefix_by_lane(s: &Survey<'_>, expr: &Expr) -> Option<Edit> {
+    let (ExprKind::Call(name, _), typed::ExprKind::Exchange(_, arguments)) =
+        (&expr.kind, &s.typed(expr)?.kind)
+    else {
+        return None;
+    };
+    let (operation, ty, given) = (name.strip_prefix("WavePrefix")?, s.ty(expr)?, &arguments.first()?.ty);
+    require(matches!(
+        ty,
+        Type::Scalar(Scalar::Int | Scalar::Uint) | Type::Vector(Scalar::Int | Scalar::Uint, _)
+    ))?;
+    let neutral = u8::from(operation == "Product");
+    let reduce =
+        format!("{ty} below = WaveActive{operation}(WaveGetLaneIndex() < lane ? x : ({given}){neutral});");
+    let head = "for (uint lane = 0; lane < WaveGetLaneCount(); lane++)";
+    let repeat = s.layout.block(head, &[&reduce, "if (WaveGetLaneIndex() == lane) prefix = below;"]);
+    let own = s.fresh(&format!("own_{name}"));
+    redirect(
+        s,
+        expr,
+        &own,
+        &format!("{ty} {own}({given} x)"),
+        &format!("{ty} prefix = 0;\n{repeat}\nreturn prefix;"),
+    )
 }

@@ -4,7 +4,7 @@ use hlslsmith_hlsl::Type;
 use hlslsmith_hlsl::syntax::{Stmt, StmtKind};
 use hlslsmith_hlsl::walk::Node;
 
-use super::flow::{Exits, always_jumps, children, is_breakable, neighbours};
+use super::flow::{Exits, always_jumps, children, is_breakable, leaks, neighbours};
 use super::require;
 use crate::edit::Edit;
 use crate::survey::{Survey, spell};
@@ -12,7 +12,7 @@ use crate::survey::{Survey, spell};
 pub(crate) fn dead_code(s: &Survey<'_>, stmt: &Stmt) -> Option<Edit> {
     let (before, _) = neighbours(s, stmt)?;
     // Later code may use what these declare.
-    require(!matches!(stmt.kind, StmtKind::Declaration(_)) && !super::flow::leaks(s, stmt))?;
+    require(!matches!(stmt.kind, StmtKind::Declaration(_)) && !leaks(s, stmt))?;
     before.iter().any(always_jumps).then(|| s.layout.cut(s.range(stmt)))
 }
 

@@ -8,7 +8,7 @@ use hlslsmith_hlsl::walk::Node;
 use super::flow::mentioned;
 use super::require;
 use crate::edit::Edit;
-use crate::survey::{Survey, declare, is_place};
+use crate::survey::{Survey, declare, is_literal, is_place};
 
 fn temporary(s: &Survey<'_>, expr: &Expr, stem: &str) -> Option<Edit> {
     require(!s.is_stored(expr) && !s.is_dropped(expr) && !matches!(expr.kind, ExprKind::List(_)))?;
@@ -56,7 +56,7 @@ pub(crate) fn literal(s: &Survey<'_>, expr: &Expr) -> Option<Edit> {
             && matches!(parent.kind, ExprKind::Binary(..) | ExprKind::Call(..)),
     )?;
     // Compilers work out literals among themselves with more bits.
-    require(!crate::survey::is_literal(parent))?;
+    require(!is_literal(parent))?;
     temporary(s, expr, "number")
 }
 
@@ -102,6 +102,7 @@ pub(crate) fn outputs(s: &Survey<'_>, expr: &Expr) -> Option<Edit> {
     let function = &s.program.functions[function.0];
     require(
         !function.is_method
+            && function.parameters.len() == arguments.len()
             && has_steady_places(s, expr)
             && arguments.iter().all(|it| s.effects(it).is_pure()),
     )?;

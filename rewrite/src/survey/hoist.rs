@@ -68,6 +68,6 @@ impl<'a> Survey<'a> {
         }
         (!rest.is_empty()).then_some(())?;
         let before = self.layout.put_before(self.range(host).start, work);
-        self.braced(host, before.and(self.replace(expr, rest)))
+        self.braced(host, before.and(self.layout.put(self.with_parentheses(expr), rest)))
     }
 }

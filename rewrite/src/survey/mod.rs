@@ -12,7 +12,7 @@ use hlslsmith_hlsl::syntax::{
 };
 use hlslsmith_hlsl::typed::{self, Program};
 use hlslsmith_hlsl::walk::{self, Names, Node};
-use hlslsmith_hlsl::{NodeId, Rules, Span, Type};
+use hlslsmith_hlsl::{NodeId, Rules, Scalar, Span, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Rewrite;
@@ -61,8 +61,7 @@ impl<'a> Survey<'a> {
             values: OnceCell::new(),
         };
         let reached: Vec<_> = survey.summaries.reached().map(|id| &program.functions[id.0]).collect();
-        survey.functions =
-            reached.iter().map(|it| (Node::Stmt(&spanned(it.span)).id().unwrap_or_default(), *it)).collect();
+        survey.functions = reached.iter().map(|it| (id_of(it.span), *it)).collect();
         for stmt in reached.iter().flat_map(|it| &it.body).chain(&program.statics) {
             stmt.walk(&mut |stmt| stmt.expressions().into_iter().for_each(|root| survey.note(root)));
         }
@@ -118,6 +117,7 @@ impl<'a> Survey<'a> {
         match (rewrite.rule(), self.nodes.get(&node)?.0) {
             (Rule::Expr(rule), Node::Expr(expr)) if self.typed.contains_key(&node) => rule(self, expr),
             (Rule::Stmt(rule), Node::Stmt(stmt)) if !self.starts_for(stmt) => rule(self, stmt),
+            (Rule::Function(rule), Node::Function(it)) => rule(self, it, self.functions.get(&node)?),
             (Rule::Global(rule), Node::Declaration(it))
                 if matches!(self.parent(it), None | Some(Node::Buffer(_))) =>
             {
@@ -208,6 +208,7 @@ impl<'a> Survey<'a> {
         let mut typed = self.converted(expr)?;
         loop {
             typed = match (&typed.kind, &expr.kind) {
+                (Convert(inner), _) if self.finishes_intrinsic(&typed.ty, inner) => return Some(typed),
                 (Open(_, inner) | Convert(inner), _) if inner.id() == expr.id() => inner,
                 // A corner of a matrix, or the base of a struct.
                 (Swizzle(inner, _) | Member(inner, _), kind)
@@ -220,6 +221,14 @@ impl<'a> Survey<'a> {
                 _ => return Some(typed),
             };
         }
+    }
+
+    /// The checker computes `mul` of a vector as that of a matrix, and some functions of short floats in long ones.
+    fn finishes_intrinsic(&self, ty: &Type, call: &typed::Expr) -> bool {
+        let is_short = ty.scalar().is_some_and(|it| it.is_float() && it < Scalar::Half);
+        matches!(call.kind, typed::ExprKind::Call(id, _) if self.program.functions[id.0].is_intrinsic)
+            && ty.size() == call.ty.size()
+            && (is_short || call.ty.matrix().is_some() && ty.matrix().is_none())
     }
 
     /// The type of a variable that can stand for `expr`. Literals have none of their own, and take their context's.
@@ -288,8 +297,8 @@ impl<'a> Survey<'a> {
 }
 
 /// Only nodes tell their ids.
-fn spanned(span: Span) -> Stmt {
-    Stmt { span, ..StmtKind::Empty.into() }
+fn id_of(span: Span) -> NodeId {
+    Stmt { span, ..StmtKind::Empty.into() }.id()
 }
 
 /// Whether its value comes only from literals with no suffix.

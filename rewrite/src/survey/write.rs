@@ -63,6 +63,22 @@ impl Survey<'_> {
         }
     }
 
+    /// With the parentheses that keep it together under an operator.
+    pub(super) fn with_parentheses(&self, expr: &Expr) -> Range<usize> {
+        let range = self.range(expr);
+        let is_operand = self
+            .parent_expr(expr)
+            .is_some_and(|it| it.call().is_none() && !matches!(it.kind, ExprKind::Construct(..)));
+        // After a name, they belong to a keyword or a macro.
+        let opens = self
+            .layout
+            .slice(0..range.start)
+            .strip_suffix('(')
+            .is_some_and(|it| !it.ends_with(|last: char| last.is_alphanumeric() || last == '_'));
+        let closes = self.layout.slice(range.end..self.layout.text.len()).starts_with(')');
+        if is_operand && opens && closes { range.start - 1..range.end + 1 } else { range }
+    }
+
     pub(crate) fn code<'n>(&self, node: impl Into<Node<'n>>) -> String {
         self.layout.take(self.range(node), Edit::default())
     }
