@@ -81,7 +81,7 @@ impl<'a> Patient<'a> {
         let mut shader = Shader::translation(self.shader, sources, case, program);
         shader.settings = self.shader.settings;
         let interrupt = patience::interrupt(&self.checker.settings.stop, self.checker.settings.limits.time);
-        let runs = self.shader.runs.iter().map(|run| shader.run(run.inputs.clone(), &interrupt));
+        let runs = self.shader.runs.iter().map(|run| shader.run(run.inputs.clone(), Some(&interrupt)));
         shader.runs = runs.collect::<Result<Vec<Run>>>()?;
         Ok(shader)
     }

@@ -125,7 +125,8 @@ impl Draft {
         const NAME: &str = "shader.hlsl";
         let parsed = Parsed::new(NAME, text.into(), &Case::header(&Sources::new(NAME, text))?, dialect)?;
         let sets = parsed.case.input_sets(&parsed.program);
-        Ok(Self::first(parsed, Settings::default(), sets))
+        let settings = Settings { is_strict: parsed.case.options.is_strict(), ..Settings::default() };
+        Ok(Self::first(parsed, settings, sets))
     }
 
     fn first(parsed: Parsed, settings: Settings, sets: Vec<Inputs>) -> Self {
