@@ -68,7 +68,7 @@ const TABLE: &[(&str, Aim, Rule, &str)] = &[
     ("index-as-load",      Other, Rule::Expr(memory::index_as_load),          "writes `buffer[i]` as `buffer.Load(i)`"),
     ("transpose",          Other, Rule::Global(memory::transpose),            "declares a uniform matrix in the other order, on the same bytes"),
     ("initialiser-call",   Other, Rule::Global(declarations::initialiser),    "computes the first value of a static in a function"),
-    ("result-as-out",      Other, Rule::Function(declarations::result_as_out), "gives the entry point's result through its first parameter"),
+    ("result-as-out",      Other, Rule::Function(declarations::result_as_out), "gives a pixel shader's result through its first parameter"),
     ("discard-as-clip",    Other, Rule::Stmt(jumps::discard_as_clip),         "writes `discard` as `clip(-1)`"),
     ("switch-as-if",       Plain, Rule::Stmt(branches::switch_as_if),         "writes a `switch` as a chain of `if`s"),
     ("conditional-as-if",  Plain, Rule::Expr(branches::conditional_as_if),    "writes `?:` as an `if`"),

@@ -25,7 +25,13 @@ fn implicit<'a>(s: &Survey<'a>, expr: &Expr) -> Option<(&'a Type, &'a Type)> {
 }
 
 pub(crate) fn explicit(s: &Survey<'_>, expr: &Expr) -> Option<Edit> {
-    let (_, to) = implicit(s, expr)?;
+    let (from, to) = implicit(s, expr)?;
+    // With a matrix in place of a vector, `mul` gives a matrix.
+    require(
+        from.matrix().is_some()
+            || to.matrix().is_none()
+            || s.parent_expr(expr).is_none_or(|it| it.call().is_none()),
+    )?;
     Some(s.replace_unary(expr, &format!("({to}){}", s.operand(expr))))
 }
 

@@ -1,7 +1,7 @@
 //! Declarations, and statements that do nothing.
 
 use hlslsmith_hlsl::syntax::{Declaration, ExprKind, Function, Item, Modifier, Stmt, StmtKind, TypeName};
-use hlslsmith_hlsl::{Type, typed};
+use hlslsmith_hlsl::{StageKind, Type, typed};
 
 use super::flow::{Exits, mentioned, neighbours};
 use super::require;
@@ -52,6 +52,8 @@ pub(crate) fn initialiser(s: &Survey<'_>, declaration: &Declaration) -> Option<E
 pub(crate) fn result_as_out(s: &Survey<'_>, function: &Function, typed: &typed::Function) -> Option<Edit> {
     let is_entry = std::ptr::eq(typed, &s.program.functions[s.program.entry.function.0]);
     require(is_entry && function.modifiers.is_empty() && function.attributes.iter().all(|it| !it.doubled))?;
+    // The outputs of a vertex shader are matched by their order.
+    require(StageKind::from(s.program.interface.stage) == StageKind::Pixel)?;
     let namesakes =
         s.items.iter().filter(|it| matches!(it, Item::Function(it) if it.name == function.name)).count();
     let (semantic, name, body) = (function.semantic.as_ref()?, s.fresh("result"), function.body.as_ref()?);

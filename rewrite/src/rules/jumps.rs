@@ -39,6 +39,8 @@ pub(crate) fn return_as_flag(s: &Survey<'_>, stmt: &Stmt) -> Option<Edit> {
         _ => (format!("{0} {result} = ({0})0;\n", spell(ty)?), format!("return {result};")),
     };
     let is_last = s.parent_stmt(stmt).is_none() && neighbours(s, stmt)?.1.is_empty();
+    // Compilers cannot tell that the flag is always set.
+    require(is_last || *ty == Type::Void || s.function_of(stmt)?.0.body.iter().flatten().any(always_jumps))?;
     let leave = if is_last { leave } else { format!("if ({flag}) {leave}") };
     let store = Some(&*result).filter(|_| *ty != Type::Void);
     let inner =
