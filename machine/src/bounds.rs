@@ -170,6 +170,12 @@ impl Observation {
         self.estimate.is_some()
     }
 
+    /// Counts the words of loose lanes as compared. That is right where only fast math makes them loose, for an infinity
+    /// or a NaN, and the source has bounds: those hold for whatever takes the place of such a value.
+    pub fn trust_loose_words(&mut self) {
+        self.rows_mut().for_each(|row| row.is_loose = false);
+    }
+
     /// Leaves out what a shaken run leaves out, or ends in another way.
     fn absorb(&mut self, shaken: &Self) {
         for (own, other) in self.fates.iter_mut().zip(&shaken.fates) {

@@ -67,6 +67,20 @@ impl Fill {
         }
     }
 
+    /// Programs keep counts in their integers, or indices that all differ, or coordinates, or packed floats.
+    fn data(self, salt: u32, place: u32, element: u32) -> u32 {
+        let bits = scatter(scatter(place, salt), self.0);
+        match scatter(scatter(salt, self.0), 1) >> 29 {
+            0 => element,
+            1 => element << 8 | bits >> 24,
+            2 => (element % 8) << 16 | (element / 8),
+            3 => self.ordinary(Kind::Float, bits),
+            // Normal both as two halves and as floats of 11, 11 and 10 bits.
+            4 => bits & 0x0bcb_c97f | 0x3010_3200,
+            _ => self.ordinary(Kind::Uint, place.wrapping_add(salt)),
+        }
+    }
+
     /// Everything at its usual size, with `constants` in the first constant buffer, and zeros after them.
     pub fn environment(
         self,
@@ -103,6 +117,9 @@ impl Fill {
     pub fn contents(self, resource: &Resource, element: u32, size: [u32; 3], levels: u32) -> Contents {
         let salt = salt_of(&resource.name).wrapping_add(element.wrapping_mul(0x1_0003));
         let word = |(&kind, place): (&Kind, u32)| match (kind, resource.shape) {
+            (Kind::Uint | Kind::Int, _) if self.0 >= FILLS && resource.shape != Shape::Constants => {
+                self.data(salt, place, place / resource.element.len() as u32)
+            }
             _ if self.0 >= FILLS => self.word(kind, place.wrapping_add(salt)),
             // Colours, in sixteenths.
             (Kind::Float, Shape::Texels { .. }) => {

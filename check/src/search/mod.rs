@@ -43,6 +43,11 @@ fn share(run: &Observation) -> f64 {
     run.coverage(None).share()
 }
 
+/// The share, for sets that are to show something.
+fn worth(coverage: &Coverage) -> f64 {
+    if coverage.compared == 0 { 0.0 } else { coverage.share() }
+}
+
 fn landmarks(run: &Observation) -> impl Iterator<Item = &Landmark> {
     run.trail.iter().flat_map(|trail| &trail.reached)
 }
@@ -62,8 +67,9 @@ impl Found {
         self.runs.push(run);
     }
 
+    /// Of all sets together.
     fn share(&self) -> f64 {
-        self.runs.iter().map(|run| run.expected.coverage(None)).sum::<Coverage>().share()
+        worth(&self.runs.iter().map(|run| run.expected.coverage(None)).sum())
     }
 
     fn is_one_sided(&self) -> bool {
@@ -71,23 +77,17 @@ impl Found {
         self.reached.iter().any(lacks_twin)
     }
 
-    /// Drops the sets that compare least, while they spoil the whole and others reach as much.
+    /// Drops the sets that compare least, while they spoil the whole and the others reach as much.
     fn prune(&mut self) {
-        let best = self.runs.iter().map(|run| share(&run.expected)).fold(0.0, f64::max);
-        let is_spare = |run: &Run| {
-            let coverage = run.expected.coverage(None);
-            coverage.share() < best - 0.1
-                && (coverage.compared == 0 || landmarks(&run.expected).all(|it| self.reached.contains(it)))
-        };
-        let mut spare: Vec<_> = self
-            .runs
-            .iter()
-            .filter(|run| share(&run.expected) < FAIR && is_spare(run))
-            .map(|run| (share(&run.expected), run.inputs.clone()))
-            .collect();
-        spare.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for (_, inputs) in spare {
-            if self.share() < GOOD {
+        let best = self.runs.iter().map(|run| worth(&run.expected.coverage(None))).fold(0.0, f64::max);
+        let mut poor: Vec<_> = self.runs.iter().map(|run| (share(&run.expected), run.inputs.clone())).collect();
+        poor.retain(|(share, _)| *share < best - 0.1);
+        poor.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (share, inputs) in poor {
+            let (own, others): (Vec<_>, Vec<_>) = self.runs.iter().partition(|run| run.inputs == inputs);
+            let reached: HashSet<_> = others.iter().flat_map(|run| landmarks(&run.expected)).collect();
+            let is_spare = share == 0.0 || own.iter().flat_map(|run| landmarks(&run.expected)).all(|it| reached.contains(it));
+            if is_spare && self.share() < GOOD {
                 self.runs.retain(|run| run.inputs != inputs);
             }
         }
@@ -134,7 +134,8 @@ impl<S: Subject> Search<'_, S> {
     fn explore(&self, found: &mut Found) {
         let needs_sets = found.share() < GOOD || found.runs.iter().any(|run| run.expected.has_bounds());
         let mut lacking = if needs_sets { LEAST_GOOD_SETS } else { 0 };
-        let (usual, mut rng, mut steps) = (found.runs.len(), fastrand::Rng::with_seed(0), 0);
+        let (usual, mut rng) = (found.runs.len(), fastrand::Rng::with_seed(0));
+        let mut steps = 0;
         // The trial that came nearest to being of use.
         let mut lead: Option<(f64, Run)> = None;
         for trial in 0..MOST_TRIALS {
@@ -163,28 +164,28 @@ impl<S: Subject> Search<'_, S> {
             let is_fresh = found.runs.iter().all(|run| run.environment != environment);
             let suits = |run: &Observation| {
                 let coverage = run.coverage(None);
-                let is_good = lacking > 0 && coverage.compared > 0 && coverage.share() >= GOOD;
+                let is_good = lacking > 0 && worth(&coverage) >= GOOD;
                 (is_good, is_fresh && (is_good || is_new && coverage.share() >= FAIR))
             };
             let mut run = Run { inputs, environment, expected: seen };
             if suits(&run.expected).1 {
                 run = self.evaluate(run.inputs, run.environment, SHORT_FUEL);
+                steps += 6 * run.expected.steps;
                 let (is_good, is_wanted) = suits(&run.expected);
                 if is_wanted {
                     lacking -= usize::from(is_good);
                     found.add(run);
                     continue;
                 }
-                steps += 6 * run.expected.steps;
             }
-            let promise = if run.expected.coverage(None).compared == 0 { 0.0 } else { share(&run.expected) };
+            let promise = worth(&run.expected.coverage(None));
             if lead.as_ref().is_none_or(|(best, _)| promise >= *best) {
                 lead = Some((promise, run));
             }
         }
         if let Some((promise, run)) =
-            lead.filter(|_| found.runs.iter().all(|run| share(&run.expected) < FAIR))
-            && promise > found.share()
+            lead
+            && found.runs.iter().all(|run| worth(&run.expected.coverage(None)) + 0.1 < promise)
         {
             found.add(self.evaluate(run.inputs, run.environment, SHORT_FUEL));
         }

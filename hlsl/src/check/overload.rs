@@ -120,7 +120,8 @@ impl Checker<'_> {
             self.doubt("several overloads fit, and none exactly");
         } else if hangs_on_widths && (!is_exact || sources.iter().any(|it| self.literal_type(it).is_some())) {
             self.doubt("the choice of an overload depends on how widths are ranked");
-        } else if others.iter().any(is_better_somewhere) {
+        } else if others.iter().filter(|other| kind(other).0 <= kind(best).0).any(is_better_somewhere) {
+            // Every compiler puts one that truncates more behind.
             self.doubt("one overload fits some arguments best, and another the rest");
         } else if fitting.iter().any(|&id| {
             (has_open_half && self.parameter_types(id).any(is_half))

@@ -132,6 +132,12 @@ impl<'a> Checker<'a> {
                 self.context.names.declare(name, symbol)
             }
             None => _ = space.symbols.insert(name.clone(), symbol),
+            // As in C++, a variable hides the struct of its name.
+            Some(Symbol::Type { ty: Type::Struct(record), .. })
+                if !is_local && record.name == *name && matches!(symbol, Symbol::Variable(_)) =>
+            {
+                _ = space.symbols.insert(name.clone(), symbol)
+            }
             Some(Symbol::Unchecked(_)) => {}
             Some(_) => return invalid(format!("`{name}` is already declared in this scope"), span),
         }

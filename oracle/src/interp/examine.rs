@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use hlslsmith_ir::Linkage;
 use hlslsmith_machine::{
     Crowd, Environment, Evaluate, Interface, Interrupt, LANES, Lane, Lanes, Launch, Observation, Outcome,
     Row, Subject,
@@ -87,10 +88,13 @@ impl Linked<'_> {
         source: &Observation,
         interrupt: Option<&Interrupt>,
     ) -> Examined {
-        self.launch(
-            environment,
-            Launch { interrupt, source: Some(source), ..Launch::with_fuel(self.fuel_to_follow(source)) },
-        )
+        let fuel = self.fuel_to_follow(source);
+        let mut examined = self.launch(environment, Launch { interrupt, source: Some(source), ..Launch::with_fuel(fuel) });
+        let Linkage { joins_by_location: is_spirv, is_relaxed, .. } = self.module.linkage;
+        if source.has_bounds() && !is_spirv && !is_relaxed {
+            examined.run.trust_loose_words();
+        }
+        examined
     }
 
     /// As [`examine`](Self::examine), with the run of the `source` to hold the code to. That is another than `expected` if

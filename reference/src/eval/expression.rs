@@ -61,8 +61,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     /// Whether an operator rounds as IEEE 754 has it. A compiler may still fold constants in doubles.
     fn is_held(&self, operation: &Expr) -> bool {
         (self.context.is_precise || self.context.is_strict)
-            && self.domain.shakes()
-            && !self.context.program.functions[self.context.function].is_intrinsic
+            && self.traces()
             && self.context.program.is_run_time(operation)
     }
 

@@ -113,7 +113,16 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     /// Looking at a float's bits shows the sign of a zero and the payload of a NaN, which compilers do not keep.
     fn reinterpret(&mut self, operand: &Expr, to: Scalar, mut value: Value<D>) -> Value<D> {
         if scalar_of(operand).is_float() && !to.is_float() && !self.has_known_bits(operand) {
-            let doubtful = exact::has_open_bits(&mut self.domain.at(to.width()), &value.bits);
+            let mut at = self.domain.at(to.width());
+            let doubtful = if at.domain.shakes() {
+                // A product gives a zero either sign.
+                let (magnitude, one) = (at.float_magnitude(&value.bits), at.width.rounded(1.0));
+                let (is_zero, either) = (at.equals(&magnitude, 0), at.with(Binary::FMul, &value.bits, one));
+                at.domain.assign(is_zero, &mut value.bits, &either);
+                at.unusual(&value.bits)
+            } else {
+                exact::has_open_bits(&mut at, &value.bits)
+            };
             value.inexact = self.domain.or(value.inexact, doubtful);
         }
         value

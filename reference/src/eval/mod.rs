@@ -208,8 +208,16 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         if value.inexact != D::NONE {
             self.flag(INEXACT, site, value.inexact);
         }
-        self.domain.trace(site.mask, &value.bits);
+        if self.traces() {
+            self.domain.trace(site.mask, &value.bits);
+        }
         value.bits
+    }
+
+    /// Whether the turns here are the shader's own, in a domain that follows them. An intrinsic's show in its result.
+    #[inline]
+    fn traces(&self) -> bool {
+        self.domain.shakes() && !self.context.program.functions[self.context.function].is_intrinsic
     }
 
     #[inline(always)]

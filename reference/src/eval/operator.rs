@@ -150,7 +150,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
 
     /// Two floats that rounding can put in either order may also be equal, which no run is likely to show.
     fn trace_side(&mut self, site: Site<D>, op: BinaryOp, width: Width, a: &D::Word, b: &D::Word) {
-        if self.domain.shakes() && matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
+        if self.traces() && matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
             let is_less = self.domain.at(width).compare(Compare::FLt, a, b);
             let side = self.domain.word_of(is_less, 1);
             self.domain.trace(site.mask, &side);
