@@ -80,13 +80,15 @@ impl Found {
     /// Drops the sets that compare least, while they spoil the whole and the others reach as much.
     fn prune(&mut self) {
         let best = self.runs.iter().map(|run| worth(&run.expected.coverage(None))).fold(0.0, f64::max);
-        let mut poor: Vec<_> = self.runs.iter().map(|run| (share(&run.expected), run.inputs.clone())).collect();
+        let mut poor: Vec<_> =
+            self.runs.iter().map(|run| (share(&run.expected), run.inputs.clone())).collect();
         poor.retain(|(share, _)| *share < best - 0.1);
         poor.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (share, inputs) in poor {
             let (own, others): (Vec<_>, Vec<_>) = self.runs.iter().partition(|run| run.inputs == inputs);
             let reached: HashSet<_> = others.iter().flat_map(|run| landmarks(&run.expected)).collect();
-            let is_spare = share == 0.0 || own.iter().flat_map(|run| landmarks(&run.expected)).all(|it| reached.contains(it));
+            let is_spare = share == 0.0
+                || own.iter().flat_map(|run| landmarks(&run.expected)).all(|it| reached.contains(it));
             if is_spare && self.share() < GOOD {
                 self.runs.retain(|run| run.inputs != inputs);
             }
@@ -183,8 +185,7 @@ impl<S: Subject> Search<'_, S> {
                 lead = Some((promise, run));
             }
         }
-        if let Some((promise, run)) =
-            lead
+        if let Some((promise, run)) = lead
             && found.runs.iter().all(|run| worth(&run.expected.coverage(None)) + 0.1 < promise)
         {
             found.add(self.evaluate(run.inputs, run.environment, SHORT_FUEL));

@@ -31,7 +31,7 @@ impl Expectation {
         let settings = Settings { zero_init: options.zero_init, ..Settings::default() };
         let run = |inputs| {
             let environment = program.environment(inputs).unwrap();
-            let run = Source { program: &program, settings }.run(&environment, None);
+            let run = Source { program: &program, settings }.run_with_bounds(&environment, None);
             (environment, run)
         };
         Self { runs: case.input_sets(&program).iter().map(run).collect(), case, program, options }

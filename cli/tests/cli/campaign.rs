@@ -39,12 +39,10 @@ fn the_summary_gives_the_share_of_words_that_were_compared() {
 fn a_planted_fault_becomes_one_small_finding_that_replays() {
     let sandbox = Sandbox::new();
     let summary = sandbox.run(&format!("{FUZZ} --count 200 --jobs 1 {FAULT}")).exits(1).json();
-    // The fault seldom gives a wrong value instead, which is a finding of its own.
-    let hangs: Vec<_> =
-        summary["findings"].as_array().unwrap().iter().filter(|it| it["verdict"] == "hang").collect();
-    let [hang] = hangs[..] else { panic!("{summary}") };
-    assert!(dirs(&summary).len() <= 2 && hang["hits"].as_u64() > Some(1), "{summary}");
-    let dir = hang["dir"].as_str().unwrap();
+    // The fault gives endless loops and wrong values, which are one bug.
+    let [finding] = &summary["findings"].as_array().unwrap()[..] else { panic!("{summary}") };
+    assert!(finding["hits"].as_u64() > Some(1), "{summary}");
+    let dir = finding["dir"].as_str().unwrap();
     assert!(sandbox.read(format!("{dir}/shader.hlsl")).lines().count() <= 15);
     assert!(sandbox.read(format!("{dir}/original.hlsl")).lines().count() > 30);
 

@@ -37,7 +37,7 @@ fn accepted(case: &Case) -> Program {
 }
 
 fn is_defined(program: &Program, inputs: &Inputs, settings: Settings) -> bool {
-    let run = Source { program, settings }.run(&program.environment(inputs).unwrap(), None);
+    let run = Source { program, settings }.run_with_bounds(&program.environment(inputs).unwrap(), None);
     // The last row of a buffer may be short.
     let is_known = |surface: &Surface| {
         surface.lanes().iter().rev().skip(1).all(|lane| match lane {

@@ -40,7 +40,8 @@ fn every_device_samples_alike() {
     for case in batch(12, 60, &options) {
         let program = accepted(&case);
         let environment = program.environment(&case.input_sets(&program)[3]).unwrap();
-        let run = Source { program: &program, settings: Settings::default() }.run(&environment, None);
+        let run =
+            Source { program: &program, settings: Settings::default() }.run_with_bounds(&environment, None);
         assert!(!run.any(|fates| fates.not_vulkan), "{case}");
     }
 }

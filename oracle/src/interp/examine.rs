@@ -89,7 +89,8 @@ impl Linked<'_> {
         interrupt: Option<&Interrupt>,
     ) -> Examined {
         let fuel = self.fuel_to_follow(source);
-        let mut examined = self.launch(environment, Launch { interrupt, source: Some(source), ..Launch::with_fuel(fuel) });
+        let mut examined =
+            self.launch(environment, Launch { interrupt, source: Some(source), ..Launch::with_fuel(fuel) });
         let Linkage { joins_by_location: is_spirv, is_relaxed, .. } = self.module.linkage;
         if source.has_bounds() && !is_spirv && !is_relaxed {
             examined.run.trust_loose_words();
