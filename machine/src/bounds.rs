@@ -75,6 +75,7 @@ fn estimate(
     doubt: Doubt,
     runs: u32,
 ) -> Observation {
+    let launch = Launch { is_code: doubt == Doubt::All, ..launch };
     let plain = (doubt == Doubt::Marked).then(|| observe(subject, environment, launch));
     let plain = match plain {
         Some(plain) if !plain.rounds() => return plain,

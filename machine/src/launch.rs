@@ -24,11 +24,6 @@ pub trait Subject {
         self.interface().teamwork
     }
 
-    /// Code keeps no marks of what is inexact.
-    fn is_code(&self) -> bool {
-        false
-    }
-
     /// Whether a lane may run on after a `discard`.
     fn demotes(&self) -> bool {
         true
@@ -50,7 +45,7 @@ pub struct Launch<'a> {
     /// For compiled code, the run of its source. The result then means something only in the invocations that this
     /// defines, and the others burn no fuel and touch no resource.
     pub source: Option<&'a Observation>,
-    /// What depends on the order of atomics is unset, and not inexact.
+    /// Code stands for a source. It keeps no marks of what is inexact, so what depends on the order of atomics is unset.
     pub is_code: bool,
     pub shake: Option<Shake<'a>>,
     /// The observation gets a [`Trail`](crate::Trail).
@@ -81,7 +76,7 @@ impl<S: Subject> Evaluate for Plain<'_, S> {
 
 /// Draws or dispatches `subject`.
 pub fn observe(subject: &impl Subject, environment: &Arc<Environment>, launch: Launch<'_>) -> Observation {
-    Launch { is_code: subject.is_code(), ..launch }.run(subject.interface(), environment, &mut Plain(subject))
+    launch.run(subject.interface(), environment, &mut Plain(subject))
 }
 
 impl<D: Domain> Outcome<D> {

@@ -98,7 +98,12 @@ impl Found {
 
 impl<S: Subject> Search<'_, S> {
     fn launch(&self, fuel: u64) -> Launch<'_> {
-        Launch { interrupt: Some(self.interrupt), keeps_trail: true, ..Launch::with_fuel(fuel) }
+        Launch {
+            interrupt: Some(self.interrupt),
+            keeps_trail: true,
+            is_code: self.doubt == Doubt::All,
+            ..Launch::with_fuel(fuel)
+        }
     }
 
     fn evaluate(&self, inputs: Inputs, environment: Arc<Environment>, fuel: u64) -> Run {

@@ -52,6 +52,22 @@ fn a_difference_replays_from_its_inputs() {
 }
 
 #[test]
+fn the_order_of_atomics_is_no_difference() {
+    let shader =
+        "RWBuffer<uint> o; groupshared uint n; [numthreads(8, 1, 1)] void main(uint i : SV_GroupIndex) {
+        if (i == 0) n = 0;
+        GroupMemoryBarrierWithGroupSync();
+        uint old;
+        InterlockedAdd(n, STEP, old);
+        GroupMemoryBarrierWithGroupSync();
+        o[i] = old; o[i + 8] = n; }";
+    let sandbox = compiled(shader, &[("a.dxbc", "STEP=i+1"), ("b.dxbc", "STEP=8-i"), ("c.dxbc", "STEP=9-i")]);
+    let seen = sandbox.run("compare a.dxbc b.dxbc --json").exits(0).json();
+    assert_eq!(seen["compared"], seen["skipped"], "{seen}");
+    sandbox.run("compare a.dxbc c.dxbc").exits(1);
+}
+
+#[test]
 fn what_cannot_be_matched_is_said() {
     let sandbox = compiled(BLUR, &[("a.dxbc", PLAIN), ("b.dxbc", "RESULT=gain")]);
     sandbox.run("compare a.dxbc b.dxbc").exits(1).says("only the first uses `");

@@ -99,3 +99,18 @@ fn language_in_fxc() {
 fn dxil() {
     assert_verdicts("--target dxc-dxil", &[PARAMETERS]);
 }
+
+#[test]
+fn a_texel_of_64_bits_takes_two_channels_for_each_number() {
+    let sandbox = crate::sandbox();
+    let shader = "Buffer<int64_t2> longs; Texture1D<double> weights; RWBuffer<uint64_t2> sums; RWTexture1D<double> scaled;
+        [numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) {
+            sums[i] = longs.Load(i).yx >> 3;
+            for (uint k = 0; k < i; k++) sums[i].y += longs[k].x & 0xffffffffff;
+            scaled[i] = weights[i]; }";
+    sandbox.write("longs.hlsl", format!("// contents: longs = 8 8 24 0\n// fill: 3\n{shader}"));
+    let sums = &sandbox.run("run longs.hlsl --dialect dxil2021 --json").exits(0).json()["lanes"];
+    assert_eq!(sums[0], serde_json::json!([3, 0, 1, 1]));
+    sandbox.write("longs.hlsl", shader);
+    sandbox.run("check longs.hlsl --dialect dxil2021 --target builtin-spirv --target dxc-dxil").exits(0);
+}

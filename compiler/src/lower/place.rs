@@ -343,7 +343,7 @@ impl Builder {
                     .into()
             }
             Home::Texel(handle, coordinates, _) => {
-                let texel = self.fetch(handle, coordinates, end);
+                let texel = self.fetch(handle, &[(Role::Address, coordinates)], cells[0].scalar.width(), end);
                 used.map(|component| texel[component]).collect()
             }
         }
@@ -380,16 +380,15 @@ impl Builder {
             }
             Home::Texel(handle, coordinates, width) => {
                 let is_whole = cells.len() == *width;
-                let mut texel = if is_whole { words.into() } else { self.fetch(handle, coordinates, *width) };
+                let (address, bits) = ([(Role::Address, &coordinates[..])], cells[0].scalar.width());
+                let mut texel =
+                    if is_whole { words.into() } else { self.fetch(handle, &address, bits, *width) };
                 slots(cells, words).for_each(|(component, word)| texel[component] = word);
-                let operands = [(Role::Address, &coordinates[..]), (Role::Value, &texel)];
+                let texel = if bits == Width::Bits64 { self.split_in_pairs(&texel) } else { texel };
+                let operands = [address[0], (Role::Value, &texel)];
                 self.access(Access::Write, std::slice::from_ref(handle), &operands, 0);
             }
         }
-    }
-
-    fn fetch(&mut self, handle: &Handle, coordinates: &[Component], width: usize) -> Value {
-        self.access(Access::Fetch, std::slice::from_ref(handle), &[(Role::Address, coordinates)], width)
     }
 
     /// Of a component of the vector in a structure that `cell` is in.

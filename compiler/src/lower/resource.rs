@@ -93,6 +93,7 @@ impl Lowering<'_> {
                 self.builder.store_value(&handles[0], operands[0].1, &arguments[2].ty, operands[1].1);
                 Value::new()
             }
+            Access::Fetch => self.builder.fetch(&handles[0], &operands, whole.ty.component(0).width(), size),
             _ => self.builder.access(access, &handles, &operands, size),
         };
         Ok(self.builder.convert_each(&whole.ty, |index| (result[index], external(whole.ty.component(index)))))
@@ -104,9 +105,9 @@ pub(super) fn as_stored(scalar: Scalar) -> Scalar {
     if scalar == Scalar::Bool { Scalar::Uint } else { scalar }
 }
 
-/// The channels of a texel have 32 bits.
+/// The channels of a texel have 32 bits, and a longer number takes two.
 pub(super) fn as_channel(scalar: Scalar) -> Scalar {
-    scalar.kind().into()
+    if scalar.width() == Width::Bits64 { scalar } else { scalar.kind().into() }
 }
 
 pub(super) fn is_in_words(ty: &Type) -> bool {
@@ -154,8 +155,7 @@ impl Builder {
             Width::Bits32 => (Access::Load, 4),
             Width::Bits64 => {
                 let words = self.load_numbers(handle, address, Width::Bits32, 2 * count);
-                let (low, high): (Value, Value) = words.chunks(2).map(|pair| (pair[0], pair[1])).unzip();
-                return self.join(&low, &high);
+                return self.join_pairs(&words);
             }
         };
         let mut numbers = Value::new();
@@ -182,8 +182,7 @@ impl Builder {
             Width::Bits16 => (Access::StoreShorts, 2),
             Width::Bits32 => (Access::Store, 4),
             Width::Bits64 => {
-                let [low, high] = self.halves(numbers);
-                let words: Value = low.into_iter().zip(high).flat_map(<[_; 2]>::from).collect();
+                let words = self.split_in_pairs(numbers);
                 return self.store_numbers(handle, address, Width::Bits32, &words);
             }
         };
@@ -196,6 +195,30 @@ impl Builder {
                 0,
             );
         }
+    }
+
+    fn join_pairs(&mut self, words: &[Component]) -> Value {
+        let (low, high): (Value, Value) = words.chunks(2).map(|pair| (pair[0], pair[1])).unzip();
+        self.join(&low, &high)
+    }
+
+    pub(super) fn split_in_pairs(&mut self, numbers: &[Component]) -> Value {
+        let [low, high] = self.halves(numbers);
+        low.into_iter().zip(high).flat_map(<[_; 2]>::from).collect()
+    }
+
+    /// The first `count` numbers of a texel.
+    pub(super) fn fetch(
+        &mut self,
+        handle: &Handle,
+        operands: &[(Role, &[Component])],
+        width: Width,
+        count: usize,
+    ) -> Value {
+        let is_long = width == Width::Bits64;
+        let channels =
+            self.access(Access::Fetch, std::slice::from_ref(handle), operands, count << usize::from(is_long));
+        if is_long { self.join_pairs(&channels) } else { channels }
     }
 
     /// The address of a later byte.

@@ -158,7 +158,9 @@ impl Checker<'_> {
             }
             let is_structured = ty.kind.shape == Shape::Structured;
             let channels = (0..ty.element.size()).map(|channel| ty.element.component(channel).kind());
-            let element = if is_structured { ty.element.words() } else { channels.collect() };
+            // A number of 64 bits takes two channels.
+            let is_in_words = is_structured || ty.element.component(0).bytes() == 8;
+            let element = if is_in_words { ty.element.words() } else { channels.collect() };
             let resource = Resource {
                 name,
                 has_counter: matches!(ty.kind.usage, Usage::Append | Usage::Consume)

@@ -72,6 +72,9 @@ impl Form {
 /// The methods that filter or gather.
 fn sampling_form(name: &str, texture: &ResourceType, dimension: Dimension) -> Option<Form> {
     use Scalar::{Float, Int};
+    if texture.element.component(0).bytes() == 8 {
+        return None;
+    }
     let (axes, coordinates) = (dimension.axes(), texture.kind.shape.coordinates());
     let offsets = if dimension == Dimension::Cube { 0 } else { axes };
     let start = |access, result| Form::new(access, result).with(Role::Address, Float, coordinates);

@@ -60,8 +60,8 @@ impl<'a> Checker<'a> {
             {
                 return unsupported("texels that are matrices or structs", span);
             }
-            (Shape::Texels { .. }, Some(element)) if element.component(0).bytes() == 8 => {
-                return unsupported("texels of 64 bits", span);
+            (Shape::Texels { .. }, Some(element)) if element.bytes() > 16 => {
+                return invalid(format!("a texel cannot be a `{element}`"), span);
             }
             (_, Some(element)) => match element.innermost().matrix().map(|matrix| matrix.major) {
                 // No pragma reaches a matrix that is itself the element.

@@ -155,7 +155,6 @@ fn unsupported_features_are_named() {
             ("SetMeshOutputCounts(1, 1);", "mesh shaders", "SetMesh"),
             ("Texture2DMS<int> t; --- t;", "multisampling", "Texture2DMS"),
             ("QuadAny(true);", "wave operations", "Quad"),
-            ("Buffer<double> b; --- b;", "texels of 64 bits", "Buffer"),
             ("sizeof(min16float);", "minimum-precision", "sizeof"),
             ("u.x + 0x100000000u;", "64 bits", "0x1"),
             ("groupshared int g = 1; --- g;", "groupshared", "g ="),

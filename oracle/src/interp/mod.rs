@@ -85,10 +85,6 @@ impl Subject for Linked<'_> {
         self.teamwork
     }
 
-    fn is_code(&self) -> bool {
-        true
-    }
-
     fn demotes(&self) -> bool {
         let demotes = |statement: &Stmt| *statement == Stmt::Discard(Discard::Demote);
         self.module.functions.iter().any(|function| contains(&function.body, &demotes))

@@ -20,6 +20,10 @@ pub(super) struct Element<D: Domain> {
     pub(super) ty: Type,
 }
 
+fn channels_of(scalar: Scalar) -> usize {
+    scalar.bytes().div_ceil(4)
+}
+
 /// One word, or two for 64 bits.
 pub(super) fn words_of<D: Domain>(domain: &mut D, value: Value<D>, width: Width) -> Values<D> {
     match width {
@@ -57,10 +61,10 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         let operand =
             |&(role, width): &(Role, u8)| (role, rest.split_off(..width.into()).expect("it was pushed"));
         let operands: SmallVec<[_; 4]> = roles.iter().map(operand).collect();
-        for (component, value) in
-            self.perform(site, access, handles, &operands, ty.size()).into_iter().enumerate()
-        {
-            let value = self.of_channel(site, value, ty.component(component));
+        let each = if ty.size() == 0 { 1 } else { channels_of(ty.component(0)) };
+        let channels = self.perform(site, access, handles, &operands, each * ty.size());
+        for (component, channels) in channels.chunks(each).enumerate() {
+            let value = self.of_channels(site, channels, ty.component(component));
             self.context.stack.push(value);
         }
     }
@@ -131,6 +135,12 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         scalar: Scalar,
         value: &Value<D>,
     ) {
+        let words = self.as_words(value, scalar);
+        let access = if scalar.width() == Width::Bits16 { Access::StoreShorts } else { Access::Store };
+        self.perform(site, access, handle, &[(Role::Address, address), (Role::Value, &words)], 0);
+    }
+
+    fn as_words(&mut self, value: &Value<D>, scalar: Scalar) -> Values<D> {
         let (mut value, width) = (value.clone(), scalar.width());
         // Words are compared, and only a `float` is known to be one there.
         if scalar.is_float() && width != Width::Bits32 {
@@ -142,9 +152,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             let open = self.domain.at_least(&value.bits, 1 << 15);
             value.inexact = self.domain.or(value.inexact, open);
         }
-        let words = words_of(self.domain, value, width);
-        let access = if width == Width::Bits16 { Access::StoreShorts } else { Access::Store };
-        self.perform(site, access, handle, &[(Role::Address, address), (Role::Value, &words)], 0);
+        words_of(self.domain, value, width)
     }
 
     /// A number of a constant buffer, from the byte `start` on.
@@ -171,9 +179,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             let address = self.address_of(element, component);
             return self.load_number(site, handle, &address, scalar);
         }
-        let mut texel =
-            self.perform(site, Access::Fetch, handle, &[(Role::Address, &element.index)], component + 1);
-        self.of_channel(site, texel.remove(component), scalar)
+        let (each, address) = (channels_of(scalar), [(Role::Address, &element.index[..])]);
+        let texel = self.perform(site, Access::Fetch, handle, &address, each * (component + 1));
+        self.of_channels(site, &texel[each * component..], scalar)
     }
 
     fn address_of(&mut self, element: &Element<D>, component: usize) -> [Value<D>; 2] {
@@ -189,7 +197,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             for component in 0..element.ty.size() {
                 let given = parts.iter().find(|(own, _)| *own == component).map(|(_, value)| value.clone());
                 let value = given.unwrap_or_else(|| self.load(site, element, component));
-                texel.push(self.as_channel(site, value, element.ty.component(0)));
+                texel.extend(self.as_channels(site, value, element.ty.component(0)));
             }
             self.perform(
                 site,
@@ -238,8 +246,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     }
 
     /// The channels of a texel have 32 bits.
-    fn of_channel(&mut self, site: Site<D>, value: Value<D>, scalar: Scalar) -> Value<D> {
-        if scalar.width() == Width::Bits32 {
+    fn of_channels(&mut self, site: Site<D>, channels: &[Value<D>], scalar: Scalar) -> Value<D> {
+        let value = number_of(self.domain, channels.iter().cloned().collect());
+        if scalar.width() != Width::Bits16 {
             return self.loaded(value, scalar);
         }
         let converted =
@@ -247,8 +256,11 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         Value { unset: value.unset, ..converted }
     }
 
-    fn as_channel(&mut self, site: Site<D>, value: Value<D>, scalar: Scalar) -> Value<D> {
-        self.convert(site, scalar, scalar.kind().into(), value)
+    fn as_channels(&mut self, site: Site<D>, value: Value<D>, scalar: Scalar) -> Values<D> {
+        match scalar.width() {
+            Width::Bits64 => self.as_words(&value, scalar),
+            _ => smallvec![self.convert(site, scalar, scalar.kind().into(), value)],
+        }
     }
 
     /// `handles` are the resource and any sampler.

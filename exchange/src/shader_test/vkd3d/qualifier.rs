@@ -21,8 +21,9 @@ const TAGS: &[&str] = &[
 
 /// What the latest `[require]` leaves.
 pub(super) struct Requirements {
-    /// The lowest is used.
     models: Vec<Model>,
+    /// The one in use: the lowest, unless the latest shader must not compile there.
+    current: usize,
     unmet: Option<Skip>,
     options: CompileOptions,
 }
@@ -38,6 +39,7 @@ impl Requirements {
         };
         Self {
             models: models.iter().copied().map(Model).collect(),
+            current: 0,
             unmet: None,
             options: CompileOptions::default(),
         }
@@ -46,7 +48,7 @@ impl Requirements {
     /// As vkd3d's runner calls a compiler.
     pub(super) fn options(&self, stage: StageKind, target: &Target) -> CompileOptions {
         let (mut options, Model(model)) =
-            (self.options.clone(), self.models.first().copied().unwrap_or(Model(50)));
+            (self.options.clone(), self.models.get(self.current).copied().unwrap_or(Model(50)));
         options.set(Flag::Profile(Profile {
             stage,
             model: hlsl::Model::new((model / 10) as u8, (model % 10) as u8),
@@ -60,7 +62,9 @@ impl Requirements {
     /// `target`, in DXC's dialect if it has none and only DXC has the model.
     pub(super) fn reader(&self, target: &Target) -> Target {
         let mut reader = target.clone();
-        if self.models.first().is_some_and(|&Model(model)| model >= 60) && !is_dxc(target.dialect_for(None)) {
+        if self.models.get(self.current).is_some_and(|&Model(model)| model >= 60)
+            && !is_dxc(target.dialect_for(None))
+        {
             reader.dialect = Some(Dialect::Dxil2018);
         }
         reader
@@ -99,8 +103,22 @@ impl Requirements {
         Ok(())
     }
 
+    pub(super) fn use_lowest(&mut self) {
+        self.current = 0;
+    }
+
+    /// Turns to the lowest model of the same compiler at which a shader with these qualifiers must compile, if there is one.
+    pub(super) fn rise(&mut self, qualifiers: &str) -> bool {
+        let suits = |&model: &Model| {
+            (model < Model(60)) == (self.models[0] < Model(60))
+                && Qualifiers::read(&mut Words(qualifiers), model).is_ok_and(|it| !it.must_fail)
+        };
+        self.current = self.models.iter().position(suits).unwrap_or(0);
+        self.current > 0
+    }
+
     pub(super) fn model(&self) -> Result<Model, Skip> {
-        self.unmet.clone().map_or_else(|| Ok(self.models[0]), Err)
+        self.unmet.clone().map_or_else(|| Ok(self.models[self.current]), Err)
     }
 }
 

@@ -50,8 +50,14 @@ impl<'a> Runner<'a> {
             self.read_again()?;
             self.test(&section.lines)?;
         } else if let Some(kind) = words.one_of(SHADERS) {
-            let (outcome, message) = self.shader(section, kind, words).with_context(header)?;
-            self.events.push(Event::new(section.header.number, outcome, message));
+            self.requirements.use_lowest();
+            for is_first in [true, false] {
+                if is_first || self.expected_to_fail.is_some() && self.requirements.rise(words.0) {
+                    let (outcome, message) =
+                        self.shader(section, kind, Words(words.0)).with_context(header)?;
+                    self.events.push(Event::new(section.header.number, outcome, message));
+                }
+            }
         } else if let Some(resource) = Name::parse(&mut words).with_context(header)? {
             let mut description = Description::default();
             each_line(&mut |line| description.add(line))?;
