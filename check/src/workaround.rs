@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 use hlslsmith_rewrite::{Cure, Draft, Form, Rewrite, smallest_cure};
@@ -70,7 +71,7 @@ impl<'a> Patient<'a> {
         // Most candidates hang too, and each costs the whole limit.
         if judgement.timed_out() {
             effort.limits.time =
-                (effort.limits.time / 10).max(effort.limits.time.min(std::time::Duration::from_secs(1)));
+                (effort.limits.time / 10).max(effort.limits.time.min(Duration::from_secs(1)));
         }
         Self { checker, shader, target, judgement, effort }
     }
@@ -100,13 +101,20 @@ impl<'a> Patient<'a> {
     }
 
     /// Adds to `tries`, up to `most`.
-    fn search(&self, start: &Draft, tries: &mut usize, most: usize) -> Result<Option<Workaround>> {
+    fn search(
+        &self,
+        start: &Draft,
+        tries: &mut usize,
+        most: usize,
+        watch: &mut dyn FnMut(usize),
+    ) -> Result<Option<Workaround>> {
         let mut trouble = None;
         let cure = smallest_cure(start, &mut |draft| {
             if *tries >= most {
                 return Break(());
             }
             *tries += 1;
+            watch(*tries);
             match self.candidate(draft).and_then(|it| self.cured(&it, self.effort)) {
                 Ok(seen) => Continue(seen.is_some()),
                 Err(error) => {
@@ -155,11 +163,12 @@ impl Checker {
             target,
             judgement,
             most_tries,
+            &mut drop,
         )
     }
 
     /// The same for a shader that was read from `file`, and that got `judgement`. Its includes, and then its macros,
-    /// are written out only if no change to its own text will do.
+    /// are written out only if no change to its own text will do. `watch` is told the number of each try.
     pub fn workaround_in(
         &self,
         file: &Path,
@@ -167,6 +176,7 @@ impl Checker {
         target: &Target,
         judgement: &Judgement,
         most_tries: usize,
+        watch: &mut dyn FnMut(usize),
     ) -> Result<Option<Workaround>> {
         let mut shader = shader.clone();
         // The prover finds inputs of its own.
@@ -182,7 +192,7 @@ impl Checker {
         let mut tries = 0;
         for (index, start) in starts.iter().enumerate() {
             let most = tries + (most_tries - tries).div_ceil(starts.len() - index);
-            if let Some(found) = patient.search(start, &mut tries, most)? {
+            if let Some(found) = patient.search(start, &mut tries, most, watch)? {
                 return Ok(Some(found));
             }
         }

@@ -81,6 +81,7 @@ const TABLE: &[(&str, Aim, Rule, &str)] = &[
     ("test-in-body",       Other, Rule::Stmt(loops::test_in_body),            "moves the test of a loop into its body"),
     ("for-as-while",       Other, Rule::Stmt(loops::for_as_while),            "writes a `for` loop as a `while` loop"),
     ("while-as-do",        Other, Rule::Stmt(loops::while_as_do),             "writes a `while` loop as a `do` loop under an `if`"),
+    ("do-as-while",        Other, Rule::Stmt(loops::peel),                    "writes the first trip of a `do` loop before a `while` loop"),
     ("break-as-flag",      Other, Rule::Stmt(loops::break_as_flag),           "ends a loop by a flag in place of `break`"),
     ("continue-as-break",  Other, Rule::Stmt(loops::continue_as_break),       "leaves a loop of one trip in place of `continue`"),
     ("return-as-flag",     Other, Rule::Stmt(jumps::return_as_flag),          "returns after a loop or a `switch`, by a flag"),

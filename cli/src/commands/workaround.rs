@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use hlslsmith_campaign::write_atomically;
-use hlslsmith_check::{Checker, Form, Oracle, Proof, Shader, Target, Verdict, Workaround};
+use hlslsmith_check::{Checker, Form, Judgement, Oracle, Proof, Shader, Target, Verdict, Workaround};
 use serde_json::{Value, json};
 
 use super::repro::Subject;
 use crate::options::{JudgeOptions, TargetOptions, duration};
-use crate::output::count;
+use crate::output::{ProgressLine, count};
 use crate::status::Status;
 
 const EXAMPLES: &str = "\
@@ -124,12 +124,17 @@ fn search(
     file: &Path,
     mut shader: Shader,
     target: &Target,
-    judgement: hlslsmith_check::Judgement,
+    judgement: Judgement,
     tries: usize,
     is_provable: bool,
 ) -> Result<Option<(Workaround, bool)>> {
     for _ in 0..ROUNDS {
-        let Some(found) = checker.workaround_in(file, &shader, target, &judgement, tries)? else { break };
+        let mut line = ProgressLine::new();
+        let mut watch = |number| line.show(format!("candidate {number} of at most {tries}"));
+        let Some(found) = checker.workaround_in(file, &shader, target, &judgement, tries, &mut watch)? else {
+            break;
+        };
+        drop(line);
         match if is_provable { checker.prove(&found.shader, target)?.proof } else { None } {
             Some(Proof::Counterexample { inputs }) => {
                 note!("a change passed the tests, but the prover found inputs on which it fails");

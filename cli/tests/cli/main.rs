@@ -13,6 +13,7 @@ mod options;
 #[cfg(all(feature = "gpu", feature = "smt"))]
 mod oracles;
 mod reduce;
+mod rewrites;
 mod sandbox;
 mod search;
 mod shader_test;

@@ -18,6 +18,7 @@ mod lanes;
 mod mocks;
 mod options;
 mod translators;
+mod workarounds;
 
 use std::env;
 use std::path::PathBuf;

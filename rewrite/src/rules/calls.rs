@@ -1,7 +1,7 @@
 //! Code into functions, and out of them.
 
 use hlslsmith_hlsl::Type;
-use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Function, Item, Name, StmtKind};
+use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Function, Item, Modifier, Name, StmtKind};
 use hlslsmith_hlsl::typed::{self, Direction, Storage};
 use hlslsmith_hlsl::walk::{exprs, operands, stmts};
 
@@ -75,6 +75,11 @@ fn movable<'a>(s: &Survey<'a>, call: &Expr, callee: &typed::Function) -> Option<
         .filter(is_global)
         .flat_map(mentioned)
         .chain(mentioned(body).into_iter().filter(|it| !own.contains(it)));
+    // A later overload might win a call in it, and `precise` holds for a whole function.
+    let (names, between) = (mentioned(body), s.items.get(first..second)?);
+    let is_rival = |item: &Item| matches!(item, Item::Function(it) if it.name != function.name && names.contains(&it.name));
+    let mut modifiers = function.parameters.iter().flat_map(|it| &it.modifiers).chain(&function.modifiers);
+    require(!between.iter().any(is_rival) && !modifiers.any(|it| *it == Modifier::Precise))?;
     require(first < second && !body.iter().any(is_unique) && !outer.any(|name| taken.contains(&name)))?;
     Some(function)
 }
@@ -145,8 +150,13 @@ pub(crate) fn inline(s: &Survey<'_>, expr: &Expr) -> Option<Edit> {
         let mut code = String::new();
         if let StmtKind::Return(Some(value)) = &jump.kind {
             let range = s.range(value);
+            let is_comma = matches!(value.kind, ExprKind::Comma(..));
             let value = s.layout.take(range.clone(), renamed(&|at| range.contains(&at)));
-            code = if result.is_empty() { format!("{value};\n") } else { format!("{result} = ({value});\n") };
+            code = match () {
+                () if result.is_empty() => format!("{value};\n"),
+                () if is_comma => format!("{result} = ({value});\n"),
+                () => format!("{result} = {value};\n"),
+            };
         }
         inner =
             inner.and(s.replace_stmt(jump, (code + if leaves_early { "break;" } else { "" }).trim_end())?);

@@ -25,13 +25,7 @@ fn implicit<'a>(s: &Survey<'a>, expr: &Expr) -> Option<(&'a Type, &'a Type)> {
 }
 
 pub(crate) fn explicit(s: &Survey<'_>, expr: &Expr) -> Option<Edit> {
-    let (from, to) = implicit(s, expr)?;
-    // With a matrix in place of a vector, `mul` gives a matrix.
-    require(
-        from.matrix().is_some()
-            || to.matrix().is_none()
-            || s.parent_expr(expr).is_none_or(|it| it.call().is_none()),
-    )?;
+    let (_, to) = implicit(s, expr).filter(|(_, to)| s.may_become(expr, to))?;
     Some(s.replace_unary(expr, &format!("({to}){}", s.operand(expr))))
 }
 
@@ -119,7 +113,7 @@ pub(crate) fn cast_by_field(s: &Survey<'_>, expr: &Expr) -> Option<Edit> {
             && from.scalar().and(to.scalar()).is_none()
             && !is_zero
             && !s.is_stored(expr)
-            && s.effects(operand).is_pure(),
+            && s.finding(operand).is_pure(),
     )?;
     // A cast to or from a scalar sees the words that hold bit-fields.
     let broadcasts = from.scalar().is_some() && from.size() == 1;

@@ -4,7 +4,7 @@ use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Stmt, StmtKind};
 use hlslsmith_hlsl::walk::exprs;
 
 use super::attributes::count_of;
-use super::flow::{Exits, leaks, shadows};
+use super::flow::{Exits, is_unique, leaks, shadows};
 use super::require;
 use crate::edit::Edit;
 use crate::survey::Survey;
@@ -110,6 +110,16 @@ pub(crate) fn while_as_do(s: &Survey<'_>, stmt: &Stmt) -> Option<Edit> {
     let body = s.layout.block(&format!("{}do", s.attributes(stmt)), &[&s.inside(it.body, Edit::default())]);
     let repeat = format!("{body}{}while ({condition});", s.layout.gap());
     s.replace_stmt(stmt, &s.layout.block(&format!("if ({condition})"), &[&repeat]))
+}
+
+pub(crate) fn peel(s: &Survey<'_>, stmt: &Stmt) -> Option<Edit> {
+    let it = Loop::uncounted(stmt).filter(|it| !it.tests_first && !is_unique(it.body))?;
+    let (exits, body) = (Exits::of([it.body]), s.inside(it.body, Edit::default()));
+    require(
+        exits.breaks.is_empty() && exits.continues.is_empty() && !s.effects(it.condition?).is_constant(),
+    )?;
+    let head = format!("{}while ({})", s.attributes(stmt), s.code(it.condition?));
+    s.replace_stmt(stmt, &[s.layout.block("", &[&body]), s.layout.block(&head, &[&body])].join("\n"))
 }
 
 pub(crate) fn break_as_flag(s: &Survey<'_>, stmt: &Stmt) -> Option<Edit> {

@@ -206,6 +206,17 @@ impl<'a> Survey<'a> {
     pub(crate) fn typed(&self, expr: &Expr) -> Option<&'a typed::Expr> {
         use typed::ExprKind::{Convert, Member, Open, Swizzle};
         let mut typed = self.converted(expr)?;
+        // The checker may take a struct apart, under the same id.
+        if let ExprKind::Name(name) = &expr.kind {
+            let mut variable = None;
+            typed.walk(&mut |it| match it.kind {
+                typed::ExprKind::Variable(id) if self.program.variables[id.0].name == *name => {
+                    variable = Some(it)
+                }
+                _ => {}
+            });
+            typed = variable.unwrap_or(typed);
+        }
         loop {
             typed = match (&typed.kind, &expr.kind) {
                 (Convert(inner), _) if self.finishes_intrinsic(&typed.ty, inner) => return Some(typed),
@@ -234,7 +245,13 @@ impl<'a> Survey<'a> {
     /// The type of a variable that can stand for `expr`. Literals have none of their own, and take their context's.
     pub(crate) fn ty(&self, expr: &Expr) -> Option<&'a Type> {
         let typed = if is_literal(expr) { self.converted(expr) } else { self.typed(expr) };
-        typed.map(|it| &it.ty)
+        typed.map(|it| &it.ty).filter(|ty| !is_literal(expr) || self.may_become(expr, ty))
+    }
+
+    /// Whether it is harmless to write `expr` as the `ty` that it is converted to. Shapes choose what `mul` means.
+    pub(crate) fn may_become(&self, expr: &Expr, ty: &Type) -> bool {
+        let is_factor = self.parent_expr(expr).and_then(Expr::call).is_some_and(|(name, _)| name == "mul");
+        !is_factor || self.typed(expr).is_some_and(|it| it.ty.with_scalar(ty.component(0)) == *ty)
     }
 
     pub(crate) fn effects(&self, expr: &Expr) -> Effects {

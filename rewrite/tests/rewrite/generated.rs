@@ -6,7 +6,7 @@ use hlslsmith_gen::{Options, Size};
 use hlslsmith_hlsl::{Dialect, StageKind};
 use hlslsmith_rewrite::{Draft, Refusal, Rewrite};
 
-/// `REWRITE_CASES` asks for a longer run.
+/// Each rewrite is made everywhere, in a generated shader or in a variant of one. `REWRITE_CASES` asks for a longer run.
 #[test]
 fn no_rewrite_changes_the_meaning() {
     let cases = std::env::var("REWRITE_CASES").map_or(30, |count| count.parse().unwrap());
@@ -17,7 +17,10 @@ fn no_rewrite_changes_the_meaning() {
         (options.dialect, options.size) = (dialect, Size::Small);
         options.stage = Some([StageKind::Pixel, StageKind::Compute, StageKind::Vertex][index % 3]);
         let text = hlslsmith_gen::from_seed(19, index as u64, &options).to_string();
-        let draft = Draft::from_text(&text, dialect).unwrap();
+        let mut draft = Draft::from_text(&text, dialect).unwrap();
+        if index % 2 == 1 {
+            draft = Draft::from_text(&draft.variant(0, 0).text, dialect).unwrap();
+        }
         for rewrite in Rewrite::all() {
             let sites = draft.sites(rewrite);
             match draft.apply(rewrite, &sites) {
@@ -31,5 +34,5 @@ fn no_rewrite_changes_the_meaning() {
     println!("{made} made, {total} refused");
     refused.iter().for_each(|(why, cases)| println!("{why}: {cases:?}"));
     assert_eq!(wrong, Vec::<String>::new());
-    assert!(made > 10 * cases && total * 20 < made);
+    assert!(made > 10 * cases && total * 100 < made);
 }
