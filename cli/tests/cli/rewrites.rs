@@ -84,7 +84,7 @@ fn a_crash_and_a_rejection_have_workarounds() {
     let sandbox = Sandbox::new();
     for (failure, verdict) in [("kill -SEGV $$", "crash"), ("echo 'error: no'; exit 1", "rejected")] {
         let body = format!(
-            "if grep -q '+=' \"$1\"; then {failure}; fi\nexec \"$HLSLSMITH\" compile \"$1\" -o \"$2\""
+            "if grep -q '+=' \"$1\"; then {failure}; fi\nexec \"$HLSLSMITH\" compile \"$1\" -o \"$2\" --emit tpf"
         );
         sandbox.script("cc", &body);
         let ran = sandbox

@@ -1,6 +1,6 @@
 //! Attributes, added and removed. Only the count of `[unroll(n)]` has a meaning.
 
-use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Literal, Stmt, StmtKind};
+use hlslsmith_hlsl::syntax::{Attribute, BinaryOp, Expr, ExprKind, Literal, Stmt, StmtKind};
 use hlslsmith_hlsl::walk::{exprs, stmts};
 
 use super::flow::{Exits, is_loop};
@@ -11,9 +11,13 @@ use crate::survey::Survey;
 
 const LONGEST_UNROLLED: u32 = 8;
 
+pub(super) fn unrolling(stmt: &Stmt) -> Option<&Attribute> {
+    stmt.attributes.iter().find(|it| it.name.eq_ignore_ascii_case("unroll"))
+}
+
 /// The n of `[unroll(n)]`.
 pub(super) fn count_of(stmt: &Stmt) -> Option<&Expr> {
-    stmt.attributes.iter().find(|it| it.name.eq_ignore_ascii_case("unroll"))?.arguments.first()
+    unrolling(stmt)?.arguments.first()
 }
 
 fn set(s: &Survey<'_>, stmt: &Stmt, name: &str) -> Option<Edit> {

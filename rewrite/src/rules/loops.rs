@@ -3,7 +3,7 @@
 use hlslsmith_hlsl::syntax::{BinaryOp, Expr, ExprKind, Stmt, StmtKind};
 use hlslsmith_hlsl::walk::exprs;
 
-use super::attributes::count_of;
+use super::attributes::{count_of, unrolling};
 use super::flow::{Exits, is_unique, leaks, shadows};
 use super::require;
 use crate::edit::Edit;
@@ -137,7 +137,8 @@ pub(crate) fn break_as_flag(s: &Survey<'_>, stmt: &Stmt) -> Option<Edit> {
         };
         s.effects(test).is_pure() && !exprs(test).any(may_fail)
     };
-    require(!breaks.is_empty() && it.condition.is_none_or(is_harmless))?;
+    // With a flag, compilers no longer see that the loop ends.
+    require(!breaks.is_empty() && unrolling(stmt).is_none() && it.condition.is_none_or(is_harmless))?;
     let done = s.fresh("done");
     let flags = breaks.into_iter().map(|jump| s.replace_stmt(jump, &format!("{done} = true;\ncontinue;")));
     let body = it.iterating_body(s, flags.collect::<Option<_>>()?)?;
