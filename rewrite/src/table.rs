@@ -54,6 +54,7 @@ const TABLE: &[(&str, Aim, Rule, &str)] = &[
     ("assignment-first",   Plain, Rule::Expr(temporaries::assignment),        "makes a statement of an assignment whose value is used"),
     ("inout-temporary",    Plain, Rule::Expr(temporaries::outputs),           "passes copies for `out` and `inout` parameters"),
     ("cast-by-field",      Plain, Rule::Expr(conversions::cast_by_field),     "spells out a cast to or from a struct or an array"),
+    ("list-as-stores",     Plain, Rule::Stmt(conversions::list_as_stores),    "sets a struct or an array one scalar at a time"),
     ("test-for-zero",      Plain, Rule::Expr(conversions::test_for_zero),     "writes `x != 0` where a number is taken for a `bool`"),
     ("conversion",         Plain, Rule::Expr(conversions::explicit),          "writes an implicit conversion as a cast"),
     ("result-cast",        Other, Rule::Expr(conversions::result),            "casts an intrinsic's result to the type that it has"),

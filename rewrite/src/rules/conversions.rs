@@ -1,9 +1,10 @@
 //! Conversions, spelled out.
 
-use hlslsmith_hlsl::syntax::{Expr, ExprKind, Literal, TypeName};
+use hlslsmith_hlsl::syntax::{Expr, ExprKind, Literal, Stmt, StmtKind, TypeName};
 use hlslsmith_hlsl::walk::{Node, nodes};
 use hlslsmith_hlsl::{Scalar, Type, typed};
 
+use super::flow::mentioned;
 use super::require;
 use crate::edit::Edit;
 use crate::survey::{Survey, declare, is_literal, spell};
@@ -125,4 +126,29 @@ pub(crate) fn cast_by_field(s: &Survey<'_>, expr: &Expr) -> Option<Edit> {
     }
     let name = s.fresh("converted");
     s.hoist(expr, &format!("{} = {{ {parts} }};", declare(to, &name)?), &name)
+}
+
+/// The code for each scalar of an initialiser.
+fn items(s: &Survey<'_>, value: &Expr) -> Option<Vec<String>> {
+    match (&value.kind, s.typed(value).map(|it| &it.ty)) {
+        (ExprKind::List(all), _) => {
+            Some(all.iter().map(|it| items(s, it)).collect::<Option<Vec<_>>>()?.concat())
+        }
+        (_, Some(Type::Scalar(_))) => Some(vec![s.argument(value)]),
+        (_, ty) => leaves(s, ty?, &s.operand(value)),
+    }
+}
+
+pub(crate) fn list_as_stores(s: &Survey<'_>, stmt: &Stmt) -> Option<Edit> {
+    let StmtKind::Declaration(declaration) = &stmt.kind else { return None };
+    let [variable] = &declaration.declarators[..] else { return None };
+    let list = variable.initializer.as_ref().filter(|it| matches!(it.kind, ExprKind::List(_)))?;
+    require(declaration.modifiers.is_empty() && !matches!(declaration.ty, TypeName::Struct(_)))?;
+    require(s.effects(list).is_pure() && !mentioned(list).contains(&variable.name))?;
+    let ty = Some(&s.converted(list)?.ty).filter(|it| it.scalar().is_none())?;
+    let (places, values) = (leaves(s, ty, &variable.name)?, items(s, list)?);
+    require(places.len() == values.len())?;
+    let stores: String =
+        places.iter().zip(values).map(|(place, value)| format!("\n{place} = {value};")).collect();
+    s.replace_stmt(stmt, &format!("{};{stores}", declare(ty, &variable.name)?))
 }

@@ -38,6 +38,7 @@ const FITTING: &[(&str, &str, &str)] = &[
     ("assignment-first",   "int b; a = (b = u) + 1;",                "int assigned = u; b = assigned; a = assigned + 1;"),
     ("inout-temporary",    "bump(a);",                               "int copy = a; int result = bump(copy); a = copy;"),
     ("cast-by-field",      "a = ((S)a).n.y;",                        "S converted = { a, a, a }; a = converted.n.y;"),
+    ("list-as-stores",     "S s = { v.xy, { a } }; a = s.n.y;",      "S s; s.m = v.xy.x; s.n.x = v.xy.y; s.n.y = a;"),
     ("test-for-zero",      "if (f) a++;",                            "if (f != 0)"),
     ("conversion",         "a = f < a;",                             "a = (int)(f < (float)a);"),
     ("result-cast",        "a = sign(f) / 2;",                       "(int)sign(f) / 2"),
