@@ -37,6 +37,11 @@ pub trait Domain: Sized {
     /// Says that the source discards `lanes`. A domain may stop following them.
     fn discard(&mut self, _lanes: Self::Mask) {}
 
+    /// Whether it heeds the next method.
+    fn keeps_trail(&self) -> bool {
+        false
+    }
+
     /// Says that `lanes` have come to a part of the shader.
     fn reach(&mut self, _landmark: Landmark, _lanes: Self::Mask) {}
 
@@ -192,6 +197,15 @@ pub trait Domain: Sized {
     /// Whether it is known that `op` on 32 bits gives the true result, be the operands signed or not.
     fn stays_small(&mut self, _op: Binary, _a: &Self::Word, _b: &Self::Word) -> bool {
         false
+    }
+
+    /// Says which of `lanes` take each side of a choice, and gives those that take the first and the second.
+    #[inline(always)]
+    fn part(&mut self, site: usize, lanes: Self::Mask, holds: Self::Mask) -> (Self::Mask, Self::Mask) {
+        let sides = (self.and(lanes, holds), self.without(lanes, holds));
+        self.reach(Landmark::Side(site, true), sides.0);
+        self.reach(Landmark::Side(site, false), sides.1);
+        sides
     }
 
     /// The lanes of `a` that are not in `b`.

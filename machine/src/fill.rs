@@ -135,8 +135,10 @@ impl Fill {
         contents.counter = if resource.has_counter { size[0] / 2 } else { 0 };
         if let Shape::Sampler { .. } = resource.shape {
             let choice = scatter(self.0, salt) >> 16;
-            let filter = if choice % 3 == 2 { Filter::Linear } else { Filter::Point };
-            let addressing = if choice % 2 == 1 { Addressing::Wrap } else { Addressing::Clamp };
+            // With both, the least change to a coordinate shows.
+            let shows_all = self.0 >= FILLS && self.0 % 4 != 3;
+            let filter = if shows_all || choice % 3 == 2 { Filter::Linear } else { Filter::Point };
+            let addressing = if shows_all || choice % 2 == 1 { Addressing::Wrap } else { Addressing::Clamp };
             contents.sampler =
                 Sampler { filters: [filter; 3], addressing: [addressing; 3], ..Sampler::default() };
         }

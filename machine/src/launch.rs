@@ -133,9 +133,7 @@ impl Launch<'_> {
         }
         if interface.teamwork.shares || interface.teamwork.has_atomics {
             let (views, has_shorts) = (environment.views.len(), interface.precision == Precision::Short);
-            let mut ledger = Ledger::new(views, has_shorts, self.source, hindsight);
-            ledger.is_code |= self.is_code;
-            lanes.memory.ledger = Some(ledger.into());
+            lanes.memory.ledger = Some(Ledger::new(views, has_shorts, self, hindsight).into());
         }
         let mut recorder = Recorder::new(interface, environment);
         let (total, group) = (environment.invocations(interface.stage) as u32, interface.group());

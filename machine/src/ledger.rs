@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::memory::NOBODY;
-use crate::{Atomic, Barrier, LANES, Observation, View, Wide};
+use crate::{Atomic, Barrier, LANES, Launch, View, Wide};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Visit {
@@ -120,12 +120,7 @@ impl History {
 }
 
 impl Ledger {
-    pub(crate) fn new(
-        views: usize,
-        has_shorts: bool,
-        source: Option<&Observation>,
-        known: Hindsight,
-    ) -> Self {
+    pub(crate) fn new(views: usize, has_shorts: bool, launch: Launch<'_>, known: Hindsight) -> Self {
         Self {
             first_shared: views as u32,
             names: Vec::new(),
@@ -134,8 +129,8 @@ impl Ledger {
             unfenced: [Wide::NONE; 2],
             group: 0,
             has_shorts,
-            is_code: source.is_some(),
-            may_show_order: source.is_none_or(|source| source.shows_order),
+            is_code: launch.is_code || launch.source.is_some(),
+            may_show_order: launch.source.is_some_and(|source| source.shows_order),
             known,
             learnt: Hindsight::default(),
             conflict: None,

@@ -8,7 +8,7 @@ use crate::View;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Landmark {
     Statement(usize),
-    /// A condition came out so.
+    /// A condition came out so, or a minimum or a maximum of floats took its first operand.
     Side(usize, bool),
 }
 

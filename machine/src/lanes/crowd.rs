@@ -120,6 +120,10 @@ impl Domain for Crowd {
         if self.lanes.watch.step() { Wide::NONE } else { lanes }
     }
 
+    fn keeps_trail(&self) -> bool {
+        self.lanes.keeps_trail()
+    }
+
     fn reach(&mut self, landmark: Landmark, lanes: Wide) {
         if let Some(trail) = self.lanes.trail.as_mut().filter(|_| lanes & self.awake != Wide::NONE) {
             trail.pending.insert(landmark, u64::MAX);

@@ -176,6 +176,11 @@ impl Domain for Lanes {
     }
 
     #[inline]
+    fn keeps_trail(&self) -> bool {
+        self.trail.is_some()
+    }
+
+    #[inline]
     fn reach(&mut self, landmark: Landmark, lanes: u64) {
         if let Some(trail) = &mut self.trail {
             *trail.pending.entry(landmark).or_default() |= lanes & self.awake;

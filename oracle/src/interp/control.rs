@@ -3,8 +3,9 @@
 //! The lanes that leave a construct are those that entered it, less those that jumped past its end. Saying it
 //! that way round, and not as the union of its exits, keeps path conditions small.
 
-use hlslsmith_ir::{Case, Discard, FunctionId, Label, Loop, Operand, Stmt, contains};
-use hlslsmith_machine::{Arithmetic, Domain, Landmark};
+use hlslsmith_ir::{Case, Discard, FunctionId, Label, Loop, Op, Operand, Stmt, contains};
+use hlslsmith_machine::ops::Compare;
+use hlslsmith_machine::{Arithmetic, Domain};
 
 use super::{DISCARDED, Hazard, Interpreter, KILLED, LABELS, UNFINISHED};
 
@@ -34,6 +35,17 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     #[inline]
     fn statement(&mut self, statement: &Stmt, mask: D::Mask) -> D::Mask {
         match statement {
+            Stmt::Compute { op: op @ (Op::Select | Op::FMin | Op::FMax), dest, args, edges, widths }
+                if self.domain.keeps_trail() =>
+            {
+                self.write(*dest, mask, |this, slot| {
+                    let first = this.operand(&args[usize::from(*op == Op::Select)], slot);
+                    let result = this.compute_with_marks(*op, *widths, *edges, args, slot, mask);
+                    let is_kept = this.domain.compare(Compare::Eq, &first.bits, &result.bits);
+                    this.domain.part(std::ptr::from_ref(statement).addr(), mask, is_kept);
+                    result
+                })
+            }
             Stmt::Compute { op, dest, args, edges, widths } => self.write(
                 *dest,
                 mask,
@@ -124,10 +136,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     fn branch(&mut self, condition: &Operand, then: &[Stmt], otherwise: &[Stmt], mask: D::Mask) -> D::Mask {
         let bits = self.decide(condition, Hazard::UnsetBranch, mask);
         let holds = self.domain.nonzero(&bits);
-        let entering = (self.domain.and(mask, holds), self.domain.without(mask, holds));
-        let site = std::ptr::from_ref(condition).addr();
-        self.domain.reach(Landmark::Side(site, true), entering.0);
-        self.domain.reach(Landmark::Side(site, false), entering.1);
+        let entering = self.domain.part(std::ptr::from_ref(condition).addr(), mask, holds);
         let leaving = (self.block(then, entering.0), self.block(otherwise, entering.1));
         if leaving == entering { mask } else { self.domain.or(leaving.0, leaving.1) }
     }

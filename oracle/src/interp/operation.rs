@@ -43,7 +43,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     }
 
     #[inline(never)]
-    fn compute_with_marks(
+    pub(super) fn compute_with_marks(
         &mut self,
         op: Op,
         widths: Widths,

@@ -1,7 +1,7 @@
 //! Calls, with arguments copied in and copied back, and the call of the entry point.
 
-use hlslsmith_hlsl::Type;
 use hlslsmith_hlsl::typed::{Direction, Expr, FunctionId, Port, VariableId};
+use hlslsmith_hlsl::{Span, Type};
 use hlslsmith_machine::{Arithmetic, Domain, Slot, Value, Width};
 
 use super::operator::less_than;
@@ -60,6 +60,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             && !self.holds(self.context.rules.total_clamp, arguments)
         {
             self.require_ordered(site, function.parameters[1].variable, function.parameters[2].variable);
+        }
+        if site.span != Span::default() {
+            self.context.call = site.span;
         }
         self.invoke(id, site.mask);
         self.copy_back(site, &copied_back);

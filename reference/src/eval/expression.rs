@@ -5,7 +5,7 @@ use hlslsmith_hlsl::typed::{Expr, ExprKind, VariableId};
 use hlslsmith_hlsl::{Scalar, Type};
 
 use super::{Evaluator, Site};
-use hlslsmith_machine::{Arithmetic, Domain, Landmark, Value};
+use hlslsmith_machine::{Arithmetic, Domain, Value};
 
 /// The component type of an operand that the checker has made a scalar or a vector.
 pub(super) fn scalar_of(expression: &Expr) -> Scalar {
@@ -39,10 +39,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
     pub(super) fn test(&mut self, condition: &Expr, mask: D::Mask) -> (D::Mask, D::Mask) {
         let bits = self.choice(condition, mask);
         let holds = self.domain.nonzero(&bits);
-        let sides = (self.domain.and(mask, holds), self.domain.without(mask, holds));
-        self.domain.reach(Landmark::Side(condition.span.start as usize, true), sides.0);
-        self.domain.reach(Landmark::Side(condition.span.start as usize, false), sides.1);
-        sides
+        self.domain.part(self.landmark(condition.span), mask, holds)
     }
 
     /// As [`push`](Self::push), for the value of `variable`.
@@ -220,6 +217,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             let condition = this.at(if first - start == 1 { start } else { start + k });
             this.require_set(site, &condition);
             let (holds, mut value) = (this.domain.nonzero(&condition.bits), this.at(second + k));
+            if this.domain.keeps_trail() {
+                this.domain.part(this.landmark(site.span), site.mask, holds);
+            }
             value.assign(this.domain, holds, &this.context.stack[first + k]);
             value.inexact = this.domain.or(value.inexact, condition.inexact);
             value

@@ -107,6 +107,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             (false, false) => domain.maximum(less_than(scalar), x, y),
         };
         let doubtful = if scalar.is_float() { exact::either_unusual(domain, x, y) } else { D::NONE };
+        self.note_clamp(site, which, scalar, x, &bits);
         self.result(site, bits, doubtful, &[a, b])
     }
 
@@ -201,6 +202,24 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         let is_resized = gives_word && scalar.width() != Width::Bits32;
         let bits =
             if is_resized { domain.convert(Kind::Int, Width::Bits32.of(Kind::Int), &bits) } else { bits };
+        if intrinsic == Intrinsic::Saturate {
+            self.note_clamp(site, intrinsic, scalar, a, &bits);
+        }
         self.result(site, bits, doubtful, &[value])
+    }
+
+    /// A float that is always clamped hides all that led to it, as a branch does that is never taken.
+    fn note_clamp(
+        &mut self,
+        site: Site<D>,
+        which: Intrinsic,
+        scalar: Scalar,
+        first: &D::Word,
+        result: &D::Word,
+    ) {
+        if scalar.is_float() && self.domain.keeps_trail() {
+            let is_kept = self.domain.at(scalar.width()).compare(Compare::FEq, first, result);
+            self.domain.part(self.landmark(site.span) ^ (which as usize) << 26, site.mask, is_kept);
+        }
     }
 }

@@ -72,6 +72,8 @@ struct Context<'p, 'o, D: Domain> {
     /// The first cell of each function's result.
     results: Vec<usize>,
     stack: Vec<Value<D>>,
+    /// The latest call in the shader's own text.
+    call: Span,
     /// The running function.
     function: usize,
     /// Lanes that have met a `continue` on this trip of the innermost loop.
@@ -127,6 +129,7 @@ pub(crate) fn evaluate<D: Domain>(
         results,
         stack: Vec::with_capacity(64),
         function: program.entry.function.0,
+        call: Span::default(),
         continued: D::NONE,
         effects: 0,
         strangers: Vec::new(),
@@ -212,6 +215,13 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             self.domain.trace(site.mask, &value.bits);
         }
         value.bits
+    }
+
+    /// The number of a choice. Those in an intrinsic have no place, and go by that of its call.
+    #[inline]
+    fn landmark(&self, span: Span) -> usize {
+        let span = if span == Span::default() { self.context.call } else { span };
+        (u64::from(span.end) << 32 | u64::from(span.start)) as usize
     }
 
     /// Whether the turns here are the shader's own, in a domain that follows them. An intrinsic's show in its result.
