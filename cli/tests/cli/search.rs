@@ -67,3 +67,10 @@ fn what_the_header_gives_is_left_alone() {
     let seen = sandbox.run("check case.hlsl -D SHIFT=0.1 --json").exits(0).json();
     assert_eq!(seen["unreached"][0]["lines"], json!([9, 14, 15]));
 }
+
+#[test]
+fn what_is_undefined_in_an_intrinsic_is_placed_at_its_call() {
+    let sandbox = Sandbox::new();
+    sandbox.write("case.hlsl", "float main() : SV_Target\n{\n    float x;\n    return lerp(x, 1, 0.3);\n}\n");
+    sandbox.run("check case.hlsl").exits(3).says("line 4: uses a value that was never set");
+}

@@ -178,8 +178,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             return;
         }
         let lanes = self.flag(UNDEFINED, site, lanes);
+        let span = self.place_of(site.span);
         if let Some(observer) = self.context.observer.as_mut().filter(|_| lanes != D::NONE) {
-            observer.undefined(site.span, reason, lanes);
+            observer.undefined(span, reason, lanes);
         }
     }
 
@@ -217,10 +218,16 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         value.bits
     }
 
-    /// The number of a choice. Those in an intrinsic have no place, and go by that of its call.
+    /// What is in an intrinsic has no place, and takes that of its call.
+    #[inline]
+    fn place_of(&self, span: Span) -> Span {
+        if span == Span::default() { self.context.call } else { span }
+    }
+
+    /// The number of a choice.
     #[inline]
     fn landmark(&self, span: Span) -> usize {
-        let span = if span == Span::default() { self.context.call } else { span };
+        let span = self.place_of(span);
         (u64::from(span.end) << 32 | u64::from(span.start)) as usize
     }
 
