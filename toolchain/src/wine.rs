@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 use crate::library::Library;
 use crate::meter::TICK;
@@ -47,7 +47,12 @@ pub(crate) fn prepare(tool: &Tool, library: Option<&Library>, stop: &Stop) -> Re
     let mut servers = lock(&SERVERS);
     for wine in &needed {
         if !servers.contains_key(wine) {
-            servers.insert(wine.clone(), steadily(|| wine.start(stop), |_| "")?);
+            let started =
+                steadily(|| wine.start(stop), |started| started.as_ref().err().map_or("", String::as_str))?;
+            servers.insert(
+                wine.clone(),
+                started.map_err(|said| anyhow!("Wine could not start: {}", tidy(&said)))?,
+            );
         }
     }
     Ok(!needed.is_empty())
@@ -65,17 +70,17 @@ const MOST_STARTS: usize = 4;
 /// Starts again for as long as `said` shows that Wine stumbled.
 pub(crate) fn steadily<T>(mut start: impl FnMut() -> Result<T>, said: fn(&T) -> &str) -> Result<T> {
     for _ in 0..MOST_STARTS {
-        match start() {
-            Ok(ended) if said(&ended).contains(STUMBLE) => {}
-            Err(error) if error.to_string().contains(STUMBLE) => {}
-            other => return other,
+        let ended = start()?;
+        if !said(&ended).contains(STUMBLE) {
+            return Ok(ended);
         }
     }
     bail!("Wine could not start: {STUMBLE}")
 }
 
 impl Wine {
-    fn start(&self, stop: &Stop) -> Result<Server> {
+    /// The server, or what Wine said instead.
+    fn start(&self, stop: &Stop) -> Result<Result<Server, String>> {
         let (program, args) = match self {
             Self::Users => ("sh".into(), vec!["-c", "wineserver -p0; exec wine cmd"]),
             Self::Hosts(host) => (host.clone(), vec!["--hold"]),
@@ -95,10 +100,10 @@ impl Wine {
             shown.read(&mut server.prompt, TICK)?;
             said.read(&mut server.errors, Duration::ZERO)?;
             if shown.is_empty() && (server.prompt.is_none() || started.elapsed() > LONGEST_START) {
-                bail!("Wine could not start: {}", tidy(&said.into_text()));
+                return Ok(Err(said.into_text()));
             }
         }
-        Ok(server)
+        Ok(Ok(server))
     }
 }
 

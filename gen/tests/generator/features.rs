@@ -17,6 +17,17 @@ fn sound_features() -> impl Iterator<Item = Feature> {
     Feature::ALL.iter().copied().filter(|&feature| feature != Feature::UnsetReads)
 }
 
+/// Shaders have `text` often with the feature, and never without it.
+fn assert_forces(feature: Feature, text: &str, options: &Options) {
+    let count = |on| {
+        let mut options = options.clone();
+        options.features.force(feature, on);
+        batch(5, 100, &options).filter(|case| case.unit.to_string().contains(text)).count()
+    };
+    assert_eq!(count(false), 0, "{feature}");
+    assert!(count(true) >= 5, "{feature}");
+}
+
 #[test]
 fn names_parse_back() {
     for &feature in Feature::ALL {
@@ -53,12 +64,9 @@ fn forcing_adds_and_removes_a_construct() {
         (Feature::Matrices, "._m"),
         (Feature::LoopAttributes, "[unroll"),
         (Feature::FastOpt, "[fastopt]"),
+        (Feature::RoundedFloats, "+ 0.05"),
     ] {
-        let count = |on| {
-            batch(5, 100, &forcing([(feature, on)])).filter(|case| case.to_string().contains(text)).count()
-        };
-        assert_eq!(count(false), 0, "{feature}");
-        assert!(count(true) >= 5, "{feature}");
+        assert_forces(feature, text, &Options::default());
     }
 }
 
@@ -78,13 +86,11 @@ fn forcing_adds_and_removes_a_construct_of_the_newer_language() {
         (Feature::HalfConversions, "f16tof32("),
         (Feature::PackedBytes, "pack"),
     ] {
-        let count = |on| {
-            let features = [(Feature::Objects, true), (feature, on)];
-            let options = Options { dialect: Dialect::Dxil2021, ..forcing(features) };
-            batch(5, 80, &options).filter(|case| case.unit.to_string().contains(text)).count()
-        };
-        assert_eq!(count(false), 0, "{feature}");
-        assert!(count(true) >= 5, "{feature}");
+        assert_forces(
+            feature,
+            text,
+            &Options { dialect: Dialect::Dxil2021, ..forcing([(Feature::Objects, true)]) },
+        );
     }
 }
 
