@@ -10,7 +10,7 @@ use hlslsmith_reduce::{self as reduce, Progress};
 use hlslsmith_toolchain::{Stopped, Symptom, lock};
 
 use crate::target::Compiler;
-use crate::{Checker, Difference, Effort, Evidence, Judgement, Shader, Target};
+use crate::{Blame, Checker, Difference, Effort, Evidence, Judgement, Shader, Target};
 
 /// Each candidate that hangs costs the whole limit, so a search has a short one. It is this at least, and `SLOWER`
 /// times what the target needs for the failing shader or, if that hangs, for one that does nothing.
@@ -41,6 +41,17 @@ impl Failure {
             builtin.back_end = builtin.back_end.or(judgement.emitted);
         }
         Self { text: case.with_text_of(&shader.sources), target, judgement }
+    }
+
+    /// Whether a like shader that got `seen` fails as this does. An outside front end is also blamed for code that only
+    /// needs the later stages to make it legal, so that blame may give way to another.
+    pub fn is_same_kind(&self, seen: &Judgement) -> bool {
+        let may_move = self.judgement.blame == Some(Blame::FrontEnd);
+        let blame = if may_move { self.judgement.blame.clone() } else { seen.blame.clone() };
+        // One miscompilation gives a wrong value in one shader and an endless loop in the next.
+        let both_differ = seen.difference.is_some() && self.judgement.difference.is_some();
+        let verdict = if both_differ { self.judgement.verdict } else { seen.verdict };
+        signature(&Judgement { blame, verdict, ..seen.clone() }) == signature(&self.judgement)
     }
 }
 
@@ -84,6 +95,8 @@ struct Shrinking<'a> {
     failure: &'a Failure,
     shader: Shader,
     jobs: usize,
+    /// A candidate need only be of the [same kind](Failure::is_same_kind).
+    is_lenient: bool,
 }
 
 impl Checker {
@@ -107,8 +120,24 @@ impl Checker {
 
     /// The smallest failure of the same kind. `watch` may end the search early, and so does a stop.
     pub fn reduce(&self, failure: &Failure, jobs: usize, watch: &mut dyn Watch) -> Result<Reduction> {
+        self.shrink(failure, jobs, false, watch)
+    }
+
+    /// For a failure that is small already, and so unlikely to hold a second bug: a smaller one of the
+    /// [same kind](Failure::is_same_kind), if it fails every time.
+    pub fn reduce_further(&self, failure: &Failure) -> Result<Option<Failure>> {
+        let outcome = self.shrink(failure, 1, true, &mut |_: &Progress| ControlFlow::Continue(()));
+        self.settings.stop.check()?;
+        match outcome {
+            Ok(Reduction { failure, confirmed: true, flaky: false, .. }) => Ok(Some(failure)),
+            Err(error) if !error.is::<reduce::Error>() => Err(error),
+            _ => Ok(None),
+        }
+    }
+
+    fn shrink(&self, failure: &Failure, jobs: usize, is_lenient: bool, watch: &mut dyn Watch) -> Result<Reduction> {
         let Failure { text, target, judgement } = failure;
-        let shrinking = Shrinking { checker: self, failure, shader: Shader::from_text(text, target)?, jobs };
+        let shrinking = Shrinking { checker: self, failure, shader: Shader::from_text(text, target)?, jobs, is_lenient };
         let mut quick = self.effort(judgement.replay_oracles());
         let by_validator = judgement.evidence == Some(Evidence::SpirvVal);
         quick.validate = by_validator || judgement.device.is_some() || !target.is_in_process();
@@ -268,7 +297,8 @@ impl Shrinking<'_> {
                 let (first, is_clear) = (&self.failure.judgement, |it: &Judgement| {
                     it.difference.iter().all(Difference::is_clear)
                 });
-                signature(seen) == signature(first) && (is_clear(seen) || !is_clear(first))
+                let is_same = signature(seen) == signature(first) || self.is_lenient && self.failure.is_same_kind(seen);
+                is_same && (is_clear(seen) || !is_clear(first))
             })),
         }
     }

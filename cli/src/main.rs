@@ -3,6 +3,7 @@
 #[macro_use]
 mod output;
 
+mod campaign;
 mod commands;
 mod options;
 mod shader_options;

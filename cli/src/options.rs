@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
+use hlslsmith_campaign::Finding;
 use hlslsmith_check::StageKind;
 use hlslsmith_check::{Catalog, Dialect, Oracle, Settings, Step, Target};
 use hlslsmith_compiler::{self as compiler, DiscardForm, LoopForm, ValueForm, Workarounds};
@@ -18,8 +19,8 @@ use crate::shader_options::ShaderOptions;
 #[command(next_help_heading = "What to test")]
 pub(crate) struct TargetOptions {
     /// builtin (the default), builtin-tpf, builtin-spirv, vkd3d, vkd3d-spirv, glslang, slang, dxc, dxc-dxil, fxc, clang, or one
-    /// from --config. Repeatable
-    #[arg(long = "target", value_name = "NAME[=EXECUTABLE]")]
+    /// from --config. A label tells two builds apart. Repeatable
+    #[arg(long = "target", value_name = "[LABEL:]NAME[=EXECUTABLE]")]
     targets: Vec<String>,
     /// Any other compiler, as 'CMD {in} {out}'. {profile} becomes such as ps_5_0, {entry} the entry point, and {flags}
     /// those of --flags. No shell is used. Repeatable
@@ -45,6 +46,17 @@ pub(crate) struct TargetOptions {
 impl TargetOptions {
     pub(crate) fn targets(&self) -> Result<Vec<Target>> {
         self.targets_or(Target::builtin(None))
+    }
+
+    pub(crate) fn names_any(&self) -> bool {
+        !self.targets.is_empty() || !self.compile_cmd.is_empty()
+    }
+
+    /// Something is put over what a finding has recorded.
+    pub(crate) fn is_given(&self) -> bool {
+        let has_options = self.shader.options().is_ok_and(|options| !options.is_empty());
+        let is_builtin = self.builtin.is_given() || !self.builtin.inject.is_empty();
+        self.names_any() || !self.via.is_empty() || self.dialect.is_some() || has_options || is_builtin
     }
 
     /// The targets that are named, or else `fallback`, with the other options applied.
@@ -180,7 +192,16 @@ impl JudgeOptions {
         Ok(settings)
     }
 
-    pub(crate) fn limits_or(&self, mut limits: Limits) -> Limits {
+    /// With the finding's limits and device, unless the user has chosen others.
+    pub(crate) fn for_finding(&self, mut settings: Settings, finding: &Finding) -> Settings {
+        settings.limits = self.limits_or(finding.limits);
+        if settings.driver.is_none() && settings.adapter.is_none() {
+            (settings.driver, settings.adapter) = (finding.driver.clone(), finding.adapter.clone());
+        }
+        settings
+    }
+
+    fn limits_or(&self, mut limits: Limits) -> Limits {
         limits.time = self.time_limit.unwrap_or(limits.time);
         limits.memory = self.memory_limit.map_or(limits.memory, |megabytes| u64::from(megabytes) << 20);
         limits

@@ -1,135 +1,189 @@
-//! Decides whether two failures are one bug.
-//!
-//! They must be in the same stage of the same target. Then a telling message decides. Without one, as for a wrong
-//! result, it is what the reduced shaders need in order to fail.
+//! The evidence of what makes a shader fail, and how alike two failures are by it.
 
-use std::collections::BTreeSet;
-
-use hlslsmith_gen::Traits;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hlslsmith_check::{Blame, Judgement, Target, Verdict};
+use hlslsmith_rewrite::Rewrite;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+use super::construct::{self, Constructs};
+
+/// What experiments on a failure have shown.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Clues {
+    /// The rewrites after which it no longer fails, each with the constructs that it takes away.
+    pub cures: BTreeMap<String, Constructs>,
+    /// Those after which it still does. One that found nothing to change is in neither set.
+    pub misses: BTreeSet<String>,
+    /// The kinds of resource with which it fails, and not with another in their place.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub vital: BTreeSet<String>,
+    /// The constructs that it has in every form that fails.
+    pub needs: Constructs,
+    /// Whether each level of optimisation shows it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub levels: BTreeMap<String, bool>,
+}
+
+/// These change nearly any shader, and cure many a bug by chance.
+const SWEEPING: [&str; 11] = [
+    "idle-statement",
+    "definition",
+    "result-cast",
+    "inline",
+    "argument-temporary",
+    "operand-temporary",
+    "literal-temporary",
+    "outline",
+    "once-do",
+    "once-for",
+    "dead-branch",
+];
+
+impl Clues {
+    /// The cures that say something of the cause, the most specific first.
+    pub(crate) fn telling_cures(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.cures.keys().map(String::as_str).filter(|name| !SWEEPING.contains(name)).collect();
+        names.sort_by_key(|name| Rewrite::named(name));
+        names
+    }
+
+    /// The most specific of those that take something away. Others may cure by chance, since they only move code.
+    pub(super) fn key_cure(&self) -> Option<&str> {
+        self.telling_cures().into_iter().find(|&name| !self.cures[name].is_empty())
+    }
+
+    /// What that takes away.
+    pub(crate) fn focus(&self) -> Constructs {
+        self.key_cure().map(|name| self.cures[name].clone()).unwrap_or_default()
+    }
+}
+
+/// A focus without the places where it is used.
+fn core(focus: &Constructs) -> Constructs {
+    let own: Constructs = focus.iter().filter(|name| !construct::names_use(name)).cloned().collect();
+    if own.is_empty() { focus.clone() } else { own }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Cause {
     /// The program that is blamed: the device, a step or the compiler.
-    culprit: String,
-    verdict: Verdict,
-    blame: Option<Blame>,
+    pub(super) culprit: String,
+    pub(super) verdict: Verdict,
+    pub(super) stage: Option<String>,
+    /// Each stage was run by itself, so one bug is always blamed on one.
+    pub(super) is_exact: bool,
+    pub(super) sees_source: bool,
     pub(crate) message: Option<String>,
-    traits: Traits,
-    telling: BTreeSet<&'static str>,
-    reduced: bool,
+    pub(crate) clues: Clues,
+    /// Parts of those, which each failure in a campaign is held against.
+    pub(super) telling: Constructs,
+    pub(super) core: Constructs,
+    cures: Vec<String>,
+    pub(super) listed: Option<String>,
+    pub(super) reduced: bool,
+    pub(super) flaky: bool,
+    pub(super) tokens: usize,
 }
 
 impl Cause {
-    pub(crate) fn new(target: &Target, judgement: &Judgement, traits: Traits, reduced: bool) -> Self {
+    /// Of a failure that is not reduced.
+    pub(crate) fn new(target: &Target, judgement: &Judgement, clues: Clues) -> Self {
         let Judgement { verdict, blame, difference, device, .. } = judgement;
-        let in_step = blame.as_ref().is_some_and(Blame::is_step);
         let culprit = match device {
             Some(device) if judgement.blames_driver() => device.clone(),
             // The blame names the program, which is the same whoever runs it.
-            _ if in_step => String::new(),
-            _ => target.identity(),
+            _ if blame.as_ref().is_some_and(Blame::is_step) => String::new(),
+            _ => target.family(),
         };
-        // One miscompilation gives a wrong value in one shader and an endless loop in the next.
-        let verdict = if difference.is_some() { Verdict::WrongResult } else { *verdict };
         Self {
             culprit,
-            verdict,
-            blame: blame.clone(),
+            // One miscompilation gives a wrong value in one shader and an endless loop in the next.
+            verdict: if difference.is_some() { Verdict::WrongResult } else { *verdict },
+            stage: blame.as_ref().map(Blame::to_string),
+            is_exact: target.is_in_process() || judgement.blames_driver() || blame.as_ref().is_some_and(Blame::is_step),
+            sees_source: blame.as_ref().is_some_and(Blame::sees_source),
             message: judgement.telling_message(),
-            traits,
-            telling: telling(traits),
-            reduced,
+            telling: construct::telling(&clues.needs),
+            core: core(&clues.focus()),
+            cures: clues.telling_cures().into_iter().map(Into::into).collect(),
+            clues,
+            listed: None,
+            reduced: false,
+            flaky: false,
+            tokens: 0,
         }
+    }
+
+    pub(crate) fn of_reduced(self) -> Self {
+        Self { reduced: true, ..self }
+    }
+
+    /// The less it needs, the more surely all of that belongs to its cause.
+    pub(super) fn plainness(&self) -> impl Ord + use<> {
+        (!self.reduced, construct::total(&self.clues.needs), self.tokens)
+    }
+
+    /// The least is the best to show.
+    pub(crate) fn rank(&self) -> impl Ord + use<> {
+        (!self.reduced, self.verdict, self.tokens)
+    }
+
+    /// No grouping could tell the two apart.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.reduced && *self == Self { tokens: self.tokens, ..other.clone() }
     }
 
     /// Nothing but the shaders tells the two apart.
     pub(crate) fn looks_like(&self, other: &Self) -> bool {
-        (&self.culprit, self.verdict, &self.blame, &self.message)
-            == (&other.culprit, other.verdict, &other.blame, &other.message)
+        self.is_beside(other) && (self.verdict, &self.message) == (other.verdict, &other.message)
     }
 
-    /// This unreduced failure has everything that `known` needs.
-    pub(crate) fn may_be(&self, known: &Self) -> bool {
-        self.looks_like(known) && known.reduced && known.telling.is_subset(&self.telling)
+    /// In the same stage of the same program.
+    fn is_beside(&self, other: &Self) -> bool {
+        (&self.culprit, &self.stage) == (&other.culprit, &other.stage)
     }
 
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
-        self.looks_like(other)
-            && (self.message.is_some() || self.reduced && other.reduced && self.needs_like(other))
+    fn has_needs_of(&self, known: &Self) -> bool {
+        known.telling.is_subset(&self.telling)
     }
 
-    fn needs_like(&self, other: &Self) -> bool {
-        let (ours, theirs) = (&self.telling, &other.telling);
-        let shared = ours.intersection(theirs).count();
-        let sees_source = self.blame.as_ref().is_some_and(Blame::sees_source);
-        match (ours.is_empty(), theirs.is_empty()) {
-            (true, true) => shape(self.traits) == shape(other.traits),
-            _ if sees_source => 2 * shared >= ours.union(theirs).count(),
-            // A later stage sees only what the source became, and many sources become the same.
-            (false, false) => shared > 0,
-            _ => shape(self.traits) == shape(other.traits),
+    fn outlives_cure_of(&self, known: &Self) -> bool {
+        known.cures.iter().any(|name| self.clues.misses.contains(name))
+    }
+
+    /// The cures of `known` are worth trying on this unreduced failure.
+    pub(crate) fn suspects(&self, known: &Self) -> bool {
+        if !known.reduced || !self.is_beside(known) {
+            return false;
         }
-    }
-}
-
-/// What a reduced shader often has only to make a loop end or a value show, whatever the bug.
-const SCAFFOLDING: &str = "if; else; constant condition; loop; endless loop; loop on false; body that always leaves; \
-    loop in loop; loop three deep; [loop]; break; early return; return in loop; dead code; store in loop condition; \
-    store as operand; declaration without value; static; array; struct; part of computed value; buffer read; call; \
-    call in loop; loop in function; call in loop condition; out argument; inout argument; truncation; aggregate cast; \
-    conversion to float; float operation; negation; !; %; &&; ||; ?:; any; comma";
-
-fn shape(traits: Traits) -> [bool; 2] {
-    ["loop", "switch"].map(|name| traits.names().any(|own| own == name))
-}
-
-fn telling(traits: Traits) -> BTreeSet<&'static str> {
-    traits.notable().names().filter(|name| SCAFFOLDING.split("; ").all(|other| other != *name)).collect()
-}
-
-/// Two shaders of one finding have less than half of their traits in common, so a reader should see both.
-pub(crate) fn differ(a: Traits, b: Traits) -> bool {
-    let (a, b) = (a.notable(), b.notable());
-    let shared = a.intersection(b).len();
-    2 * shared < a.len() + b.len() - shared
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn cause(blame: &str, needs: &str) -> Cause {
-        let traits = needs.split("; ").map(str::to_owned).collect::<Vec<_>>().try_into().unwrap();
-        Cause::new(
-            &Target::builtin(None),
-            &Judgement::new(Verdict::WrongResult).blaming(Blame::Stage(blame.into())),
-            traits,
-            true,
-        )
+        let has_message = self.message.is_some() && self.looks_like(known);
+        let (focus, is_built) = (&known.core, |it: &Self| it.verdict == Verdict::WrongResult);
+        let has_focus = !is_built(self) && !is_built(known) && !focus.is_empty() && focus.is_subset(&self.clues.needs);
+        let has_needs = self.verdict == known.verdict && self.has_needs_of(known);
+        has_message || has_focus || has_needs
     }
 
-    #[test]
-    fn scaffolding_splits_no_bug() {
-        assert!(
-            cause("lower", "loop; do-while").is_like(&cause("lower", &format!("do-while; {SCAFFOLDING}")))
-        );
+    /// Nothing speaks against this unreduced failure being `known`.
+    pub(crate) fn may_be(&self, known: &Self) -> bool {
+        let has_all = self.message.is_some() || self.has_needs_of(known);
+        known.reduced && self.looks_like(known) && has_all && !self.outlives_cure_of(known)
     }
 
-    #[test]
-    fn stages_and_telling_traits_keep_bugs_apart() {
-        let in_do = cause("lower", "loop; do-while; continue; continue in do-while");
-        assert!(!in_do.is_like(&cause("lower", "loop; do-while")));
-        assert!(!in_do.is_like(&cause("lower", "loop; continue; continue with iterator")));
-        assert!(!in_do.is_like(&cause("unroll", "loop; do-while; continue; continue in do-while")));
-        assert!(!cause("tpf", "loop; static").is_like(&cause("tpf", "static")));
-        assert!(!cause("tpf", "loop; static").is_like(&cause("tpf", "switch; fall-through")));
+    pub(crate) fn is_cured_like(&self, known: &Self) -> bool {
+        self.suspects(known) && !self.outlives_cure_of(known) && known.cures.iter().any(|name| self.clues.cures.contains_key(name))
     }
 
-    #[test]
-    fn a_late_stage_cares_less_for_the_source() {
-        assert!(cause("tpf", "loop; static").is_like(&cause("tpf", "loop; discard")));
-        assert!(!cause("lower", "loop; static").is_like(&cause("lower", "loop; discard")));
+    /// Its message shows this unreduced failure to be `known`.
+    pub(crate) fn says_it_is(&self, known: &Self) -> bool {
+        self.message.is_some() && self.looks_like(known) && !self.outlives_cure_of(known)
     }
+
+    /// A shader with these constructs is worth comparing with it.
+    pub(crate) fn shares_much_with(&self, constructs: &Constructs) -> bool {
+        self.message.is_some() || self.clues.needs.is_empty() || !self.clues.needs.is_disjoint(constructs)
+    }
+
 }

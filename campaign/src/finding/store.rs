@@ -1,13 +1,12 @@
 //! Writes files and folders so that a kill or a full disk leaves the old version or the new, never a part.
 //!
 //! A folder is built under `.staging` beside `findings`, and renamed into place. An older one is first renamed to
-//! `.staging/<name>.old` (`.queued` for one in the queue), from where [`recover`] brings it back. Scratch folders go there too, so that a killed
-//! campaign leaves nothing outside its own folder.
+//! `.staging/<name>.old` (`.queued` for one in the queue), and one that is regrouped to `.staging/<name>.loose`, from where
+//! [`recover`] brings it back. Scratch folders go there too, so that a killed campaign leaves nothing outside its own folder.
 
 use std::fs::{self, File};
 use std::io::Write;
 use std::iter;
-use std::mem::swap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -16,12 +15,14 @@ use regex_lite::{Captures, Regex};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{FINDING, Finding};
+use super::{FINDING, Finding, ORIGINAL, SHADER};
+use hlslsmith_exchange::report::REPORT;
 
 /// The version of `finding.json` and `campaign.json`.
 pub(crate) const FORMAT: u32 = 1;
 pub(crate) const FINDINGS: &str = "findings";
 pub(crate) const QUEUE: &str = "queue";
+pub(crate) const VARIANTS: &str = "variants";
 pub(crate) const STAGING: &str = ".staging";
 
 pub(crate) fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
@@ -86,12 +87,21 @@ pub(crate) fn recover(dir: &Path) -> Result<()> {
         match suffix {
             Some("old" | "queued") if home.exists() => carry_over(&path, &home)?,
             Some("old" | "queued") => fs::rename(path, home)?,
+            Some("loose") => fs::rename(&path, free_dir(&home))?,
+            // An earlier release left it.
             Some("spare") => fs::rename(&path, free_variant(&home)?)?,
             // A compiler that outlived the kill may still be writing there.
             _ => drop(fs::remove_dir_all(path)),
         }
     }
     Ok(())
+}
+
+/// The campaign that holds the finding in `dir`, or else the folder that does.
+pub(super) fn home_of(dir: &Path) -> PathBuf {
+    let is_shelf = |path: &&Path| path.ends_with(FINDINGS) || path.ends_with(QUEUE);
+    let shelf = dir.ancestors().skip(1).take(3).find(is_shelf);
+    shelf.unwrap_or(dir).parent().unwrap_or(dir).into()
 }
 
 /// `wanted`, or else the first free name that has a number after it.
@@ -102,7 +112,7 @@ pub(crate) fn free_dir(wanted: &Path) -> PathBuf {
 }
 
 fn free_variant(finding: &Path) -> std::io::Result<PathBuf> {
-    let folder = finding.join("variants");
+    let folder = finding.join(VARIANTS);
     fs::create_dir_all(&folder)?;
     let free = (1..).map(|number| folder.join(number.to_string())).find(|dir| !dir.exists());
     Ok(free.expect("the numbers do not end"))
@@ -119,17 +129,28 @@ fn carry_over(old: &Path, new: &Path) -> std::io::Result<()> {
     fs::remove_dir_all(old)
 }
 
+/// Moves the files that a user has put in one finding's folder into another.
+pub(crate) fn hand_over(from: &Path, to: &Path) -> Result<()> {
+    for path in entries(from)? {
+        let name = path.file_name().unwrap_or_default().display().to_string();
+        let is_ours = [FINDING, SHADER, ORIGINAL, REPORT, VARIANTS].contains(&name.as_str()) || name.starts_with("repro.");
+        if !is_ours && !to.join(&name).exists() {
+            fs::rename(&path, to.join(&name)).with_context(|| format!("cannot move {}", path.display()))?;
+        }
+    }
+    Ok(())
+}
+
 impl Finding {
     fn staged(&self, suffix: &str) -> PathBuf {
-        let campaign = self.dir.ancestors().nth(2).unwrap_or(&self.dir);
-        campaign.join(STAGING).join(self.dir.file_name().unwrap_or_default()).with_extension(suffix)
+        self.home.join(STAGING).join(format!("{}.{suffix}", self.dir.file_name().unwrap_or_default().display()))
     }
 
     /// Writes the whole folder under `.staging`, and says where.
     fn stage(&self) -> Result<PathBuf> {
         let new = self.staged("new");
         fs::create_dir_all(&new)?;
-        for (name, bytes) in self.files()? {
+        for (name, bytes) in self.contents()? {
             write_durably(&new.join(name), &bytes)?;
         }
         Ok(new)
@@ -150,17 +171,18 @@ impl Finding {
         save().with_context(|| format!("cannot write {}", self.dir.display()))
     }
 
-    /// Gives each of the two the other's example. What belongs to the folders stays.
-    pub(crate) fn trade_examples(&mut self, other: &mut Self) -> Result<()> {
-        // Between the two saves, only this copy has our example.
-        let spare = self.staged("spare");
-        let copy = || anyhow::Ok(fs::rename(self.stage()?, &spare)?);
-        copy().with_context(|| format!("cannot write {}", spare.display()))?;
-        swap(self, other);
-        self.trade_counts(other);
-        self.save()?;
-        other.save()?;
-        self.discard(&spare)
+    /// Writes a copy of the folder `from`, without its variants, as this finding's.
+    pub(crate) fn save_copy(&self, from: &Path) -> Result<()> {
+        let save = || {
+            let new = self.staged("new");
+            fs::create_dir_all(&new)?;
+            for path in entries(from)?.iter().filter(|path| path.is_file()) {
+                write_durably(&new.join(path.file_name().unwrap_or_default()), &fs::read(path)?)?;
+            }
+            write_durably(&new.join(FINDING), &to_json(self)?)?;
+            anyhow::Ok(fs::rename(new, &self.dir)?)
+        };
+        save().with_context(|| format!("cannot write {}", self.dir.display()))
     }
 
     pub(crate) fn save_counts(&self) -> Result<()> {
@@ -171,24 +193,34 @@ impl Finding {
         write_atomically(&self.dir.join(FINDING), &to_json(self)?)
     }
 
-    /// Moves the folder of `other` into this one.
-    pub(crate) fn add_variant(&mut self, other: &Self) -> Result<()> {
-        fs::rename(&other.dir, free_variant(&self.dir)?)?;
-        self.variants.push(other.traits);
-        self.save_counts()
+    /// Moves its folder, or writes it again if a user has taken it away.
+    pub(crate) fn move_to(&mut self, dir: PathBuf) -> Result<()> {
+        let old = std::mem::replace(&mut self.dir, dir);
+        let moved = || {
+            self.dir.parent().map(fs::create_dir_all).transpose()?;
+            if !old.exists() {
+                return self.save();
+            }
+            fs::rename(&old, &self.dir)?;
+            // It goes only if it is empty.
+            old.parent().filter(|folder| folder.ends_with(VARIANTS)).map(fs::remove_dir);
+            Ok(())
+        };
+        moved().with_context(|| format!("cannot move {}", old.display()))
+    }
+
+    /// Moves its folder out of the way of others.
+    pub(crate) fn loosen(&mut self) -> Result<()> {
+        self.move_to(self.home.join(STAGING).join(format!("{}.loose", self.name)))
     }
 
     pub(crate) fn remove(&self) -> Result<()> {
-        self.discard(&self.dir)
-    }
-
-    fn discard(&self, dir: &Path) -> Result<()> {
         let gone = self.staged("gone");
         // A user may have taken it away.
-        if !dir.exists() {
+        if !self.dir.exists() {
             return Ok(());
         }
-        fs::rename(dir, &gone)?;
+        fs::rename(&self.dir, &gone)?;
         Ok(fs::remove_dir_all(gone)?)
     }
 }
@@ -238,6 +270,10 @@ mod tests {
         assert_eq!(
             recovered(&["findings/a/x", ".staging/a.spare/x", ".staging/hlslsmith-1/shader.hlsl"]),
             ["findings/a/variants/1/x from .staging/a.spare/x", "findings/a/x from findings/a/x"]
+        );
+        assert_eq!(
+            recovered(&["findings/a/x", ".staging/a.loose/x"]),
+            ["findings/a-2/x from .staging/a.loose/x", "findings/a/x from findings/a/x"]
         );
         assert_eq!(recovered(&[".staging/a.queued/x"]), ["queue/a/x from .staging/a.queued/x"]);
     }

@@ -6,10 +6,9 @@ use hlslsmith_machine::{LANES, Lane};
 use serde::Serialize;
 
 use super::highlight::highlight;
-use super::hits;
-use crate::Finding;
+use crate::{Bug, Change, Finding};
 use hlslsmith_check::{Difference, Shader};
-use hlslsmith_exchange::report::{joined, summary, wrong_rows};
+use hlslsmith_exchange::report::{joined, wrong_rows};
 
 /// A cell has room for this many characters.
 const LABEL_LENGTH: usize = 3;
@@ -17,10 +16,19 @@ const MOST_ROWS: usize = 3;
 
 #[derive(Serialize)]
 pub(super) struct Card {
+    number: usize,
     verdict: &'static str,
     title: String,
-    /// The message, or else what the shader needs.
-    detail: Option<String>,
+    message: Option<String>,
+    change: Option<Change>,
+    /// For each build of its section.
+    outcomes: Vec<&'static str>,
+    /// The listed bug's name.
+    listed: Option<&'static str>,
+    /// The user's own word for where, and whether that is an address on the web.
+    reported: Option<(String, bool)>,
+    seconded: usize,
+    workaround: Vec<(&'static str, String)>,
     facts: Vec<(&'static str, String)>,
     hits: u64,
     lines: usize,
@@ -56,14 +64,15 @@ struct Cell {
 }
 
 impl Card {
-    pub(super) fn new(bug: &[Finding]) -> Self {
-        let finding = &bug[0];
+    pub(super) fn new(bug: &Bug, number: usize, builds: &[(String, Option<String>)]) -> Self {
+        let finding = bug.best();
         let Finding { judgement, target, .. } = finding;
         // A finding that this version cannot check any more is still shown, without what depends on its types.
         let shader = Shader::from_text(&finding.shader, target).ok();
-        let needs = Some(finding.traits.notable()).filter(|traits| finding.reduced && !traits.is_empty());
         let oracles: Vec<&str> = judgement.oracles.iter().map(|oracle| oracle.name()).collect();
         let facts = [
+            ("Listed bug", bug.listed().map(ToString::to_string)),
+            ("Not a bug", bug.not_a_bug().filter(|why| !why.is_empty()).map(Into::into)),
             ("Version", target.version.clone()),
             ("Device", judgement.device.clone()),
             ("Seen by", Some(oracles.join(", ")).filter(|_| !oracles.is_empty())),
@@ -71,19 +80,37 @@ impl Card {
         ];
         let steps = target.via.iter().map(|step| ("Via", step.version.clone()));
         let notes = judgement.notes.iter().map(|note| ("Note", Some(note.to_string())));
-        let facts = facts.into_iter().chain(steps).chain(notes);
+        let found = finding.facts().into_iter().map(|(name, value)| (name, Some(value)));
+        let files = bug.files().into_iter().map(|file| ("File", Some(file.to_owned())));
+        let facts = facts.into_iter().chain(steps).chain(found).chain(notes).chain(files);
+        let own = bug.builds();
+        let outcome = |(label, version): &(String, Option<String>)| {
+            own.iter().find(|it| (&it.label, &it.version) == (label, version)).map_or("", |it| it.outcome())
+        };
+        let change = |line: &str| {
+            let class = [("@@", "comment"), ("+", "added"), ("-", "removed")].into_iter().find(|it| line.starts_with(it.0));
+            (class.map_or("", |it| it.1), format!("{line}\n"))
+        };
+        let is_address = |link: &str| ["https://", "http://"].iter().any(|start| link.starts_with(start));
         Self {
+            number,
+            change: bug.change(),
+            outcomes: builds.iter().map(outcome).collect(),
+            listed: bug.listed().map(|listed| listed.name),
+            reported: bug.reported().map(|link| (link.into(), is_address(link))),
+            seconded: finding.opinions.seconded_by.len(),
+            workaround: finding.workaround.iter().flat_map(|diff| diff.lines()).map(change).collect(),
             verdict: judgement.verdict.name(),
-            title: summary(target, judgement),
-            detail: judgement.message.clone().or(needs.map(|needs| format!("needs {needs}"))),
+            title: finding.title(),
+            message: judgement.message.clone(),
             facts: facts.filter_map(|(name, value)| Some((name, value?))).collect(),
-            hits: hits(bug),
+            hits: bug.hits(),
             lines: finding.shader.lines().filter(|line| !line.starts_with("//")).count(),
             source: highlight(finding.shader.trim_end()),
             lanes: shader.as_ref().zip(judgement.difference.as_ref()).and_then(Grids::new),
             replay: format!("hlslsmith repro {}", argument(&finding.dir)),
-            commands: shader.map_or_else(Vec::new, |shader| target.commands(&shader)),
-            duplicates: bug[1..].iter().map(|other| other.dir.display().to_string()).collect(),
+            commands: shader.map_or_else(Vec::new, |shader| target.commands_behind(&shader, judgement)),
+            duplicates: bug.examples()[1..].iter().map(|other| other.dir.display().to_string()).collect(),
         }
     }
 }

@@ -7,7 +7,7 @@ mod finding;
 mod highlight;
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
@@ -18,19 +18,20 @@ use serde::Serialize;
 
 use crate::finding::store::entries;
 use crate::run::{CAMPAIGN, State};
-use crate::{Finding, Totals, Unjudged};
+use crate::{Bug, Change, Finding, Totals, Unjudged};
 use chart::Chart;
 use finding::Card;
 
 /// In a campaign's folder, with one subfolder for each cargo-fuzz target.
 const ARTIFACTS: &str = "artifacts";
+const DOUBT: &str = "Every other compiler that took a side took the target's, so the mistake may be hlslsmith's.";
 
 /// Campaigns and findings, with the findings of one bug merged.
 #[derive(Debug, Default)]
 pub struct Page {
     campaigns: Vec<(PathBuf, State)>,
-    /// The gravest first. In each, the best example comes first.
-    bugs: Vec<Vec<Finding>>,
+    /// The gravest first.
+    bugs: Vec<Bug>,
     /// libFuzzer's artifacts that gave no finding.
     artifacts: Vec<PathBuf>,
 }
@@ -39,7 +40,8 @@ pub struct Page {
 struct View<'a> {
     totals: &'a Totals,
     verdicts: Vec<(&'static str, u64)>,
-    cards: Vec<Card>,
+    findings: usize,
+    sections: Vec<Section>,
     campaigns: Vec<(String, &'a Totals)>,
     charts: Vec<Chart>,
     rejections: Vec<&'a Unjudged>,
@@ -47,17 +49,29 @@ struct View<'a> {
     artifacts: Vec<String>,
 }
 
+/// The bugs of one compiler, or those that are listed apart.
+#[derive(Serialize)]
+struct Section {
+    title: String,
+    remark: Option<&'static str>,
+    /// The labels and versions of the builds that ran side by side, the oldest first.
+    builds: Vec<(String, Option<String>)>,
+    /// How many bugs are new, common and so on.
+    changes: Vec<(Change, usize)>,
+    cards: Vec<Card>,
+}
+
 impl Page {
     /// Each of `dirs` is a campaign, a finding or a folder of findings. What is named twice counts once.
     pub fn read(dirs: &[PathBuf]) -> Result<Self> {
-        let mut page = Self::default();
+        let (mut page, mut examples) = (Self::default(), Vec::new());
         let mut seen = HashSet::new();
         let mut is_new = |path: PathBuf| {
             let real = fs::canonicalize(&path).with_context(|| format!("cannot read {}", path.display()))?;
             anyhow::Ok(seen.insert(real))
         };
         for dir in dirs {
-            let findings = Finding::read_all(dir)?;
+            let findings = Finding::read_examples(dir)?;
             let is_campaign = dir.join(CAMPAIGN).exists();
             let artifacts = dir.join(ARTIFACTS);
             if artifacts.is_dir() && is_new(artifacts.clone())? {
@@ -75,27 +89,37 @@ impl Page {
             }
             for finding in findings {
                 if is_new(finding.dir.clone())? {
-                    page.add(finding);
+                    examples.push(finding);
                 }
             }
         }
-        for bug in &mut page.bugs {
-            bug.sort_by_cached_key(|finding| {
-                (!finding.reduced, hlslsmith_hlsl::count_tokens(&finding.shader))
-            });
-        }
-        page.bugs.sort_by_key(|bug| (bug[0].judgement.verdict, !bug[0].reduced, Reverse(hits(bug))));
-        Ok(page)
+        Ok(Self { bugs: Bug::group(examples), ..page })
     }
 
-    fn add(&mut self, finding: Finding) {
-        let is_same = |other: &Finding| {
-            other.is_like(&finding) || (other.shader == finding.shader && other.title() == finding.title())
-        };
-        match self.bugs.iter_mut().find(|bug| bug.iter().any(is_same)) {
-            Some(bug) => bug.push(finding),
-            None => self.bugs.push(vec![finding]),
+    fn sections(&self) -> Vec<Section> {
+        let mut shelves: BTreeMap<_, Vec<&Bug>> = BTreeMap::new();
+        for bug in &self.bugs {
+            let key = match () {
+                () if bug.not_a_bug().is_some() => (2, "Marked as not a bug".into(), None),
+                () if bug.is_doubtful() => (1, "Doubtful".into(), Some(DOUBT)),
+                () => (0, bug.best().culprit(), None),
+            };
+            shelves.entry(key).or_default().push(bug);
         }
+        let mut numbers = 1..;
+        let section = |((_, title, remark), mut bugs): (_, Vec<&Bug>)| {
+            bugs.sort_by_key(|bug| bug.change().unwrap_or(Change::Unclear));
+            let (mut builds, mut changes) = (Vec::new(), BTreeMap::new());
+            for bug in &bugs {
+                bug.change().iter().for_each(|&change| *changes.entry(change).or_default() += 1);
+                for build in bug.builds().into_iter().map(|build| (build.label, build.version)) {
+                    builds.extend((!builds.contains(&build)).then_some(build));
+                }
+            }
+            let cards = bugs.iter().zip(&mut numbers).map(|(bug, number)| Card::new(bug, number, &builds)).collect();
+            Section { title, remark, builds, changes: changes.into_iter().collect(), cards }
+        };
+        shelves.into_iter().map(section).collect()
     }
 
     pub fn distinct_findings(&self) -> usize {
@@ -112,7 +136,8 @@ impl Page {
         let view = View {
             totals: &totals,
             verdicts: totals.verdicts.iter().map(|(verdict, &count)| (verdict.name(), count)).collect(),
-            cards: self.bugs.iter().map(|bug| Card::new(bug)).collect(),
+            findings: self.bugs.len(),
+            sections: self.sections(),
             campaigns: self
                 .campaigns
                 .iter()
@@ -132,10 +157,6 @@ impl Page {
         environment.add_template("page.css", include_str!("page.css"))?;
         Ok(environment.get_template("page.html")?.render(Serde(view))? + "\n")
     }
-}
-
-fn hits(bug: &[Finding]) -> u64 {
-    bug.iter().fold(0, |sum, finding| sum.saturating_add(finding.hits))
 }
 
 /// Such as `12,345`.

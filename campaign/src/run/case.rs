@@ -12,16 +12,19 @@ use super::ledger::Hit;
 use super::plan::case_rng;
 use super::slow::{MOST_SLOW, Slow};
 use super::state::INTERNAL_ERROR;
-use super::steer::LET_THROUGH;
+use super::steer::{LET_THROUGH, Obstacle};
 use super::{Campaign, Totals, Unjudged};
 use crate::finding::store::write_atomically;
-use crate::finding::{Cause, Sighting};
+use crate::finding::{Cause, Clues, Sighting, construct};
+use crate::inquiry::rewritten;
 use hlslsmith_check::{Effort, Failure, Judgement, Note, Oracle, Shader, Target, Verdict};
 use hlslsmith_toolchain::{lock, panics};
 use hlslsmith_toolchain::{normalise, tidy};
 
 /// Further messages are counted together, so that the folder stays small.
 const MOST_MESSAGES: usize = 200;
+/// A case that fails is rewritten around this many known bugs.
+const MOST_ROUNDS: u64 = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pace {
@@ -37,6 +40,16 @@ pub(super) enum Outcome {
     Slow(Slow),
     /// Our own code failed, with this message.
     Trouble(String),
+}
+
+/// What stays the same while a case that fails is rewritten.
+#[derive(Clone, Copy)]
+struct Failing<'a> {
+    sighting: Sighting,
+    target: &'a Target,
+    effort: Effort<'a>,
+    /// With the limit of a new case.
+    quick: Effort<'a>,
 }
 
 impl Campaign<'_> {
@@ -66,7 +79,7 @@ impl Campaign<'_> {
         pace: Pace,
         totals: &mut Totals,
     ) -> Result<Outcome> {
-        let sighting = Sighting { cursor: lock(&self.shared).cursor.id, case, target };
+        let sighting = Sighting { cursor: lock(&self.shared).cursor.id, case, target, round: 0 };
         let mut text = String::new();
         let outcome = panics::catch(|| self.try_on(sighting, pace, &mut text, totals));
         let outcome = outcome.unwrap_or_else(|panic| Ok(Outcome::Trouble(panic.message)))?;
@@ -85,30 +98,36 @@ impl Campaign<'_> {
         totals: &mut Totals,
     ) -> Result<Outcome> {
         let Sighting { case: index, target: place, .. } = sighting;
-        let (mut case, target) = self.plan.case(self.seed, index, &self.plan.targets[place]);
-        case.dialect = target.dialect;
-        *text = target.with_entry(&case.to_string());
-        let shader = match Shader::from_text(text, &target) {
+        let target;
+        (*text, target) = self.shader_of(index, place);
+        let mut shader = match Shader::from_text(text, &target) {
             Ok(shader) => shader,
             Err(error) => return Ok(Outcome::Trouble(error.to_string().lines().take(1).collect())),
         };
-        let steers = self.plan.steer && pace == Pace::Quick;
+        let mut steers = self.plan.steer && pace == Pace::Quick;
         let traits = if steers { Traits::of(&shader.program) } else { Traits::default() };
-        if lock(&self.shared).steering[place].avoids(traits)
-            && case_rng(!self.seed, index).u32(..LET_THROUGH) != 0
-        {
-            totals.skipped = 1;
-            return Ok(Outcome::Done);
+        if steers && case_rng(!self.seed, index).u32(..LET_THROUGH) != 0 {
+            let Some(cures) = lock(&self.shared).steering[place].detour(traits) else {
+                totals.skipped = 1;
+                return Ok(Outcome::Done);
+            };
+            for cure in cures {
+                if let Some(changed) = rewritten(&shader, &target, &cure) {
+                    // What becomes of it says nothing of how often the trigger fires.
+                    (*text, shader, steers, totals.rewritten) = (changed.sources.text().into(), changed, false, 1);
+                }
+            }
         }
 
+        let obstacle = |name| Obstacle { name, needs: traits, cure: None };
         let real = self.checker.settings.limits.time;
         let limit = match pace {
             Pace::Quick => lock(&self.shared).patience[place].limit().min(real),
             Pace::Patient(limit) => limit,
         };
-        let Some((judgement, hit)) = self.judge(sighting, pace, limit, &shader, &target)? else {
+        let Some((judgement, hit)) = self.judge(sighting, pace, limit, &shader, &target, totals)? else {
             if steers {
-                self.steer(place, &target, traits, Some(("slow compilations".into(), traits)));
+                self.steer(place, &target, traits, Some(obstacle("slow compilations".into())));
             }
             if pace == Pace::Quick && lock(&self.shared).cursor.slow.len() >= MOST_SLOW {
                 self.count_unjudged(
@@ -135,20 +154,16 @@ impl Campaign<'_> {
         totals.known_hits += u64::from(hit.as_ref().is_some_and(|hit| hit.known));
         let rejection = || {
             let message = judgement.message.as_deref().filter(|_| judgement.verdict == Verdict::Rejected)?;
-            Some((format!("the rejection \"{}\"", normalise(message)), traits))
+            Some(obstacle(format!("the rejection \"{}\"", normalise(message))))
         };
         if steers {
-            self.steer(
-                place,
-                &target,
-                traits,
-                hit.map(|hit| (hit.dir.display().to_string(), hit.needs)).or_else(rejection),
-            );
+            let bug = |Hit { dir, needs, cure, .. }| Obstacle { name: dir.display().to_string(), needs, cure };
+            self.steer(place, &target, traits, hit.map(bug).or_else(rejection));
         }
         Ok(Outcome::Done)
     }
 
-    fn tally(&self, totals: &mut Totals, target: &Target, judgement: &Judgement, text: &str) -> Result<()> {
+    pub(super) fn tally(&self, totals: &mut Totals, target: &Target, judgement: &Judgement, text: &str) -> Result<()> {
         let verdict = judgement.verdict;
         *totals.verdicts.entry(verdict).or_default() += 1;
         let judged_by = |oracle| u64::from(verdict.is_judgement() && judgement.oracles.contains(&oracle));
@@ -180,13 +195,12 @@ impl Campaign<'_> {
         Ok(())
     }
 
-    /// Records a compiled case, with the name of what it hit and what that is known to need.
-    fn steer(&self, place: usize, target: &Target, traits: Traits, hit: Option<(String, Traits)>) {
-        let hit = hit.as_ref().map(|(name, needs)| (name.as_str(), *needs));
-        let trigger = lock(&self.shared).steering[place].record(traits, hit);
-        if let (Some(trigger), Some((name, _))) = (trigger, hit) {
+    fn steer(&self, place: usize, target: &Target, traits: Traits, hit: Option<Obstacle>) {
+        let trigger = lock(&self.shared).steering[place].record(traits, hit.as_ref());
+        if let (Some(trigger), Some(Obstacle { name, cure, .. })) = (trigger, hit) {
             let shown = Some(trigger.notable()).filter(|traits| !traits.is_empty()).unwrap_or(trigger);
-            self.note(format!("steering {target} around {name}: skipping most cases with {shown}"));
+            let way = cure.map_or("skipping".into(), |cure| format!("applying the rewrite `{cure}` to"));
+            self.note(format!("steering {target} around {name}: {way} most cases with {shown}"));
         }
     }
 
@@ -198,6 +212,7 @@ impl Campaign<'_> {
         limit: Duration,
         shader: &Shader,
         target: &Target,
+        totals: &mut Totals,
     ) -> Result<Option<(Judgement, Option<Hit>)>> {
         let mut shared = lock(&self.shared);
         let mut spare = self.spare_oracles.iter().copied();
@@ -228,26 +243,61 @@ impl Campaign<'_> {
                 shared.budget.record(oracle, started.elapsed(), judgement.oracles.contains(&oracle));
             }
         }
-        if is_slow { Ok(None) } else { self.triage(sighting, shader, target, effort, judgement).map(Some) }
+        if is_slow {
+            return Ok(None);
+        }
+        let case = Failing { sighting, target, effort, quick: first };
+        self.triage(case, shader, judgement, totals).map(Some)
     }
 
-    /// Counts or saves a failure. What becomes a finding has also failed with the plain commands.
-    fn triage(
-        &self,
-        sighting: Sighting,
-        shader: &Shader,
-        target: &Target,
-        effort: Effort<'_>,
-        seen: Judgement,
-    ) -> Result<(Judgement, Option<Hit>)> {
-        let is_wanted = |judgement: &Judgement| {
-            judgement.verdict.is_fault()
-                || judgement.verdict == Verdict::Rejected && self.plan.reduce_rejections
-        };
-        if !is_wanted(&seen) {
+    pub(super) fn is_wanted(&self, judgement: &Judgement) -> bool {
+        judgement.verdict.is_fault() || judgement.verdict == Verdict::Rejected && self.plan.reduce_rejections
+    }
+
+    /// Counts or saves a failure, after trying the cures of the bugs that it may be. That costs far less than a reduction.
+    ///
+    /// If a cure makes it fail in another way, that is a failure too. If it outlives them all, it is saved as they have
+    /// left it, so that its reduction cannot slip to one of those bugs.
+    fn triage(&self, case: Failing<'_>, shader: &Shader, seen: Judgement, totals: &mut Totals) -> Result<(Judgement, Option<Hit>)> {
+        if !self.is_wanted(&seen) {
             return Ok((seen, None));
         }
-        let cause = Cause::new(target, &seen, Traits::of(&shader.program), false);
+        let Failing { sighting, target, quick, .. } = case;
+        let mut clues = Clues { needs: construct::of(&shader.program), ..Clues::default() };
+        let cause = Cause::new(target, &seen, clues.clone());
+        let cures = if self.plan.reduce { lock(&self.ledger).cures_for(&cause) } else { Vec::new() };
+        let mut treated: Option<(Shader, Judgement)> = None;
+        for cure in cures {
+            let Some(changed) = rewritten(treated.as_ref().map_or(shader, |it| &it.0), target, &cure) else { continue };
+            let after = self.checker.check_with(&changed, target, quick)?;
+            if Cause::new(target, &after, Clues::default()).looks_like(&cause) {
+                clues.misses.insert(cure);
+                treated = Some((changed, after)).filter(|_| self.plan.steer);
+            } else if !after.timed_out() && !matches!(after.verdict, Verdict::Rejected | Verdict::Unsupported) {
+                clues.cures.insert(cure, Default::default());
+                let outcome = self.count_or_keep(case, shader, seen, clues)?;
+                if self.plan.steer && sighting.round < MOST_ROUNDS {
+                    let sighting = Sighting { round: sighting.round + 1, ..sighting };
+                    totals.rewritten = 1;
+                    self.triage(Failing { sighting, ..case }, &changed, after, totals)?;
+                }
+                return Ok(outcome);
+            }
+        }
+        let Some((changed, after)) = treated else { return self.count_or_keep(case, shader, seen, clues) };
+        (clues.needs, totals.rewritten) = (construct::of(&changed.program), 1);
+        self.count_or_keep(case, &changed, after, clues)
+    }
+
+    /// What becomes a finding has also failed with the plain commands.
+    fn count_or_keep(
+        &self,
+        Failing { sighting, target, effort, .. }: Failing<'_>,
+        shader: &Shader,
+        seen: Judgement,
+        clues: Clues,
+    ) -> Result<(Judgement, Option<Hit>)> {
+        let cause = Cause::new(target, &seen, clues.clone());
         let mut ledger = lock(&self.ledger);
         if let Some(hit) = ledger.count(&cause, sighting, self.plan.reduce) {
             return Ok((seen, Some(hit)));
@@ -255,10 +305,9 @@ impl Campaign<'_> {
         // A process costs several cases, and the reduction of what is queued ends with one anyway.
         let unconfirmed = ledger.would_queue(&cause) && self.checker.is_doubtful(target, &seen);
         drop(ledger);
-        let judgement =
-            if unconfirmed { seen } else { self.checker.confirm(shader, target, effort, seen)? };
-        let failure = is_wanted(&judgement).then(|| Failure::new(shader, target, judgement.clone()));
-        Ok((judgement, failure.map(|failure| self.keep(sighting, failure, unconfirmed)).transpose()?))
+        let judgement = if unconfirmed { seen } else { self.checker.confirm(shader, target, effort, seen)? };
+        let failure = self.is_wanted(&judgement).then(|| Failure::new(shader, target, judgement.clone()));
+        Ok((judgement, failure.map(|failure| self.keep(sighting, failure, clues, unconfirmed)).transpose()?))
     }
 
     fn count_unjudged(

@@ -5,27 +5,32 @@
 
 mod budget;
 mod case;
+mod follow;
+mod intake;
 mod ledger;
 mod plan;
 mod schedule;
 mod slow;
+mod source;
 mod state;
 mod steer;
-mod triage;
 
 use std::fs::{self, File};
 use std::path::{self, Path};
 use std::sync::{Mutex, mpsc};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use hlslsmith_check::{Checker, Failure, Oracle, STACK_SIZE, Settings, Shader};
+use hlslsmith_rewrite::Draft;
 use hlslsmith_toolchain::{Stopped, lock, try_lock};
 
-use crate::Finding;
 use crate::finding::store::STAGING;
+use crate::inquiry::Inquiry;
+use crate::{Bug, Finding};
 use budget::Budget;
+pub use intake::Suspect;
 use ledger::Ledger;
 pub use plan::{Plan, Shard};
 pub use schedule::Task;
@@ -65,9 +70,9 @@ pub struct Summary {
     /// Of all runs in the folder.
     pub overall: Totals,
     /// All in the folder that are not like a known one, the gravest first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Bug>,
     /// The others. A run keeps those that are taken for a known one although they look different.
-    pub like_known: Vec<Finding>,
+    pub like_known: Vec<Bug>,
     /// Failures that are left in the queue. Each is counted for the finding that it looks like.
     pub waiting: usize,
     /// Cases that were put off, and that there was no time to run to the limit.
@@ -77,7 +82,12 @@ pub struct Summary {
 struct Campaign<'a> {
     plan: &'a Plan,
     checker: &'a Checker,
+    inquiry: Inquiry<'a>,
     seed: u64,
+    /// Seconds since 1970.
+    started_at: u64,
+    /// For each target, the files that its cases are variants of.
+    drafts: Vec<Vec<Draft>>,
     /// The oracles that were not named and can run here.
     spare_oracles: Vec<Oracle>,
     ledger: Mutex<Ledger>,
@@ -88,6 +98,8 @@ struct Shared {
     cursor: Cursor,
     /// Cases that an earlier run did not finish, the first last.
     leftovers: Vec<u64>,
+    /// How many of the plan's suspects have been taken.
+    examined: usize,
     run: Totals,
     budget: Budget,
     /// One of each for each target.
@@ -119,11 +131,13 @@ pub fn adopt(checker: &Checker, failure: Failure, name: &str, dir: &Path) -> Res
         Some(hit) => hit,
         None => {
             let taken = lock(&campaign.ledger).keep_and_take(finding, name)?;
-            campaign.reduce(taken)?
+            campaign.reduce(taken)?.context("the failure was lost in its reduction")?
         }
     };
-    lock(&campaign.ledger).flush()?;
-    Finding::read(&hit.dir)
+    while campaign.inquire()? {}
+    let mut ledger = lock(&campaign.ledger);
+    ledger.flush()?;
+    ledger.finding(&hit).cloned().context("the failure was lost in its reduction")
 }
 
 /// Runs or resumes a campaign, until its count or time is reached or a stop is requested.
@@ -140,9 +154,11 @@ pub fn fuzz(mut settings: Settings, plan: &Plan, observe: &mut dyn FnMut(Event<'
     let overall = campaign.checkpoint(&mut state);
     outcome?;
     let mut ledger = lock(&campaign.ledger);
+    // A mistake in marks that were edited meanwhile must not cost the summary.
+    let notes = ledger.read_marks().map_or_else(|error| vec![format!("warning: {error:#}")], |()| ledger.stray_marks());
+    notes.iter().for_each(|note| observe(Event::Note(note)));
     ledger.flush()?;
-    let is_new = |finding: &Finding| !plan.known.iter().any(|known| known.is_like(finding));
-    let (findings, like_known) = ledger.findings().into_iter().cloned().partition(is_new);
+    let (findings, like_known) = (ledger.bugs(false), ledger.bugs(true));
     let slow = lock(&campaign.shared).cursor.slow.clone();
     let (seed, waiting) = (campaign.seed, ledger.waiting());
     Ok(Summary { seed, totals: campaign.totals(), overall: overall?, findings, like_known, waiting, slow })
@@ -154,8 +170,11 @@ impl<'a> Campaign<'a> {
         let (seed, next) = (cursor.seed, cursor.next);
         let resumed =
             if next > plan.shard.first { format!(", resuming at case {next}") } else { String::new() };
-        let mut notes = vec![format!("seed {seed}{resumed}")];
-        for known in plan.known.iter().filter(|known| plan.reduce && !known.is_like(known)) {
+        let mut notes = Vec::from_iter(plan.suspects.is_empty().then(|| format!("seed {seed}{resumed}")));
+        let drafts = source::drafts(plan, checker, &mut notes)?;
+        intake::copy_stored(plan, &mut ledger)?;
+        let is_mute = |known: &&Finding| !known.reduced && !known.flaky && known.cause().message.is_none();
+        for known in plan.known.iter().filter(|_| plan.reduce).filter(is_mute) {
             notes.push(format!("{} is not reduced, so no failure can be taken for it", known.dir.display()));
         }
         let mut spare_oracles = Vec::new();
@@ -178,6 +197,7 @@ impl<'a> Campaign<'a> {
         let shared = Mutex::new(Shared {
             leftovers: cursor.open.iter().rev().copied().collect(),
             cursor,
+            examined: 0,
             run: Totals::default(),
             budget: Budget::new(plan),
             steering: plan.targets.iter().map(|_| Steering::default()).collect(),
@@ -185,7 +205,9 @@ impl<'a> Campaign<'a> {
             tasks: Vec::new(),
             notes,
         });
-        Ok(Self { plan, checker, seed, spare_oracles, ledger: Mutex::new(ledger), shared })
+        let (inquiry, ledger) = (Inquiry::new(checker, plan), Mutex::new(ledger));
+        let started_at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
+        Ok(Self { plan, checker, inquiry, seed, started_at, drafts, spare_oracles, ledger, shared })
     }
 
     /// Starts the threads and watches them to their end. The first error stops the rest, and so does the time.
@@ -246,7 +268,7 @@ impl<'a> Campaign<'a> {
         drop(shared);
         notes.iter().chain(&self.checker.toolchain.take_notes()).for_each(|note| observe(Event::Note(note)));
         let ledger = lock(&self.ledger);
-        let (findings, waiting) = (ledger.findings().len(), ledger.waiting());
+        let (findings, waiting) = (ledger.findings().count(), ledger.waiting());
         drop(ledger);
         observe(Event::Progress { totals: &totals, findings, reducing, waiting, awaited });
     }
@@ -262,7 +284,7 @@ impl<'a> Campaign<'a> {
         let mut ledger = lock(&self.ledger);
         ledger.flush()?;
         let findings =
-            ledger.findings().iter().filter(|finding| finding.reduced || !self.plan.reduce).count();
+            ledger.findings().filter(|finding| finding.reduced || !self.plan.reduce).count();
         drop(ledger);
         state.sample(Sample { seconds: totals.seconds, generated: totals.generated, findings });
         let mut whole = state.clone();

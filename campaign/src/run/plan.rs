@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use hlslsmith_compiler::Options;
 use hlslsmith_gen::{self as generator, Feature};
-use hlslsmith_hlsl::{Case, Dialect};
+use hlslsmith_hlsl::{Case, Dialect, Sources};
 use serde::Serialize;
 
-use crate::Finding;
+use crate::{Finding, Suspect};
 use hlslsmith_check::{Oracle, Target};
 
 #[derive(Clone, Debug)]
@@ -33,7 +33,7 @@ pub struct Plan {
     pub vary_builtin: bool,
     /// Every case goes to each of these. Empty means `interp`, and the others for a share of the time.
     pub oracles: Vec<Oracle>,
-    /// Skips most cases that would only hit a frequent bug or rejection again.
+    /// Rewrites cases around known bugs, and skips most that would hit a frequent one with no cure.
     pub steer: bool,
     pub reduce: bool,
     /// The part of the time, above 0 and below 1, that reductions and slow cases may take from new ones.
@@ -42,6 +42,12 @@ pub struct Plan {
     pub reduce_rejections: bool,
     /// Failures like these are counted, and are no finding.
     pub known: Vec<Finding>,
+    /// The other installed compilers are given each finding's shader.
+    pub second_opinion: bool,
+    /// Cases are variants of these files, and none is generated.
+    pub from: Vec<PathBuf>,
+    /// These come before any case.
+    pub suspects: Vec<Suspect>,
 }
 
 impl Plan {
@@ -64,12 +70,15 @@ impl Plan {
             reduce_share: 0.45,
             reduce_rejections: false,
             known: Vec::new(),
+            second_opinion: true,
+            from: Vec::new(),
+            suspects: Vec::new(),
         }
     }
 
     /// What tells this plan from another in the same folder. A new build of a compiler starts afresh.
     pub(super) fn identity(&self) -> serde_json::Value {
-        serde_json::json!({
+        let mut identity = serde_json::json!({
             "targets": self.targets,
             "generator": self.generator,
             "oracles": self.oracles,
@@ -78,25 +87,21 @@ impl Plan {
             "reduce_rejections": self.reduce_rejections,
             "shard": self.shard,
             "vary_builtin": self.vary_builtin,
-        })
+        });
+        if !self.from.is_empty() {
+            let changed_at = |path: &PathBuf| path.metadata().and_then(|it| it.modified()).ok();
+            let files = self.from.iter().map(|path| (path.display().to_string(), changed_at(path)));
+            identity["from"] = serde_json::json!(files.collect::<Vec<_>>());
+        }
+        identity
     }
 
     /// Case `index` for one of the targets, and that target with the case's own choices.
     pub(super) fn case(&self, seed: u64, index: u64, target: &Target) -> (Case, Target) {
         let mut rng = case_rng(seed, index);
-        let mut target = target.clone();
         let drawn = Dialect::ALL[rng.u32(..Dialect::ALL.len() as u32) as usize];
-        let mut dialect = Dialect::Portable;
-        if let Some(options) = target.options_mut() {
-            dialect = drawn;
-            if self.vary_builtin {
-                let mut varied = Options::varied(rng.u64(..));
-                varied.spirv.workarounds = options.spirv.workarounds;
-                let (faults, zero_init) = (std::mem::take(&mut options.faults), options.zero_init);
-                *options = Options { faults, zero_init: zero_init || varied.zero_init, ..varied };
-            }
-        }
-        target.via.iter_mut().for_each(|step| step.vary(&mut rng));
+        let mut target = self.varied(target, &mut rng);
+        let dialect = if target.options_mut().is_some() { drawn } else { Dialect::Portable };
         let mut options = generator::Options {
             dialect: *target.dialect.get_or_insert(dialect),
             stage: self.generator.stage.or(target.only_stage()),
@@ -114,6 +119,30 @@ impl Plan {
             case.options = case.options.then(&level);
         }
         (case, target)
+    }
+
+    /// As [`case`](Self::case), for a variant of a user's file.
+    pub(super) fn variant(&self, seed: u64, index: u64, text: String, target: &Target) -> (String, Target) {
+        let mut rng = case_rng(seed, index);
+        let (target, sources) = (self.varied(target, &mut rng), Sources::new("shader.hlsl", text));
+        match (target.draw_level(&mut rng), Case::header(&sources)) {
+            (Some(level), Ok(case)) if case.options.flags().is_empty() => {
+                (Case { options: case.options.clone().then(&level), ..case }.with_text_of(&sources), target)
+            }
+            _ => (sources.text().into(), target),
+        }
+    }
+
+    fn varied(&self, target: &Target, rng: &mut fastrand::Rng) -> Target {
+        let mut target = target.clone();
+        if let Some(options) = target.options_mut().filter(|_| self.vary_builtin) {
+            let mut varied = Options::varied(rng.u64(..));
+            varied.spirv.workarounds = options.spirv.workarounds;
+            let (faults, zero_init) = (std::mem::take(&mut options.faults), options.zero_init);
+            *options = Options { faults, zero_init: zero_init || varied.zero_init, ..varied };
+        }
+        target.via.iter_mut().for_each(|step| step.vary(rng));
+        target
     }
 }
 

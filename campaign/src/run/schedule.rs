@@ -23,6 +23,8 @@ pub enum Task {
     /// A case that was put off, with the limit that it now runs to.
     SlowCase(u64, Duration),
     Reduce(PathBuf),
+    /// Rewrites, other builds and other compilers are tried on a finding.
+    Inquire(PathBuf),
     /// A reduced hang runs to this limit.
     Confirm(PathBuf, Duration),
 }
@@ -34,6 +36,7 @@ impl fmt::Display for Task {
             Self::Case(index) => write!(f, "case {index}"),
             Self::SlowCase(index, limit) => write!(f, "case {index} to end or to take {limit:?}"),
             Self::Reduce(dir) => write!(f, "the reduction of {}", name(dir)),
+            Self::Inquire(dir) => write!(f, "the experiments on {}", name(dir)),
             Self::Confirm(dir, limit) => write!(f, "{} to hang for {limit:?}", name(dir)),
         }
     }
@@ -78,7 +81,8 @@ impl Shared {
 
 impl Campaign<'_> {
     pub(super) fn work(&self) -> Result<()> {
-        while !self.checker.settings.stop.requested() && (self.follow_up()? || self.run_new_case()?) {}
+        let step = || anyhow::Ok(self.examine_suspect()? || self.follow_up()? || self.run_new_case()?);
+        while !self.checker.settings.stop.requested() && step()? {}
         Ok(())
     }
 
@@ -100,9 +104,10 @@ impl Campaign<'_> {
         drop(shared);
         let reduce = |least| {
             let taken = if self.plan.reduce { lock(&self.ledger).take(least) } else { None };
-            taken.map(|taken| self.reduce(taken)).transpose().map(|hit| hit.is_some())
+            taken.map(|taken| self.reduce(taken)).transpose().map(|done| done.is_some())
         };
-        Ok(reduce(Promise::Finding)?
+        Ok(self.inquire()?
+            || reduce(Promise::Finding)?
             || slow_first && self.run_slow_case()?
             || reduce(least)?
             || self.run_slow_case()?)

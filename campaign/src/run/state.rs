@@ -34,6 +34,11 @@ pub struct Totals {
     pub checked: u64,
     /// Cases that steering kept from at least one target.
     pub skipped: u64,
+    /// Cases that were rewritten around a known bug for at least one target.
+    pub rewritten: u64,
+    /// Files that `triage` could not judge, once for each target.
+    #[serde(skip)]
+    pub unread: u64,
     pub by_oracle: ByOracle,
     /// Cases that got a judgement from each target.
     pub by_target: BTreeMap<String, u64>,
@@ -165,6 +170,8 @@ impl Totals {
         self.generated += other.generated;
         self.checked += other.checked;
         self.skipped += other.skipped;
+        self.rewritten += other.rewritten;
+        self.unread += other.unread;
         self.by_oracle.interp += other.by_oracle.interp;
         self.by_oracle.gpu += other.by_oracle.gpu;
         self.by_oracle.smt += other.by_oracle.smt;

@@ -1,9 +1,10 @@
 //! Steers one target around what it does wrong too often, so that the time goes to what lies behind.
 //!
-//! A bug's trigger is the traits common to all the cases that hit it, and to its reduced shader. Cases with the
-//! trigger are skipped once enough of them fail. Some always go through, for other bugs with the same traits.
+//! A bug's trigger is the traits common to all the cases that hit it, and to its reduced shader. Once enough cases with the
+//! trigger fail, they are rewritten with the bug's cure, or skipped if it has none. Some always go through as they are, for
+//! other bugs with the same traits.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use hlslsmith_gen::Traits;
 
@@ -26,23 +27,34 @@ struct Trigger {
     name: String,
     traits: Traits,
     avoided: bool,
+    cure: Option<String>,
+}
+
+/// What a compiled case ran into.
+pub(super) struct Obstacle {
+    pub(super) name: String,
+    /// What that is known to need.
+    pub(super) needs: Traits,
+    pub(super) cure: Option<String>,
 }
 
 impl Steering {
-    pub(super) fn avoids(&self, traits: Traits) -> bool {
-        self.triggers.iter().any(|trigger| trigger.avoided && trigger.traits.is_subset(traits))
+    /// The rewrites that take a case around all that is avoided. `None` if it is to be skipped.
+    pub(super) fn detour(&self, traits: Traits) -> Option<BTreeSet<String>> {
+        let met = self.triggers.iter().filter(|trigger| trigger.avoided && trigger.traits.is_subset(traits));
+        met.map(|trigger| trigger.cure.clone()).collect()
     }
 
-    /// Records a compiled case, with the name of the bug that it hit and what that is known to need. Gives the
-    /// trigger if it is avoided from now on.
-    pub(super) fn record(&mut self, traits: Traits, hit: Option<(&str, Traits)>) -> Option<Traits> {
-        let index = hit.map(|(name, needs)| {
-            let index = self.triggers.iter().position(|trigger| trigger.name == name).unwrap_or_else(|| {
-                self.triggers.push(Trigger { name: name.into(), traits, avoided: false });
+    /// Records a compiled case. Gives the trigger of what it hit, if that is avoided from now on.
+    pub(super) fn record(&mut self, traits: Traits, hit: Option<&Obstacle>) -> Option<Traits> {
+        let index = hit.map(|Obstacle { name, needs, cure }| {
+            let index = self.triggers.iter().position(|trigger| trigger.name == *name).unwrap_or_else(|| {
+                self.triggers.push(Trigger { name: name.clone(), traits, avoided: false, cure: None });
                 self.triggers.len() - 1
             });
-            let common = &mut self.triggers[index].traits;
-            *common = common.intersection(traits).intersection(needs);
+            let trigger = &mut self.triggers[index];
+            trigger.traits = trigger.traits.intersection(traits).intersection(*needs);
+            trigger.cure = cure.clone().or(trigger.cure.take());
             index
         });
         if self.recent.len() == WINDOW {
@@ -71,11 +83,12 @@ mod tests {
     }
 
     /// Half of the cases have a `switch`, and one in `period` of those hits the bug.
-    fn after_campaign(period: usize) -> Steering {
+    fn after_campaign(period: usize, cure: Option<&str>) -> Steering {
         let mut steering = Steering::default();
         for case in 0..200 {
             let with = traits(&["loop", "switch", ["if", "break", "call"][case % 3]]);
-            steering.record(with, (case % period == 0).then_some(("bug", with)));
+            let bug = Obstacle { name: "bug".into(), needs: with, cure: cure.map(Into::into) };
+            steering.record(with, (case % period == 0).then_some(&bug));
             steering.record(traits(&["loop", "if"]), None);
         }
         steering
@@ -83,13 +96,18 @@ mod tests {
 
     #[test]
     fn only_what_a_frequent_bug_needs_is_avoided() {
-        let steering = after_campaign(2);
-        assert!(steering.avoids(traits(&["loop", "switch", "discard"])));
-        assert!(!steering.avoids(traits(&["loop", "if", "break", "call"])));
+        let steering = after_campaign(2, None);
+        assert_eq!(steering.detour(traits(&["loop", "switch", "discard"])), None);
+        assert_eq!(steering.detour(traits(&["loop", "if", "break", "call"])), Some([].into()));
+    }
+
+    #[test]
+    fn a_bug_with_a_cure_costs_no_case() {
+        assert_eq!(after_campaign(2, Some("ifs")).detour(traits(&["loop", "switch"])), Some(["ifs".into()].into()));
     }
 
     #[test]
     fn a_trigger_that_seldom_fires_is_not_avoided() {
-        assert!(!after_campaign(10).avoids(traits(&["loop", "switch", "if", "break", "call"])));
+        assert!(after_campaign(10, None).detour(traits(&["loop", "switch", "if", "break", "call"])).is_some());
     }
 }

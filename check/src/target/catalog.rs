@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use hlslsmith_gen::Size;
 use hlslsmith_hlsl::{Dialect, StageKind};
 use hlslsmith_toolchain::{Tool, split};
@@ -77,9 +77,13 @@ impl Catalog {
         self.entries.keys().map(String::as_str)
     }
 
-    /// The target for `NAME` or `NAME=EXECUTABLE`. Fails if its program is missing.
+    /// The target for `[LABEL:]NAME[=EXECUTABLE]`. Fails if its program is missing.
     pub fn target(&self, spec: &str) -> Result<Target> {
         let (name, program) = spec.split_once('=').map_or((spec, None), |(name, path)| (name, Some(path)));
+        if let Some((label, _)) = name.split_once(':').filter(|_| !self.entries.contains_key(name)) {
+            ensure!(!label.is_empty(), "the target `{spec}` has an empty label");
+            return Ok(Target { label: Some(label.into()), ..self.target(&spec[label.len() + 1..])? });
+        }
         match (name, program) {
             ("builtin", None) => return Ok(Target::builtin(None)),
             ("builtin-tpf", None) => return Ok(Target::builtin(Some(Format::Tpf))),
@@ -100,7 +104,7 @@ impl Catalog {
 impl Entry {
     fn over(self, base: Self) -> Self {
         Self {
-            preset: None,
+            preset: self.preset.filter(|_| self.args.is_none()),
             program: self.program.or(base.program),
             // A preset's front end and bindings say nothing about another command line.
             front_end_args: self.front_end_args.or(base.front_end_args.filter(|_| self.args.is_none())),
@@ -141,6 +145,7 @@ impl Entry {
         }));
         let mut target =
             Target { version, dialect, size: self.size, stage: self.stage, ..Target::new(name, compiler) };
+        target.preset.clone_from(&self.preset);
         target.set_overrides(Default::default())?;
         Ok(target)
     }

@@ -72,7 +72,7 @@ pub(crate) struct Call {
 }
 
 /// Whether a flag sets the level of optimisation.
-pub(super) fn is_level(word: &str) -> bool {
+pub(crate) fn is_level(word: &str) -> bool {
     word.len() <= 3 && (word.starts_with("-O") || word.starts_with("/O"))
 }
 

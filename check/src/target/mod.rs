@@ -2,6 +2,7 @@
 //!
 //! A [`Target`] is plain data, so a finding stores it and replays it.
 
+mod builds;
 mod catalog;
 mod external;
 mod language;
@@ -22,18 +23,25 @@ use hlslsmith_tpf::Container;
 use serde::{Deserialize, Serialize};
 
 pub use catalog::Catalog;
-pub(crate) use external::{Call, External};
+pub(crate) use external::{Call, External, is_level};
 pub(crate) use language::Language;
 pub use language::Text;
 pub(crate) use needs::Needs;
 pub use step::Step;
 
-use crate::Shader;
+use crate::trial::validator;
+use crate::{Evidence, Judgement, Shader};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Target {
     pub name: String,
+    /// Tells it from another build of the same compiler.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) label: Option<String>,
+    /// The preset of which it is another build, if it has a name of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) preset: Option<String>,
     pub version: Option<String>,
     /// The dialect that it is judged in. `None` takes the shader's own.
     pub dialect: Option<Dialect>,
@@ -135,8 +143,8 @@ impl Target {
     }
 
     fn new(name: &str, compiler: Compiler) -> Self {
-        let (version, dialect, size, stage, via, overrides) = Default::default();
-        Self { name: name.into(), version, dialect, size, stage, compiler, via, overrides }
+        let (label, preset, version, dialect, size, stage, via, overrides) = Default::default();
+        Self { name: name.into(), label, preset, version, dialect, size, stage, compiler, via, overrides }
     }
 
     /// Sends the output through `steps`, in place of any that it had.
@@ -156,7 +164,7 @@ impl Target {
 
     /// Takes over the steps, dialect and options of `recorded`, if this is another build of the same compiler.
     pub fn inherit(&mut self, recorded: &Self) {
-        if self.name == recorded.name {
+        if self.name == recorded.name || self.family() == recorded.family() {
             self.via.clone_from(&recorded.via);
             let follows_version = |dialect| matches!(dialect, Some(Dialect::Vkd3d | Dialect::Vkd3d1));
             if !(follows_version(self.dialect) && follows_version(recorded.dialect)) {
@@ -180,7 +188,7 @@ impl Target {
     pub fn draw_level(&self, rng: &mut fastrand::Rng) -> Option<CompileOptions> {
         let Compiler::External(external) = &self.compiler else { return None };
         let External { levels, tool, .. } = &**external;
-        let is_chosen = tool.args.iter().chain(self.overrides.flags()).any(|word| external::is_level(word));
+        let is_chosen = tool.args.iter().chain(self.overrides.flags()).any(|word| is_level(word));
         let level = rng.choice(levels).filter(|_| !is_chosen && rng.bool())?;
         CompileOptions::from_flags(vec![level.clone()]).ok()
     }
@@ -189,8 +197,13 @@ impl Target {
         matches!(&self.compiler, Compiler::Builtin(builtin) if builtin.options.zero_init)
     }
 
-    /// The same for all builds of one compiler. Two bare commands may share their program, such as `sh`.
+    /// What a campaign counts its cases under.
     pub fn identity(&self) -> String {
+        self.label.clone().unwrap_or_else(|| self.command_name())
+    }
+
+    /// Two bare commands may share their program, such as `sh`.
+    fn command_name(&self) -> String {
         match &self.compiler {
             Compiler::External(external) if external.back_end.is_empty() => {
                 let words = external.tool.args.iter().map(|arg| arg.rsplit('/').next().unwrap_or_default());
@@ -282,6 +295,21 @@ impl Target {
         });
         [first].into_iter().chain(steps).flatten().collect()
     }
+
+    /// Those, and then the validator if it had the word in `judgement`.
+    pub fn commands_behind(&self, shader: &Shader, judgement: &Judgement) -> Vec<String> {
+        let last = self.file_before(self.via.len());
+        let files = Files { input: Path::new(&last), output: Path::new(""), profile: "" };
+        let validator = validator().ok().filter(|_| judgement.evidence == Some(Evidence::SpirvVal));
+        self.commands(shader).into_iter().chain(validator.and_then(|tool| tool.line(files))).collect()
+    }
+
+    /// The command that runs its front end alone, which decides the blame.
+    pub fn front_end_command(&self, shader: &Shader) -> Option<String> {
+        let Compiler::External(external) = &self.compiler else { return None };
+        let Call { tool, profile, .. } = external.front_end_call(&shader.case.options, shader.needs()).ok()??;
+        tool.line(Files { input: Path::new("shader.hlsl"), output: Path::new("front-end.bin"), profile: &profile })
+    }
 }
 
 impl Builtin {
@@ -309,7 +337,7 @@ impl Builtin {
 /// The name with the steps, such as `vkd3d via vkd3d via spirv-opt`.
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)?;
+        f.write_str(self.label())?;
         self.via.iter().try_for_each(|step| write!(f, " via {}", step.name))
     }
 }

@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod bugs;
 mod check;
 mod compare;
 mod compile;
@@ -10,10 +11,12 @@ mod fuzz;
 mod generate;
 mod prove;
 mod reduce;
+mod replay;
 mod report;
 mod repro;
 mod run;
 mod shader_test;
+mod triage;
 mod vary;
 mod workaround;
 
@@ -49,14 +52,18 @@ pub(crate) enum Command {
     Workaround(workaround::Args),
     /// Write shaders that mean the same as one
     Vary(vary::Args),
-    /// Replay a finding or a libFuzzer artifact
+    /// Reduce failing shaders or findings from anywhere, and group them by cause
+    Triage(triage::Args),
+    /// Replay a finding, a whole campaign or a libFuzzer artifact
     Repro(repro::Args),
     /// Merge campaigns into one HTML page
     Report(report::Args),
-    /// Write a finding or a shader as a test for vkd3d's test runner
+    /// Write a finding or a shader as a test for vkd3d, LLVM's offload suite or Amber
     Export(export::Args),
-    /// Run vkd3d's .shader_test files through the reference and the in-house compiler
+    /// Run vkd3d's and LLVM's tests through the reference and a compiler
     ShaderTest(shader_test::Args),
+    /// List or replay the known bugs of real compilers
+    Bugs(bugs::Args),
     /// List the faults that --inject can plant
     Faults {
         /// Print one JSON object a line
@@ -93,6 +100,8 @@ impl Command {
             Self::Reduce(args) => reduce::run(args),
             Self::Workaround(args) => workaround::run(args),
             Self::Vary(args) => vary::run(args),
+            Self::Triage(args) => triage::run(args),
+            Self::Bugs(args) => bugs::run(args),
             Self::Repro(args) => repro::run(args),
             Self::Report(args) => report::run(args),
             Self::Export(args) => export::run(args),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use hlslsmith_campaign::Finding;
 use hlslsmith_campaign::fuzzing::{Fuzzer, Input};
-use hlslsmith_check::{Checker, Failure, Judgement, Oracle, Shader, Target, Verdict};
+use hlslsmith_check::{Checker, Failure, Judgement, Oracle, Shader, Target};
 
 use super::check;
 use crate::options::{JudgeOptions, TargetOptions};
@@ -15,6 +15,7 @@ A finding holds the command that it runs, so replay only findings that you trust
 
 Examples:
   hlslsmith repro hlslsmith-out/findings/vkd3d-7-42
+  hlslsmith repro hlslsmith-out --target dxc=./build/dxc
   hlslsmith repro fuzz/artifacts/naga/crash-1f2e
   git bisect run hlslsmith repro FINDING --bisect --target vkd3d=./build-and-run";
 
@@ -23,11 +24,14 @@ const FLAKY_TRIES: u32 = 30;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A finding's folder, or a libFuzzer artifact
-    path: PathBuf,
+    /// A finding's folder, a whole campaign, or a libFuzzer artifact
+    pub(super) path: PathBuf,
     /// Exit with 125 in place of 2 and 3, for `git bisect run`
     #[arg(long)]
     bisect: bool,
+    /// For a campaign, exit with 1 only if a bug is new in the last build
+    #[arg(long)]
+    pub(super) only_new: bool,
     /// The campaign folder in which a failing artifact is kept as a finding
     #[arg(long, value_name = "DIR", default_value = "hlslsmith-out")]
     out: PathBuf,
@@ -36,11 +40,11 @@ pub(crate) struct Args {
     fuzz_target: Option<Fuzzer>,
     /// Print one JSON object a line
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
     #[command(flatten)]
-    target: TargetOptions,
+    pub(super) target: TargetOptions,
     #[command(flatten)]
-    judge: JudgeOptions,
+    pub(super) judge: JudgeOptions,
 }
 
 /// What a path holds, with the options on the command line put over what it recorded.
@@ -74,10 +78,7 @@ impl Subject {
                 file = found.shader_path();
             }
             (recorded, oracles) = (found.target.clone(), found.judgement.replay_oracles().to_vec());
-            settings.limits = judge.limits_or(found.limits);
-            if settings.driver.is_none() && settings.adapter.is_none() {
-                (settings.driver, settings.adapter) = (found.driver.clone(), found.adapter.clone());
-            }
+            settings = judge.for_finding(settings, &found);
             finding = Some(found);
         } else if let Some(fuzzer) = fuzzer {
             let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -89,23 +90,6 @@ impl Subject {
         Ok(Some(Self { file, finding, generated, targets: target.targets_or(recorded)?, oracles, checker }))
     }
 
-    /// A flaky finding is tried until it fails.
-    fn check(&self, shader: &Shader, target: &Target) -> Result<Judgement> {
-        let is_flaky = self.finding.as_ref().is_some_and(|finding| finding.flaky);
-        let mut tries = 1;
-        loop {
-            let judgement = self.checker.check(shader, target, &self.oracles)?;
-            let has_failed = judgement.verdict.is_failure();
-            if is_flaky && (has_failed || tries == FLAKY_TRIES) {
-                note!("it is flaky, and failed in {} of {tries} tries", u32::from(has_failed));
-            } else if is_flaky {
-                tries += 1;
-                continue;
-            }
-            return Ok(judgement);
-        }
-    }
-
     pub(super) fn shader(&self, target: &Target) -> Result<Shader> {
         self.generated.as_ref().map_or_else(
             || self.checker.read(&self.file, target),
@@ -114,15 +98,40 @@ impl Subject {
     }
 }
 
+/// Only what is flaky is tried more than once.
+pub(super) fn check_until_it_fails(
+    checker: &Checker,
+    shader: &Shader,
+    target: &Target,
+    oracles: &[Oracle],
+    is_flaky: bool,
+) -> Result<Judgement> {
+    let mut tries = 1;
+    loop {
+        let judgement = checker.check(shader, target, oracles)?;
+        let has_failed = judgement.verdict.is_failure();
+        if is_flaky && (has_failed || tries == FLAKY_TRIES) {
+            note!("it is flaky, and failed in {} of {tries} tries", u32::from(has_failed));
+        } else if is_flaky {
+            tries += 1;
+            continue;
+        }
+        return Ok(judgement);
+    }
+}
+
 pub(super) fn fuzzer_of(artifact: &Path) -> Fuzzer {
     Fuzzer::of_artifact(artifact).unwrap_or(Fuzzer::Interp)
 }
 
-fn is_shader(path: &Path) -> bool {
+pub(super) fn is_shader(path: &Path) -> bool {
     path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("hlsl"))
 }
 
 pub(crate) fn run(args: Args) -> Result<Status> {
+    if args.path.is_dir() && !args.path.join("finding.json").exists() {
+        return super::replay::run(&args);
+    }
     let has_entry = || {
         let options = args.target.shader.options().unwrap_or_default();
         let text = String::from_utf8_lossy(&fs::read(&args.path).unwrap_or_default()).into_owned();
@@ -137,15 +146,14 @@ pub(crate) fn run(args: Args) -> Result<Status> {
     let mut status = Status::Clean;
     for target in &subject.targets {
         let shader = subject.shader(target)?;
-        let judgement = subject.check(&shader, target)?;
+        let is_flaky = subject.finding.as_ref().is_some_and(|finding| finding.flaky);
+        let judgement = check_until_it_fails(&subject.checker, &shader, target, &subject.oracles, is_flaky)?;
         let mut result = check::print(&subject.file, &shader, target, &judgement, args.json)?;
         if let Some(finding) = &subject.finding {
             let recorded = &finding.judgement;
             let same = (recorded.verdict, &recorded.blame) == (judgement.verdict, &judgement.blame);
             // A rejection that was kept as a finding is reproduced like any other.
-            // A reduced shader may write nothing, and then valid code that ends is all that a fix can give.
-            let is_cured = judgement.verdict == Verdict::Undefined
-                && (recorded.difference.is_none() || judgement.coverage.skipped == 0);
+            let is_cured = finding.failure().shows_in(&judgement) == Some(false);
             result = match (same, is_cured) {
                 (true, _) => Status::Fault,
                 (_, true) => Status::Clean,

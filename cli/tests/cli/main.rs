@@ -3,6 +3,7 @@
 mod artifacts;
 mod buffer;
 mod campaign;
+mod causes;
 mod commands;
 mod compare;
 mod endurance;

@@ -26,6 +26,30 @@ fn a_campaign_of_format_1_replays_reports_and_resumes() {
 }
 
 #[test]
+fn campaigns_of_an_earlier_release_are_regrouped() {
+    let sandbox = Sandbox::new();
+    for (stored, copy) in [("format-1", "a"), ("answers-0.1/campaign", "b"), ("format-1/findings/builtin-1-21", "b/findings/builtin-1-21/variants/1")] {
+        let (stored, copy) = (format!("{}/tests/stored/{stored}", env!("CARGO_MANIFEST_DIR")), sandbox.path(copy));
+        std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        assert!(Command::new("cp").args(["-R", &stored]).arg(copy).status().unwrap().success());
+    }
+    let stored = |dir: &str| serde_json::from_str::<Value>(&sandbox.read(format!("{dir}/finding.json"))).unwrap();
+    let hits = ["a", "b"].map(|dir| stored(&format!("{dir}/findings/builtin-1-21"))["hits"].as_u64().unwrap());
+    // That release counted a variant's hits for its finding too.
+    let in_b = hits[0].max(hits[1]);
+    for (line, hits) in [("a b --out both", hits[0] + in_b), ("b --out b", in_b)] {
+        let summary = sandbox.run(&format!("triage {line} --no-second-opinion --json")).exits(1).json();
+        let [finding] = &summary["findings"].as_array().unwrap()[..] else { panic!("{summary}") };
+        let dir = finding["dir"].as_str().unwrap();
+        assert_eq!((&finding["hits"], &stored(dir)["hits"]), (&hits.into(), &hits.into()));
+        assert!(stored(dir)["clues"]["cures"].as_object().is_some_and(|cures| !cures.is_empty()));
+        sandbox.run(&format!("repro {dir}")).exits(1);
+    }
+    sandbox.run("repro a").exits(1);
+    sandbox.run("repro a --inject none").exits(0);
+}
+
+#[test]
 fn a_finding_from_a_newer_release_is_refused_by_name() {
     let sandbox = Sandbox::new();
     sandbox.write("finding.json", r#"{"format": 99}"#);

@@ -5,9 +5,9 @@ use std::fmt::{self, Formatter};
 use hlslsmith_machine::{Stage, View};
 
 use super::probes::joined;
-use super::{AMBER, CONTENTS, SHADER_TEST, code_file, summary, wrong_rows};
+use super::{Background, CONTENTS, TestFormat, code_file, wrong_rows};
 use hlslsmith_check::disassemble;
-use hlslsmith_check::{Difference, Format, Judgement, Oracle, Scene, Shader, Target, Text, Verdict};
+use hlslsmith_check::{Difference, Judgement, Oracle, Scene, Shader, Target, Text, Verdict};
 
 const MOST_LANES: usize = 8;
 const MOST_LOG_LINES: usize = 40;
@@ -17,24 +17,25 @@ pub(super) struct Report<'a> {
     pub(super) target: &'a Target,
     pub(super) judgement: &'a Judgement,
     pub(super) scene: Option<&'a Scene<'a>>,
-    /// Why there is no `repro.shader_test`.
-    pub(super) no_shader_test: Option<anyhow::Error>,
-    /// For a driver's fault, whether there is a `repro.amber`.
-    pub(super) amber: Option<anyhow::Result<()>>,
+    pub(super) background: &'a Background,
+    /// Each with its text, or the reason that there is none.
+    pub(super) tests: Vec<(TestFormat, anyhow::Result<String>)>,
     pub(super) has_contents: bool,
 }
 
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let judgement = self.judgement;
-        writeln!(f, "# {}\n", plain(&summary(self.target, judgement)))?;
-        if let Some(message) = &judgement.message {
-            block(f, "text", message)?;
-        }
-        f.write_str("## Shader\n\n")?;
+        writeln!(f, "# {}\n", plain(&self.background.title))?;
         block(f, "hlsl", &self.target.text_for(self.shader))?;
-        self.steps(f)?;
+        f.write_str("Save it as `shader.hlsl` and run:\n\n")?;
+        block(f, "sh", &self.target.commands_behind(self.shader, judgement).join("\n"))?;
         self.outcome(f)?;
+        self.details(f)?;
+        if let Some(diff) = &self.background.workaround {
+            f.write_str("## Workaround\n\nThis means the same, and is compiled correctly on the same inputs:\n\n")?;
+            block(f, "diff", diff)?;
+        }
         for Text { writer, file, text, .. } in &judgement.texts {
             writeln!(f, "## What {} wrote to `{file}`\n", plain(writer))?;
             block(f, file.rsplit('.').next().unwrap_or_default(), text)?;
@@ -49,10 +50,9 @@ impl fmt::Display for Report<'_> {
 }
 
 impl Report<'_> {
-    fn steps(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Self { shader, target, judgement, .. } = self;
-        f.write_str("## To reproduce\n\nSave the shader as `shader.hlsl` and run:\n\n")?;
-        block(f, "sh", &target.commands(shader).join("\n"))?;
+    fn details(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { target, judgement, background, .. } = self;
+        f.write_str("## Details\n\n")?;
         let compiler = [(&target.name, &target.version)].into_iter();
         for (name, version) in compiler.chain(target.via.iter().map(|step| (&step.name, &step.version))) {
             writeln!(f, "- {}: {}", plain(name), plain(version.as_deref().unwrap_or("version unknown")))?;
@@ -63,12 +63,15 @@ impl Report<'_> {
         if let Some(blame) = &judgement.blame {
             writeln!(f, "- Stage at fault: {}", plain(&blame.to_string()))?;
         }
+        background.facts.iter().try_for_each(|(name, value)| writeln!(f, "- {name}: {}", plain(value)))?;
         judgement.notes.iter().try_for_each(|note| writeln!(f, "- Note: {}", plain(&note.to_string())))?;
         writeln!(f)?;
-        match self.scene {
-            Some(scene) if judgement.difference.is_some() || judgement.blames_driver() => {
-                self.launch(f, scene)
-            }
+        if let Some(command) = target.front_end_command(self.shader).filter(|_| !judgement.blames_driver()) {
+            f.write_str("To find the stage, the front end was also run alone:\n\n")?;
+            block(f, "sh", &command)?;
+        }
+        match (&judgement.difference, self.scene) {
+            (Some(difference), Some(scene)) => self.path(f, difference, scene),
             _ => Ok(()),
         }
     }
@@ -96,21 +99,20 @@ impl Report<'_> {
     }
 
     fn outcome(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str("## Expected and actual\n\n")?;
-        let is_spirv = self.judgement.code.as_deref().and_then(Format::of) == Some(Format::Spirv);
+        if let Some(scene) = self.scene.filter(|_| self.judgement.difference.is_some() || self.judgement.blames_driver()) {
+            self.launch(f, scene)?;
+        }
         let text = match (&self.judgement.difference, self.judgement.verdict) {
             (Some(difference), _) => return self.values(f, difference),
             _ if self.judgement.blames_driver() => {
-                "The SPIR-V is valid and ends in an interpreter, so the driver should run it. It fails as above."
-            }
-            (None, Verdict::InvalidOutput) if is_spirv => {
-                "The shader is valid, so the output should be. It is not: `spirv-val repro.spv` checks it."
+                "The SPIR-V is valid and ends in an interpreter, so the driver should run it. It fails."
             }
             (None, Verdict::InvalidOutput) => "The shader is valid, so the output should be. It is not.",
             (None, Verdict::Hang) => "The shader should compile. The compiler runs past its time limit.",
-            _ => "The shader should compile. The compiler fails as above.",
+            _ => "The shader should compile. The compiler fails.",
         };
-        writeln!(f, "{text}\n")
+        writeln!(f, "{text}\n")?;
+        self.judgement.message.iter().try_for_each(|message| block(f, "text", message))
     }
 
     fn values(&self, f: &mut Formatter<'_>, difference: &Difference) -> fmt::Result {
@@ -125,14 +127,19 @@ impl Report<'_> {
         for [place, expected, actual] in wrong_rows(difference, site).iter().take(MOST_LANES) {
             writeln!(f, "| {place} | {expected} | {actual} |")?;
         }
+        writeln!(f)?;
+        self.judgement.message.iter().try_for_each(|message| block(f, "text", message))
+    }
+
+    fn path(&self, f: &mut Formatter<'_>, difference: &Difference, scene: &Scene<'_>) -> fmt::Result {
         let witnesses: Vec<&str> = self.judgement.oracles.iter().map(|oracle| witness(*oracle)).collect();
         writeln!(
             f,
-            "\nExpected values come from evaluating the source, in the dialect `{}`. The fault was seen by {}.\n",
+            "Expected values come from evaluating the source, in the dialect `{}`. The fault was seen by {}.\n",
             self.shader.dialect(),
             witnesses.join(", and by "),
         )?;
-        let row = site.row_name(difference.lane);
+        let row = scene.site().row_name(difference.lane);
         let Some(path) = self.shader.path(difference) else {
             return writeln!(f, "{row} has no single invocation behind it in the source.\n");
         };
@@ -146,10 +153,15 @@ impl Report<'_> {
 
     fn files(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str("## Files\n\n")?;
-        match &self.no_shader_test {
-            None => writeln!(f, "- `{SHADER_TEST}` is this case for vkd3d's test runner.")?,
-            Some(reason) => {
-                writeln!(f, "- There is no `{SHADER_TEST}`, because {}.", plain(&reason.to_string()))?
+        for (format, test) in &self.tests {
+            let runner = match format {
+                TestFormat::Vkd3d => "vkd3d's test runner",
+                TestFormat::Offload => "LLVM's offload-test-suite",
+                TestFormat::Amber => "Amber, and needs no compiler",
+            };
+            match test {
+                Ok(_) => writeln!(f, "- `{}` is this case for {runner}.", format.file())?,
+                Err(why) => writeln!(f, "- There is no `{}`, because {}.", format.file(), plain(&why.to_string()))?,
             }
         }
         if let Some(name) = self.judgement.code.as_deref().and_then(code_file) {
@@ -160,15 +172,7 @@ impl Report<'_> {
         if self.has_contents {
             writeln!(f, "- `{CONTENTS}` has every word that the resources and inputs start with.")?;
         }
-        match &self.amber {
-            Some(Ok(())) => {
-                writeln!(f, "- `{AMBER}` runs it with Amber, and needs no compiler: `amber {AMBER}`.")
-            }
-            Some(Err(reason)) => {
-                writeln!(f, "- There is no `{AMBER}`, because {}.", plain(&reason.to_string()))
-            }
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     fn disassembly(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -3,41 +3,108 @@
 mod amber;
 mod contents;
 mod markdown;
+mod offload;
 mod probes;
 mod vkd3d;
 
-use anyhow::Context;
-use hlslsmith_check::{Difference, Format, Judgement, Shader, Site, Target, Verdict};
+use std::fmt;
 
+use anyhow::{Context, Result};
+use hlslsmith_check::{Difference, Format, Judgement, Shader, Site, Target};
+
+use crate::shader_test::is_dxc;
+pub use offload::offload_test;
 pub use probes::joined;
 pub use vkd3d::{Spelling, shader_test};
 
-const REPORT: &str = "report.md";
-const SHADER_TEST: &str = "repro.shader_test";
+pub const REPORT: &str = "report.md";
 const CONTENTS: &str = "repro.contents";
-const AMBER: &str = "repro.amber";
 const STALE: &str = "the stored difference does not fit the shader";
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TestFormat {
+    Vkd3d,
+    Offload,
+    Amber,
+}
+
+/// What is known of a failure beyond its judgement.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Background {
+    title: String,
+    /// Each with its name.
+    pub facts: Vec<(&'static str, String)>,
+    /// As a unified diff.
+    pub workaround: Option<String>,
+}
+
+impl Background {
+    pub fn titled(title: String) -> Self {
+        Self { title, ..Self::default() }
+    }
+}
+
+impl TestFormat {
+    /// The one that the makers of the faulty program run.
+    pub fn natural(shader: &Shader, target: &Target, judgement: Option<&Judgement>) -> Self {
+        match judgement {
+            Some(judgement) if judgement.blames_driver() => Self::Amber,
+            _ if is_dxc(shader.dialect()) || target.family() == "clang" => Self::Offload,
+            _ => Self::Vkd3d,
+        }
+    }
+
+    /// In a finding's folder.
+    fn file(self) -> &'static str {
+        match self {
+            Self::Vkd3d => "repro.shader_test",
+            Self::Offload => "repro.test",
+            Self::Amber => "repro.amber",
+        }
+    }
+}
+
+impl fmt::Display for TestFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Vkd3d => "vkd3d",
+            Self::Offload => "offload",
+            Self::Amber => "amber",
+        })
+    }
+}
+
+/// A script that runs `spirv` and expects what the source computes. An error is the reason that there can be none.
+pub fn amber_script(shader: &Shader, difference: Option<&Difference>, spirv: &[u8]) -> Result<String> {
+    amber::script(&shader.for_device(spirv)?, &shader.scene(difference).context(STALE)?, difference)
+}
+
 /// A finding's bug report, and the tests and the code that it refers to, each with its file name.
-pub fn files(shader: &Shader, target: &Target, judgement: &Judgement) -> Vec<(&'static str, Vec<u8>)> {
-    let difference = judgement.difference.as_ref();
-    let scene = shader.scene(difference);
-    let mut files = Vec::new();
-    let test = shader_test(shader, difference, Spelling::default());
-    let no_shader_test = test.map(|test| files.push((SHADER_TEST, test.into_bytes()))).err();
-    let code = judgement.code.as_ref();
+pub fn files(
+    shader: &Shader,
+    target: &Target,
+    judgement: &Judgement,
+    background: &Background,
+) -> Vec<(&'static str, Vec<u8>)> {
+    let (difference, code) = (judgement.difference.as_ref(), judgement.code.as_ref());
+    let natural = match (TestFormat::natural(shader, target, Some(judgement)), code) {
+        (TestFormat::Offload, _) => Some((TestFormat::Offload, offload_test(shader, difference))),
+        (TestFormat::Amber, Some(code)) => Some((TestFormat::Amber, amber_script(shader, difference, code))),
+        _ => None,
+    };
+    let vkd3d = (TestFormat::Vkd3d, shader_test(shader, difference, Spelling::default()));
+    let tests: Vec<_> = natural.into_iter().chain([vkd3d]).collect();
+    let written = tests.iter().filter_map(|(format, test)| Some((format.file(), test.as_ref().ok()?.clone().into_bytes())));
+    let mut files: Vec<_> = written.collect();
     files.extend(code.and_then(|code| Some((code_file(code)?, code.clone()))));
-    let amber = code.filter(|_| judgement.blames_driver()).map(|code| {
-        let scene = scene.as_ref().context(STALE)?;
-        let script = amber::script(&shader.for_device(code)?, scene, difference)?;
-        files.push((AMBER, script.into_bytes()));
-        Ok(())
-    });
+    let scene = shader.scene(difference);
     let contents = scene.as_ref().map(contents::lines).filter(|lines| !lines.is_empty());
     let has_contents = contents.is_some();
     files.extend(contents.map(|lines| (CONTENTS, lines.into_bytes())));
     let scene = scene.as_ref();
-    let report = markdown::Report { shader, target, judgement, scene, no_shader_test, amber, has_contents };
+    let report = markdown::Report { shader, target, judgement, background, scene, tests, has_contents };
     files.push((REPORT, report.to_string().into_bytes()));
     files
 }
@@ -48,19 +115,6 @@ fn code_file(code: &[u8]) -> Option<&'static str> {
         Format::Spirv => "repro.spv",
         Format::Dxil => "repro.dxil",
     })
-}
-
-/// Such as `glslang: wrong result (optimiser: spirv-opt --loop-unroll)`.
-pub fn summary(target: &Target, judgement: &Judgement) -> String {
-    let fault = match judgement.verdict {
-        Verdict::Rejected => "a valid shader is rejected".into(),
-        verdict => verdict.name().replace('-', " "),
-    };
-    match (&judgement.device, &judgement.blame) {
-        (Some(device), _) if judgement.blames_driver() => format!("{device}: {fault} on valid SPIR-V"),
-        (_, Some(blame)) => format!("{target}: {fault} ({blame})"),
-        (_, None) => format!("{target}: {fault}"),
-    }
 }
 
 /// Where, expected and actual, for each wrong row that is not like the one before it.

@@ -29,6 +29,8 @@ impl<'a> Probes<'a> {
     fn new(site: Site<'a>, wrong: &[usize]) -> Self {
         let (all, width) = (&site.surface.rows, site.surface.width);
         let value = |row: usize| match all.get(row).filter(|_| width > 0)?.lane() {
+            // Neither runner takes a tolerance for each word.
+            Lane::Value(_) if all[row].bounds != [0.0; 4] => None,
             Lane::Value(words) => words[..width].iter().copied().collect::<Option<_>>().map(Some),
             Lane::Discarded => Some(None),
             Lane::Undefined | Lane::Unfinished => None,

@@ -20,6 +20,8 @@ use hlslsmith_check::{Checker, Target};
 use hlslsmith_hlsl::limits;
 use serde::Serialize;
 
+pub(crate) use shader::is_dxc;
+
 #[non_exhaustive]
 pub struct Settings {
     /// Whose code is judged. Without a dialect, vkd3d's tests are read as fxc does and LLVM's as DXC does.

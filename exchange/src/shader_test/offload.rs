@@ -136,7 +136,9 @@ impl<'a> Runner<'a> {
         let mut options = options.map_err(|error| error.to_string())?;
         pipeline.exotic_feature().map(lacking).map_or(Ok(()), Err)?;
         options.set(Flag::Entry(pipeline.shaders[0].entry.clone()));
-        if pipeline.results.is_empty() {
+        // With nothing to compare, a test still says that the shader compiles and runs.
+        let is_judged_outside = |command: &str| command.contains('|') || command.contains(" -o ");
+        if pipeline.results.is_empty() && self.test.commands.iter().any(|(_, command)| is_judged_outside(command)) {
             return Err(lacking("`CHECK` lines or images in place of `Results`"));
         }
         if self.test.parts.iter().any(|part| compilation.source.text.contains(&format!("\"{}\"", part.name)))

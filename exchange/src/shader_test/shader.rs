@@ -39,7 +39,7 @@ pub(super) struct Text<'a> {
     pub(super) numbers: Vec<usize>,
 }
 
-pub(super) fn is_dxc(dialect: Dialect) -> bool {
+pub(crate) fn is_dxc(dialect: Dialect) -> bool {
     dialect.nearest_model(Model::OLDEST) >= Model::new(6, 0)
 }
 

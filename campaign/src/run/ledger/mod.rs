@@ -1,8 +1,9 @@
-//! The findings of a folder: which failure is a known one, and which example of each bug is kept.
+//! The examples in a campaign's folder, and how many failures each stands for.
 //!
-//! Each failure is counted once, whenever a run is killed. A finding lists the cases that it has counted and that no
+//! Each failure is counted once, whenever a run is killed. An example lists the cases that it has counted and that no
 //! checkpoint has passed yet, and it names the folder whose hits it has taken over until that folder is gone.
 
+mod arrange;
 mod queue;
 
 use std::path::{Path, PathBuf};
@@ -10,17 +11,24 @@ use std::time::Duration;
 
 use anyhow::Result;
 use hlslsmith_gen::Traits;
-use hlslsmith_hlsl::count_tokens;
 
-use crate::Finding;
-use crate::finding::{Cause, Sighting, differ, store};
+use crate::finding::marks::{self, MARKS};
+use crate::finding::{Cause, Mark, Sighting, group, store};
+use crate::{Bug, Finding};
 pub(super) use queue::{Promise, Taken};
 
-const MOST_VARIANTS: usize = 8;
+/// Further examples of a bug in a campaign are only counted.
+const MOST_EXAMPLES: usize = 24;
+
+/// Stands for an example for the length of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Id(usize);
 
 pub(super) struct Ledger {
     dir: PathBuf,
     entries: Vec<Entry>,
+    marks: Vec<marks::Line>,
+    next: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,9 +40,14 @@ enum Shelf {
 }
 
 struct Entry {
+    id: Id,
     finding: Finding,
     cause: Cause,
     shelf: Shelf,
+    /// The best example of its bug, of ours if we have one.
+    head: Id,
+    /// Its bug has an example that the user handed in.
+    is_known: bool,
     /// Its counts have changed since it was written.
     dirty: bool,
     /// How many failures were reduced and then found to be this.
@@ -42,86 +55,73 @@ struct Entry {
     promise: Promise,
     /// The time that its reduction has had in this run, if it waits for a turn.
     effort: Option<Duration>,
+    /// A thread is making experiments on it, or none can be made in this run.
+    is_out: bool,
 }
 
 /// The bug that a failure was counted for.
+#[derive(Clone)]
 pub(super) struct Hit {
+    pub(super) id: Id,
     pub(super) dir: PathBuf,
     pub(super) needs: Traits,
     pub(super) known: bool,
+    /// The rewrite that steers around it.
+    pub(super) cure: Option<String>,
 }
 
 impl Entry {
-    fn new(finding: Finding, shelf: Shelf) -> Self {
-        let effort = (!finding.reduced && shelf != Shelf::Known).then_some(Duration::ZERO);
-        let promise = if shelf == Shelf::Queue { Promise::Novel } else { Promise::Finding };
-        Self { cause: finding.cause(), finding, shelf, dirty: false, confirmed: 0, promise, effort }
+    fn is_own_head(&self) -> bool {
+        self.shelf == Shelf::Findings && self.head == self.id
     }
 
-    fn hit(&self) -> Hit {
-        Hit { dir: self.finding.dir.clone(), needs: self.finding.traits, known: self.shelf == Shelf::Known }
-    }
-
-    fn count(&mut self, sighting: Option<Sighting>) -> Hit {
-        self.finding.hits += 1;
-        self.finding.counted.extend(sighting);
-        self.dirty = true;
-        self.hit()
-    }
-
-    fn set_waiting_hits(&mut self, count: u64) {
-        self.dirty |= count != self.finding.waiting_hits;
-        (self.finding.hits, self.finding.waiting_hits) = (self.finding.own_hits() + count, count);
-    }
-
-    /// Whether `other` looks different from every example so far, and more of those are kept.
-    fn has_room_for(&self, other: &Finding) -> bool {
-        let Finding { variants, traits, .. } = &self.finding;
-        let looks_new = variants.iter().chain([traits]).all(|&shown| differ(shown, other.traits));
-        other.reduced && looks_new && variants.len() < MOST_VARIANTS
-    }
-
-    /// Takes the other's hits and the better of the two examples. The other becomes a variant, or else is removed.
-    fn absorb(&mut self, mut other: Finding, is_variant: bool) -> Result<()> {
-        let rank =
-            |finding: &Finding| (!finding.reduced, finding.judgement.verdict, count_tokens(&finding.shader));
+    /// Takes the other's hits, and removes it.
+    fn absorb(&mut self, Entry { finding: mut other, shelf, confirmed, .. }: Entry) -> Result<()> {
         let kept = &mut self.finding;
-        kept.hits += other.own_hits();
+        kept.own_hits = kept.own_hits.saturating_add(other.own_hits);
         kept.counted.append(&mut other.counted);
+        kept.files.append(&mut other.files);
+        self.confirmed += confirmed;
         if self.shelf == Shelf::Known {
             return other.remove();
         }
-        kept.absorbed = Some(other.place());
-        if other.reduced && rank(&other) < rank(kept) {
-            kept.trade_examples(&mut other)?;
-            (self.cause, self.effort) = (kept.cause(), None);
-        } else {
-            kept.save_counts()?;
-            is_variant.then(|| other.save()).transpose()?;
+        if shelf == Shelf::Findings {
+            // The folder of a bug keeps the name under which it was first announced.
+            if (other.found_at, &other.name) < (kept.found_at, &kept.name) {
+                std::mem::swap(&mut kept.name, &mut other.name);
+                kept.found_at = other.found_at;
+            }
+            kept.aliases.extend(other.aliases.iter().chain([&other.name]).cloned());
+            if other.dir.exists() && kept.dir.exists() {
+                store::hand_over(&other.dir, &kept.dir)?;
+            }
         }
-        if is_variant && other.reduced { kept.add_variant(&other) } else { other.remove() }?;
-        (kept.absorbed, self.dirty) = (None, true);
-        Ok(())
+        kept.absorbed = Some(other.place());
+        kept.save_counts()?;
+        other.remove()?;
+        kept.absorbed = None;
+        kept.save_counts()
     }
 }
 
 impl Ledger {
     pub(super) fn open(dir: &Path, known: &[Finding]) -> Result<Self> {
         store::recover(dir)?;
-        let own = |folder, shelf| {
-            Finding::read_all(&dir.join(folder))
-                .map(|all| all.into_iter().map(move |one| Entry::new(one, shelf)))
-        };
-        let known = known.iter().map(|finding| Entry::new(finding.clone(), Shelf::Known));
-        let entries =
-            known.chain(own(store::FINDINGS, Shelf::Findings)?).chain(own(store::QUEUE, Shelf::Queue)?);
-        let mut ledger = Self { dir: dir.into(), entries: entries.collect() };
-        // A damaged shader is to be named now, and not when a report is next written from it.
-        for Entry { finding, .. } in ledger.entries.iter().filter(|entry| entry.shelf != Shelf::Known) {
-            finding.require_whole()?;
+        let mut ledger = Self { dir: dir.into(), entries: Vec::new(), marks: marks::read(dir)?, next: 0 };
+        known.iter().for_each(|finding| _ = ledger.push(finding.clone(), Shelf::Known));
+        for (folder, shelf) in [(store::FINDINGS, Shelf::Findings), (store::QUEUE, Shelf::Queue)] {
+            for mut finding in Finding::read_examples(&dir.join(folder))? {
+                // A damaged shader is to be named now, and not when a report is next written from it.
+                finding.require_whole()?;
+                (finding.name, finding.home) = (ledger.free_name(&finding.name), dir.into());
+                let is_renamed = Finding::read(&finding.dir)?.name != finding.name;
+                ledger.push(finding, shelf).dirty = is_renamed;
+            }
         }
+        // Names must be on disk before any folder moves. Variants go first, since an old head's hits include theirs.
+        ledger.entries.iter().rev().filter(|entry| entry.dirty).try_for_each(|entry| entry.finding.save_counts())?;
         ledger.finish_absorbing()?;
-        ledger.reassign()?;
+        ledger.regroup()?;
         Ok(ledger)
     }
 
@@ -129,42 +129,101 @@ impl Ledger {
     fn finish_absorbing(&mut self) -> Result<()> {
         let is_busy = |entry: &Entry| entry.shelf != Shelf::Known && entry.finding.absorbed.is_some();
         while let Some(place) = self.entries.iter().position(is_busy) {
-            let mut entry = self.entries.remove(place);
-            let (left, kept) = (entry.finding.absorbed.take(), &mut entry.finding);
-            let is_left =
-                |other: &mut Entry| other.shelf != Shelf::Known && Some(other.finding.place()) == left;
-            for Entry { finding: other, .. } in self.entries.extract_if(.., is_left) {
-                if other.reduced { kept.add_variant(&other) } else { other.remove() }?;
+            let (id, left) = (self.entries[place].id, self.entries[place].finding.absorbed.take());
+            let is_left = |other: &&Entry| other.shelf != Shelf::Known && other.id != id && Some(other.finding.place()) == left;
+            if let Some(other) = self.entries.iter().find(is_left) {
+                self.take_out(other.id)?.finding.remove()?;
             }
-            kept.save_counts()?;
-            self.entries.push(entry);
+            self.entry(id).finding.save_counts()?;
         }
         Ok(())
     }
 
-    /// Ours, the gravest first.
-    pub(super) fn findings(&self) -> Vec<&Finding> {
-        let own = self.entries.iter().filter(|entry| entry.shelf == Shelf::Findings);
-        let mut own: Vec<_> = own.map(|entry| &entry.finding).collect();
-        own.sort_by_key(|finding| (finding.judgement.verdict, finding.found_at));
-        own
+    /// What a user should hear about marks that name nothing here.
+    pub(super) fn stray_marks(&self) -> Vec<String> {
+        let is_here = |name: &&String| self.own().any(|entry| entry.finding.is_named(name));
+        let stray = |line: &marks::Line| {
+            let other = if let Mark::SameAs(name) = &line.mark { Some(name) } else { None };
+            let name = [&line.name].into_iter().chain(other).find(|name| !is_here(name))?;
+            Some(format!("warning: {}:{}: no finding is named `{name}`", self.dir.join(MARKS).display(), line.number))
+        };
+        self.marks.iter().filter_map(stray).collect()
     }
 
-    pub(super) fn title(&self, hit: &Hit) -> Option<String> {
-        self.entries.iter().find(|entry| entry.finding.dir == hit.dir).map(|entry| entry.finding.title())
+    /// Takes in what the user has marked since the folder was opened.
+    pub(super) fn read_marks(&mut self) -> Result<()> {
+        self.marks = marks::read(&self.dir)?;
+        self.regroup()
+    }
+
+    fn own(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.shelf != Shelf::Known)
+    }
+
+    fn place(&self, id: Id) -> Option<usize> {
+        self.entries.binary_search_by_key(&id, |entry| entry.id).ok()
+    }
+
+    fn entry(&mut self, id: Id) -> &mut Entry {
+        let place = self.place(id).expect("the example is in the ledger");
+        &mut self.entries[place]
+    }
+
+    /// The examples of the same bug, which may wait in no queue.
+    fn family(&self, head: Id) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(move |entry| entry.head == head)
+    }
+
+    /// The best example of each bug of ours that is not a known one.
+    pub(super) fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.entries.iter().filter(|entry| entry.is_own_head() && !entry.is_known).map(|entry| &entry.finding)
+    }
+
+    pub(super) fn examples(&self) -> impl Iterator<Item = &Finding> {
+        self.own().map(|entry| &entry.finding)
+    }
+
+    /// Our examples of the bugs that the user handed in, or else of the others.
+    pub(super) fn bugs(&self, are_known: bool) -> Vec<Bug> {
+        let bug = |head: &Entry| {
+            let mut family: Vec<&Entry> = self.family(head.id).filter(|entry| entry.shelf == Shelf::Findings).collect();
+            family.sort_by_key(|entry| (entry.id != head.id, group::rank(&entry.finding, &entry.cause)));
+            Bug::new(family.into_iter().map(|entry| entry.finding.clone()).collect())
+        };
+        Bug::sorted(self.entries.iter().filter(|it| it.is_own_head() && it.is_known == are_known).map(bug).collect())
+    }
+
+    fn hit(&self, place: usize) -> Hit {
+        let Entry { head, finding, is_known, .. } = &self.entries[place];
+        let dir = self.entries[self.place(*head).unwrap_or(place)].finding.dir.clone();
+        Hit { id: *head, dir, needs: finding.traits, known: *is_known, cure: self.cure_of(place) }
+    }
+
+    /// The best example of that bug.
+    pub(super) fn finding(&self, hit: &Hit) -> Option<&Finding> {
+        Some(&self.entries[self.place(self.entries[self.place(hit.id)?].head)?].finding)
+    }
+
+    fn add_hit(&mut self, place: usize, sighting: Option<Sighting>) -> Hit {
+        let entry = &mut self.entries[place];
+        (entry.finding.own_hits, entry.dirty) = (entry.finding.own_hits.saturating_add(1), true);
+        entry.finding.counted.extend(sighting);
+        self.hit(place)
     }
 
     /// Counts a failure for the bug that its message shows it to be.
     pub(super) fn recognise(&mut self, cause: &Cause, sighting: Option<Sighting>) -> Option<Hit> {
-        let is_it = |entry: &&mut Entry| entry.shelf != Shelf::Queue && entry.cause.is_like(cause);
-        self.entries.iter_mut().find(is_it).map(|entry| entry.count(sighting))
+        let says = |(_, entry): &(usize, &Entry)| entry.shelf != Shelf::Queue && cause.says_it_is(&entry.cause);
+        let places = self.entries.iter().enumerate().filter(says);
+        let (place, _) = places.min_by_key(|(_, entry)| !cause.is_cured_like(&entry.cause))?;
+        Some(self.add_hit(place, sighting))
     }
 
     /// Counts a failure, unless it is to be saved. When nothing is reduced, any in the same stage is the same.
     pub(super) fn count(&mut self, cause: &Cause, sighting: Sighting, reduces: bool) -> Option<Hit> {
         if let Some(place) = self.entries.iter().position(|entry| entry.finding.counted.contains(&sighting)) {
             let owner = self.owner(cause).filter(|_| self.entries[place].shelf == Shelf::Queue);
-            return Some(self.entries[owner.map_or(place, |(owner, _)| owner)].hit());
+            return Some(self.hit(owner.map_or(place, |(owner, _)| owner)));
         }
         let lumps = |entry: &Entry| match entry.shelf {
             Shelf::Known if entry.finding.reduced => cause.may_be(&entry.cause),
@@ -172,7 +231,7 @@ impl Ledger {
         };
         self.recognise(cause, Some(sighting)).or_else(|| {
             let place = if reduces { self.guess(cause) } else { self.entries.iter().position(lumps) };
-            Some(self.entries[place?].count(Some(sighting)))
+            Some(self.add_hit(place?, Some(sighting)))
         })
     }
 
@@ -185,93 +244,136 @@ impl Ledger {
         }
     }
 
-    /// Writes a failure into a folder of its own.
-    fn add(&mut self, mut finding: Finding, shelf: Shelf, name: &str) -> Result<&mut Entry> {
-        let name: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
-        let folder = if shelf == Shelf::Queue { store::QUEUE } else { store::FINDINGS };
-        finding.dir = store::free_dir(&self.dir.join(folder).join(name));
-        finding.save()?;
-        Ok(self.push(Entry::new(finding, shelf)))
+    /// `wanted`, or else that with a number after it.
+    fn free_name(&self, wanted: &str) -> String {
+        // A stored name becomes that of a folder.
+        let wanted = wanted.replace(['/', '\\', '\0'], "-");
+        let wanted = if wanted.trim_matches('.').is_empty() { "finding" } else { &wanted };
+        let mut names = [wanted.into()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
+        names.find(|name| self.own().all(|entry| !entry.finding.is_named(name))).expect("the numbers do not end")
     }
 
-    fn push(&mut self, entry: Entry) -> &mut Entry {
-        self.entries.push(entry);
+    /// Gives a new example its name and its folder, which is not written yet.
+    fn house(&self, finding: &mut Finding, shelf: Shelf, name: &str) {
+        let name: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
+        let folder = if shelf == Shelf::Queue { store::QUEUE } else { store::FINDINGS };
+        (finding.name, finding.home) = (self.free_name(&name), self.dir.clone());
+        finding.dir = store::free_dir(&self.dir.join(folder).join(&finding.name));
+    }
+
+    fn push(&mut self, finding: Finding, shelf: Shelf) -> &mut Entry {
+        self.next += 1;
+        self.entries.push(Entry {
+            id: Id(self.next),
+            head: Id(self.next),
+            cause: finding.cause(),
+            effort: (!finding.reduced && shelf != Shelf::Known).then_some(Duration::ZERO),
+            promise: if shelf == Shelf::Queue { Promise::Novel } else { Promise::Finding },
+            is_known: shelf == Shelf::Known,
+            finding,
+            shelf,
+            dirty: false,
+            confirmed: 0,
+            is_out: false,
+        });
         self.entries.last_mut().expect("one was just added")
     }
 
-    /// Writes an entry that is in no list as a finding, and takes it out of the queue if it was there.
-    fn promote(&mut self, Entry { finding, shelf, effort, confirmed, .. }: Entry) -> Result<Hit> {
-        if shelf == Shelf::Findings {
-            finding.save()?;
-            return Ok(self.push(Entry { effort, confirmed, ..Entry::new(finding, shelf) }).hit());
-        }
-        let name = finding.dir.file_name().unwrap_or_default().display().to_string();
-        let entry =
-            self.add(Finding { absorbed: Some(finding.place()), ..finding.clone() }, Shelf::Findings, &name)?;
-        finding.remove()?;
-        (entry.finding.absorbed, entry.dirty, entry.effort) = (None, true, effort);
-        Ok(entry.hit())
+    /// Copies an example that is stored elsewhere, with all its files. Gives its name here.
+    pub(super) fn adopt(&mut self, mut finding: Finding) -> Result<String> {
+        let from = std::mem::take(&mut finding.dir);
+        finding.aliases.retain(|alias| self.free_name(alias) == *alias);
+        (finding.name, finding.home) = (self.free_name(&finding.name), self.dir.clone());
+        finding.dir = store::free_dir(&self.dir.join(store::FINDINGS).join(&finding.name));
+        finding.save_copy(&from)?;
+        Ok(self.push(finding, Shelf::Findings).finding.name.clone())
     }
 
-    /// Puts back a failure that was taken, with the time of its turns if it is to get another. If it is now like a
-    /// finding, the two become one. Also says whether it has become a finding of its own.
-    pub(super) fn settle(&mut self, taken: Finding, effort: Option<Duration>) -> Result<(Hit, bool)> {
-        let is_it = |entry: &Entry| entry.shelf != Shelf::Known && entry.finding.dir == taken.dir;
-        let Some(place) = self.entries.iter().position(is_it) else {
-            // Another thread's reduction has shown it to be an earlier finding.
-            return Ok((Entry::new(taken, Shelf::Findings).hit(), false));
-        };
-        let Entry { finding: before, shelf, promise, confirmed, .. } = self.entries.remove(place);
-        // Meanwhile it may have gained hits, and even a reduced example.
-        let mut finding = if before.reduced { before } else { taken.with_counts_of(before) };
-        let effort = effort.filter(|_| !finding.reduced);
-        if shelf == Shelf::Queue && !finding.reduced && !finding.flaky {
-            finding.save()?;
-            return Ok((self.push(Entry { effort, promise, ..Entry::new(finding, shelf) }).hit(), false));
+    /// Takes a failure out of the queue.
+    fn promote(&mut self, id: Id) -> Result<()> {
+        let shelf = self.dir.join(store::FINDINGS);
+        let entry = self.entry(id);
+        let queued = entry.finding.clone();
+        let finding = &mut entry.finding;
+        (finding.dir, finding.absorbed) = (store::free_dir(&shelf.join(&finding.name)), Some(queued.place()));
+        finding.save()?;
+        queued.remove()?;
+        (finding.absorbed, entry.shelf, entry.promise) = (None, Shelf::Findings, Promise::Finding);
+        finding.save_counts()
+    }
+
+    /// Puts back an example that was taken, with the time of its turns if it is to get another. Also says whether it
+    /// has become the first reduced example of a bug.
+    pub(super) fn settle(&mut self, id: Id, taken: Finding, effort: Option<Duration>) -> Result<Option<(Hit, bool)>> {
+        // Another thread's reduction may have shown it to be an earlier finding.
+        let Some(place) = self.place(id) else { return Ok(None) };
+        self.lift(id)?;
+        let entry = &mut self.entries[place];
+        let is_fresh = taken.reduced && !entry.finding.reduced || taken.flaky && !entry.finding.flaky;
+        // Meanwhile it may have gained hits and files.
+        entry.finding = taken.with_counts_of(entry.finding.clone());
+        (entry.cause, entry.effort) = (entry.finding.cause(), effort.filter(|_| !entry.finding.reduced));
+        entry.is_out = false;
+        if entry.shelf == Shelf::Queue && is_fresh {
+            self.promote(id)?;
+        } else {
+            entry.finding.save()?;
         }
-        (finding.hits, finding.waiting_hits) = (finding.own_hits(), 0);
-        let count = self.findings().len();
-        let mut hit = self.merge(Entry { effort, confirmed, ..Entry::new(finding, shelf) }, false)?;
-        let is_new = self.findings().len() > count && !hit.known;
-        // A new example can show that two earlier findings are one.
-        while let Some(place) = self.twin_of(&hit.dir) {
-            let twin = self.entries.remove(place);
-            hit = self.merge(twin, true)?;
-        }
-        self.reassign()?;
+        let kept = self.file(id)?;
         self.write_off(queue::MOST_ALIKE)?;
-        Ok((hit, is_new))
+        let entry = self.entry(kept);
+        entry.confirmed += u32::from(is_fresh);
+        let (head, is_known) = (entry.head, entry.is_known);
+        let is_only = self.family(head).filter(|entry| entry.finding.reduced || entry.finding.flaky).count() == 1;
+        let is_new = is_fresh && is_only && !is_known && self.entry(kept).confirmed == 1;
+        Ok(self.place(kept).map(|place| (self.hit(place), is_new)))
     }
 
-    /// Of our finding in `dir` and another like it, the place of the one with fewer hits.
-    fn twin_of(&self, dir: &Path) -> Option<usize> {
-        let on = |shelf| self.entries.iter().enumerate().filter(move |(_, entry)| entry.shelf == shelf);
-        let own = on(Shelf::Findings).find(|(_, entry)| entry.finding.dir == dir && entry.finding.reduced)?;
-        let twin = on(Shelf::Findings).find(|&(place, other)| {
-            place != own.0 && other.finding.reduced && other.cause.is_like(&own.1.cause)
-        })?;
-        let (place, lesser) = if twin.1.finding.hits <= own.1.finding.hits { twin } else { own };
-        on(Shelf::Known).all(|(_, known)| !known.cause.is_like(&lesser.cause)).then_some(place)
-    }
-
-    /// A finding that `was_reported` always lives on as a variant.
-    fn merge(&mut self, other: Entry, was_reported: bool) -> Result<Hit> {
-        let is_like =
-            |entry: &&mut Entry| entry.shelf != Shelf::Queue && entry.finding.is_like(&other.finding);
-        let Some(entry) = self.entries.iter_mut().find(is_like) else { return self.promote(other) };
-        entry.confirmed += 1;
-        let is_variant = was_reported || entry.has_room_for(&other.finding);
-        if entry.shelf != Shelf::Known || !is_variant {
-            entry.absorb(other.finding, is_variant)?;
-            return Ok(entry.hit());
+    /// Groups an example with the others. Gives the one that stands for it now.
+    fn file(&mut self, id: Id) -> Result<Id> {
+        let own = &self.entries[self.place(id).expect("the example is in the ledger")];
+        let is_same = |other: &&Entry| {
+            let is_free = other.shelf != Shelf::Queue && !other.is_out && other.finding.clues.is_some();
+            other.id != id && is_free && other.cause.is_same(&own.cause) && other.finding.builds == own.finding.builds
+        };
+        let rank = |entry: &Entry| (entry.shelf != Shelf::Known, entry.cause.rank(), entry.finding.shader.clone());
+        let mut kept = id;
+        if let Some(twin) = self.entries.iter().find(is_same) {
+            let lesser;
+            (kept, lesser) = if rank(own) < rank(twin) { (id, twin.id) } else { (twin.id, id) };
+            self.merge(kept, lesser)?;
         }
-        // The known finding's folder is not ours, so a variant of it stays among our findings.
-        entry.finding.variants.push(other.finding.traits);
-        let hit = entry.hit();
-        self.promote(other).map(|_| hit)
+        self.regroup()?;
+        let &mut Entry { head, shelf, ref finding, .. } = self.entry(kept);
+        // What `triage` was given is all kept, so that its order changes nothing.
+        let is_spare = kept != head && shelf == Shelf::Findings && finding.files.is_empty();
+        if is_spare && self.family(head).count() > MOST_EXAMPLES {
+            self.merge(head, std::mem::replace(&mut kept, head))?;
+            self.regroup()?;
+        }
+        Ok(kept)
+    }
+
+    fn merge(&mut self, kept: Id, lesser: Id) -> Result<()> {
+        let lesser = self.take_out(lesser)?;
+        self.entry(kept).absorb(lesser)
+    }
+
+    /// An example that lacks its evidence, or the best of a bug that has had no second opinion.
+    pub(super) fn take_for_inquiry(&mut self, reduces: bool) -> Option<(Id, Finding)> {
+        let lacks_clues = |entry: &Entry| entry.finding.reduced && entry.finding.clues.is_none();
+        let is_due = |entry: &&mut Entry| {
+            let Finding { reduced, flaky, consulted, .. } = entry.finding;
+            let lacks_opinions = entry.is_own_head() && !entry.is_known && !consulted && (reduced || flaky || !reduces);
+            entry.shelf == Shelf::Findings && !entry.is_out && (lacks_clues(entry) || lacks_opinions)
+        };
+        let entry = self.entries.iter_mut().filter(is_due).min_by_key(|entry| !lacks_clues(entry))?;
+        (entry.is_out, entry.effort) = (true, None);
+        Some((entry.id, entry.finding.clone()))
     }
 
     pub(super) fn flush(&mut self) -> Result<()> {
+        self.recount();
         for entry in self.entries.iter_mut().filter(|entry| entry.dirty && entry.shelf != Shelf::Known) {
             entry.finding.save_counts()?;
             entry.dirty = false;
@@ -296,30 +398,30 @@ mod tests {
     }
 
     fn reduce_next(ledger: &mut Ledger) -> String {
-        let finding = ledger.take(Promise::Known).unwrap().finding;
-        ledger.settle(Finding { reduced: true, ..finding.clone() }, None).unwrap();
+        let Taken { id, finding, .. } = ledger.take(Promise::Known).unwrap();
+        ledger.settle(id, Finding { reduced: true, ..finding.clone() }, None).unwrap();
         finding.shader
     }
 
     fn hits(ledger: &Ledger) -> u64 {
-        ledger.findings().iter().map(|finding| finding.hits).sum()
+        ledger.bugs(false).iter().map(Bug::hits).sum()
     }
 
     #[test]
-    fn a_plainer_example_joins_two_findings_and_loses_neither() {
-        let dir = tempfile::tempdir().unwrap();
-        let mut ledger = Ledger::open(dir.path(), &[]).unwrap();
-        let mut count_after = |value: &str| {
-            ledger.keep(failure(value), "bug").unwrap();
-            reduce_next(&mut ledger);
-            ledger.findings().len()
-        };
-        assert_eq!(["min(i, a)", "i >> a", "i"].map(&mut count_after), [1, 2, 1]);
-
-        let [joined] = &Finding::read_all(dir.path()).unwrap()[..] else { panic!("not one finding on disk") };
-        assert!(joined.shader.contains("return i;"));
-        assert_eq!(joined.hits, 3);
-        assert!(!Finding::read_all(&joined.dir.join("variants")).unwrap().is_empty());
+    fn an_example_that_needs_two_bugs_does_not_make_them_one_in_any_order() {
+        for first in 0..3 {
+            let dir = tempfile::tempdir().unwrap();
+            let mut ledger = Ledger::open(dir.path(), &[]).unwrap();
+            for value in ["min(i, a) >> a", "min(i, a)", "i >> a"].iter().cycle().skip(first).take(3) {
+                ledger.keep(failure(value), "bug").unwrap();
+                reduce_next(&mut ledger);
+            }
+            ledger.flush().unwrap();
+            let heads = Finding::read_all(dir.path()).unwrap();
+            assert!(heads.len() == 2 && heads.iter().all(|head| !head.shader.contains(") >>")), "{heads:?}");
+            assert_eq!(heads.iter().map(|head| head.hits).sum::<u64>(), 3);
+            assert_eq!(Finding::read_examples(dir.path()).unwrap().len(), 3);
+        }
     }
 
     #[test]
@@ -329,12 +431,12 @@ mod tests {
         for value in ["min(i, a)", "min(a, i)", "i >> (a + a + a + a)"] {
             ledger.keep(failure(value), "bug").unwrap();
         }
-        assert_eq!((ledger.findings().len(), ledger.waiting(), hits(&ledger)), (1, 2, 3));
+        assert_eq!((ledger.findings().count(), ledger.waiting(), hits(&ledger)), (1, 2, 3));
         reduce_next(&mut ledger);
         // The queue is on disk.
         let mut ledger = Ledger::open(dir.path(), &[]).unwrap();
         assert!(reduce_next(&mut ledger).contains(">>"));
-        assert_eq!((ledger.findings().len(), ledger.waiting(), hits(&ledger)), (2, 1, 3));
+        assert_eq!((ledger.findings().count(), ledger.waiting(), hits(&ledger)), (2, 1, 3));
     }
 
     #[test]
@@ -344,7 +446,7 @@ mod tests {
         ledger.keep(failure("i"), "first").unwrap();
         ledger.keep(failure("i"), "second").unwrap();
         let [first, second] = [0, 1].map(|place| ledger.entries[place].finding.clone());
-        Finding { hits: 2, waiting_hits: 0, absorbed: Some(second.place()), ..first }.save_counts().unwrap();
+        Finding { own_hits: 2, waiting_hits: 0, absorbed: Some(second.place()), ..first }.save_counts().unwrap();
 
         let ledger = Ledger::open(dir.path(), &[]).unwrap();
         assert_eq!((ledger.waiting(), hits(&ledger), second.dir.exists()), (0, 2, false));

@@ -13,7 +13,7 @@ fn a_wrong_result_is_reported_with_commands_values_and_code() {
     let dir = tempfile::tempdir().unwrap();
     let finding = keep(failure(SKIPS_CONDITION, &faulty()), dir.path());
     let report = read(&finding, "report.md");
-    assert_holds(&report, &["# builtin: wrong result (", &finding.shader, "--inject do-while-continue"]);
+    assert_holds(&report, &["# builtin: wrong result with ", &finding.shader, "--inject do-while-continue"]);
     assert_holds(&report, &["| Where | Expected | Actual |\n|---|---|---|\n| Pixel (", "## Disassembly"]);
     assert_holds(&read(&finding, "repro.shader_test"), &["\nprobe ("]);
     assert!(!finding.dir.join("repro.amber").exists());
@@ -118,7 +118,7 @@ fn a_difference_in_a_resource_is_told_by_name_element_and_type() {
     judgement.difference = Some(serde_json::from_value(stored).unwrap());
 
     assert_holds(&shader.details(&judgement).join("\n"), &["image (int)", "texel (1, 1)", "actual:   -77"]);
-    let files = hlslsmith_exchange::report::files(&shader, &target, &judgement);
+    let files = hlslsmith_exchange::report::files(&shader, &target, &judgement, &Default::default());
     let file = |name| String::from_utf8(files.iter().find(|it| it.0 == name).unwrap().1.clone()).unwrap();
     assert_holds(
         &file("report.md"),

@@ -1,4 +1,4 @@
-//! What a campaign does with a failure: count it for a known bug, or save it and later reduce it.
+//! What a campaign does with a failure: count it for a known bug, or save it, reduce it and find its cause.
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -13,13 +13,13 @@ use super::ledger::{Hit, Taken};
 use super::schedule::Doing;
 use super::{Campaign, Task};
 use crate::Finding;
-use crate::finding::Sighting;
+use crate::finding::{Clues, Sighting};
 
 impl Campaign<'_> {
-    pub(super) fn keep(&self, sighting: Sighting, failure: Failure, unconfirmed: bool) -> Result<Hit> {
-        let name = format!("{}-{}-{}", failure.target.name, self.seed, sighting.case);
+    pub(super) fn keep(&self, sighting: Sighting, failure: Failure, clues: Clues, unconfirmed: bool) -> Result<Hit> {
+        let name = format!("{}-{}-{}", failure.target.label(), self.seed, sighting.case);
         let mut finding = Finding::new(failure, &self.checker.settings)?;
-        finding.unconfirmed = unconfirmed;
+        (finding.clues, finding.unconfirmed) = (Some(clues), unconfirmed);
         finding.counted.insert(sighting);
         let mut ledger = lock(&self.ledger);
         // Another thread may have met the same bug meanwhile.
@@ -35,7 +35,7 @@ impl Campaign<'_> {
     }
 
     /// Gives a failure that is on disk one turn.
-    pub(super) fn reduce(&self, Taken { finding, effort }: Taken) -> Result<Hit> {
+    pub(super) fn reduce(&self, Taken { id, finding, effort }: Taken) -> Result<Option<Hit>> {
         let _doing = self.doing(Task::Reduce(finding.dir.clone()));
         let mut turn = Turn::new(self, &finding.dir, effort);
         let outcome = self.checker.reduce(&finding.failure(), 1, &mut turn);
@@ -47,6 +47,9 @@ impl Campaign<'_> {
             Ok(Reduction { failure, finished, confirmed: true, flaky, .. }) => {
                 settled.set_example(failure, finished || effort > LONGEST_REDUCTION)?;
                 settled.flaky = flaky;
+                if settled.reduced {
+                    self.experiment(|| self.inquiry.investigate(&mut settled))?;
+                }
             }
             Ok(_) => {}
             Err(error) if error.is::<Stopped>() => {}
@@ -55,21 +58,56 @@ impl Campaign<'_> {
                     "dropped {}: a loaded library failed on it, and the command does not",
                     dir.display()
                 ));
-                return lock(&self.ledger).dismiss(settled);
+                return lock(&self.ledger).dismiss(id).map(|()| None);
             }
             Err(error) if error.is::<hlslsmith_reduce::Error>() => settled.flaky = true,
             Err(error) => return Err(error),
         }
-        let is_settled = settled.reduced || settled.flaky;
-        let (hit, is_new) = lock(&self.ledger).settle(settled, gave_way.then_some(effort))?;
-        if is_settled && (is_new || hit.dir == dir) {
-            self.announce(&hit);
+        let outcome = lock(&self.ledger).settle(id, settled, gave_way.then_some(effort))?;
+        outcome.iter().filter(|(_, is_new)| *is_new).for_each(|(hit, _)| self.announce(hit));
+        Ok(outcome.map(|(hit, _)| hit))
+    }
+
+    /// Makes the experiments that a finding lacks. Says whether there was one.
+    pub(super) fn inquire(&self) -> Result<bool> {
+        let Some((id, mut finding)) = lock(&self.ledger).take_for_inquiry(self.plan.reduce) else { return Ok(false) };
+        let _doing = self.doing(Task::Inquire(finding.dir.clone()));
+        let is_done = self.experiment(|| {
+            let Finding { judgement, shader, target, .. } = &finding;
+            // Its report is written again, and the code and the log for that are not stored with the judgement.
+            if finding.was_read && !judgement.timed_out() {
+                let seen = self.checker.try_on(shader, target, judgement.replay_oracles())?;
+                match seen.filter(|seen| (seen.verdict, &seen.blame) == (judgement.verdict, &judgement.blame)) {
+                    Some(seen) => (finding.judgement, finding.was_read) = (seen, false),
+                    None => return Ok(false),
+                }
+            }
+            match finding.reduced && finding.clues.is_none() {
+                true => self.inquiry.investigate(&mut finding)?,
+                false => self.inquiry.consult(&mut finding)?,
+            }
+            Ok(true)
+        })?;
+        // One that no longer fails stays as it is, and is not taken again.
+        if is_done == Some(true) {
+            lock(&self.ledger).settle(id, finding, None)?;
         }
-        Ok(hit)
+        Ok(is_done.is_some())
+    }
+
+    /// Books its time. After a stop there is no result, and the next run makes it again.
+    fn experiment<T>(&self, run: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        let started = Instant::now();
+        let outcome = run();
+        self.spend(started.elapsed(), Duration::ZERO);
+        match outcome {
+            Err(error) if error.is::<Stopped>() => Ok(None),
+            outcome => outcome.map(Some),
+        }
     }
 
     fn announce(&self, hit: &Hit) {
-        let Some(title) = lock(&self.ledger).title(hit) else { return };
+        let Some(title) = lock(&self.ledger).finding(hit).map(Finding::title) else { return };
         self.note(format!("found {title}\n  {}", hit.dir.display()));
     }
 }

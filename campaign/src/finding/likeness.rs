@@ -1,0 +1,121 @@
+//! How alike two failures are, by their evidence.
+//!
+//! A rewrite that cures a failure by taking a construct away shows that the bug needs that construct. So two failures
+//! that lose the same construct to the same cure are likely one bug, whatever else their shaders have and whatever
+//! instruction breaks. Where no cure speaks, the messages and the shaders must.
+
+use hlslsmith_check::Verdict;
+
+use super::construct::{self, Constructs};
+use super::{Cause, Clues};
+
+/// Two shaders are alike if they share this many hundredths of what they need.
+const ALIKE: u32 = 50;
+/// Added to that share, so that better evidence decides between heads.
+const BY_MESSAGE: u32 = 100;
+const BY_CURE: u32 = 200;
+const BY_LIST: u32 = 400;
+
+impl Cause {
+    /// `None` unless the two are taken for one bug.
+    pub(crate) fn likeness(&self, other: &Self) -> Option<u32> {
+        if !self.reduced || !other.reduced {
+            let is_alike = self.says_it_is(other) || self.flaky && other.flaky && self.looks_like(other);
+            return is_alike.then_some(0);
+        }
+        if self.culprit != other.culprit || self.stage != other.stage && (self.is_exact || other.is_exact) {
+            return None;
+        }
+        let (ours, theirs) = (&self.clues, &other.clues);
+        let shared = share(&ours.needs, &theirs.needs);
+        if let (Some(our_name), Some(their_name)) = (&self.listed, &other.listed) {
+            return (our_name == their_name).then_some(BY_LIST + shared);
+        }
+        if ours.is_refuted_by(theirs) || theirs.is_refuted_by(ours) {
+            return None;
+        }
+        let bonus = match [self, other].map(|cause| cause.verdict == Verdict::WrongResult) {
+            [true, true] => self.as_wrong_results(other, shared),
+            [false, false] => self.as_failures_to_compile(other, shared),
+            // A mistake that a validator catches in one shader may pass in the next.
+            _ => (ours.has_focus_of(theirs) && shared >= ALIKE && !ours.needs_more_than(theirs) && !theirs.needs_more_than(ours))
+                .then_some(0),
+        };
+        bonus.map(|bonus| bonus + shared)
+    }
+
+    fn as_wrong_results(&self, other: &Self, shared: u32) -> Option<u32> {
+        let (ours, theirs) = (&self.clues, &other.clues);
+        if ours.needs_more_than(theirs) || theirs.needs_more_than(ours) {
+            return None;
+        }
+        let (our_own, their_own) = (&self.telling, &other.telling);
+        let is_within = our_own.is_subset(their_own) || their_own.is_subset(our_own);
+        if ours.shares_cure_with(theirs) && (is_within || shared >= ALIKE) {
+            return Some(BY_CURE);
+        }
+        let is_alike = match (our_own.is_empty(), their_own.is_empty()) {
+            (true, true) => ours.needs.contains("loop") == theirs.needs.contains("loop") || !self.sees_source,
+            (false, false) if self.sees_source => share(our_own, their_own) >= ALIKE,
+            // A later stage sees only what the source became, and many sources become the same.
+            (false, false) => is_within || share(our_own, their_own) >= ALIKE,
+            _ => !self.sees_source && shared >= ALIKE,
+        };
+        (is_alike && self.stage == other.stage).then_some(0)
+    }
+
+    /// One mistake breaks each instruction that uses its result in another way, so the uses are not held against two.
+    fn as_failures_to_compile(&self, other: &Self, shared: u32) -> Option<u32> {
+        let (ours, theirs) = (&self.clues, &other.clues);
+        let has_message = self.message.is_some() && self.message == other.message;
+        let is_refusal = [self, other].map(|cause| cause.verdict == Verdict::Rejected);
+        let [our_focus, their_focus] = [&self.core, &other.core];
+        match (our_focus.is_empty(), their_focus.is_empty()) {
+            _ if is_refusal.contains(&true) => (has_message && self.verdict == other.verdict).then_some(BY_MESSAGE),
+            (false, false) if ours.has_focus_of(theirs) => Some(BY_CURE),
+            (false, false) => (has_message && (ours.shares_cure_with(theirs) || shared >= ALIKE)).then_some(BY_MESSAGE),
+            // The cure of the other may just not fit where this has the construct.
+            (true, false) if their_focus.is_subset(&ours.needs) => Some(0),
+            (false, true) if our_focus.is_subset(&theirs.needs) => Some(0),
+            _ if has_message => Some(BY_MESSAGE),
+            (true, true) => {
+                let is_blank = ours.needs.is_empty() && self.message != other.message;
+                (self.verdict == other.verdict && shared >= ALIKE && !is_blank).then_some(0)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Clues {
+    /// The other still fails without something that this needs.
+    fn is_refuted_by(&self, other: &Self) -> bool {
+        let is_shown = |name: &&str| self.cures[*name].iter().any(|lost| construct::is_telling(lost) && !other.needs.contains(lost));
+        self.telling_cures().iter().filter(|name| other.misses.contains(**name)).any(is_shown)
+    }
+
+    /// A cure shows that this needs something that the other lacks.
+    fn needs_more_than(&self, other: &Self) -> bool {
+        let is_extra = |lost: &Constructs| lost.iter().any(|name| construct::is_telling(name)) && lost.is_disjoint(&other.needs);
+        self.cures.iter().any(|(name, lost)| is_extra(lost) && !other.cures.contains_key(name))
+    }
+
+    fn shares_cure_with(&self, other: &Self) -> bool {
+        let is_shared = |name: &str| other.cures.get(name).is_some_and(|lost| !lost.is_disjoint(&self.cures[name]));
+        self.telling_cures().into_iter().any(is_shared) || !self.vital.is_disjoint(&other.vital)
+    }
+
+    /// The same cure is the most specific of both, and takes the same away.
+    fn has_focus_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.focus(), other.focus());
+        let subjects = |focus: &Constructs| -> Constructs { focus.iter().filter(|it| construct::names_subject(it)).cloned().collect() };
+        let [our_subjects, their_subjects] = [&ours, &theirs].map(subjects);
+        let is_apart = !our_subjects.is_empty() && !their_subjects.is_empty() && our_subjects.is_disjoint(&their_subjects);
+        self.key_cure() == other.key_cure() && !ours.is_disjoint(&theirs) && !is_apart
+    }
+}
+
+/// The hundredths of their weight that two sets have in common.
+fn share(ours: &Constructs, theirs: &Constructs) -> u32 {
+    (100 * construct::total(ours.intersection(theirs))).checked_div(construct::total(ours.union(theirs))).unwrap_or(100)
+}
