@@ -13,7 +13,10 @@ fn main() -> Result<(), Box<dyn error::Error>> {
         paths.sort();
         for path in paths {
             let name = path.file_name().unwrap_or_default();
-            writeln!(rows, "File {{ folder: {folder:?}, name: {name:?}, bytes: include_bytes!({path:?}) }},")?;
+            writeln!(
+                rows,
+                "File {{ folder: {folder:?}, name: {name:?}, bytes: include_bytes!({path:?}) }},"
+            )?;
         }
     }
     Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("listed.rs"), format!("&[\n{rows}]"))?)

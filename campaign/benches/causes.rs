@@ -47,7 +47,8 @@ fn measure(seed: u64, cases: u64, dir: &Path) -> Result<bool> {
     rng.shuffle(&mut faults);
     faults.truncate(FAULTS);
     let mut plan = Plan::new(dir.into(), vec![with_faults(&Target::builtin(None), &faults)]);
-    (plan.seed, plan.count, plan.oracles, plan.second_opinion) = (Some(seed), Some(cases), vec![Oracle::Interp], false);
+    (plan.seed, plan.count, plan.oracles, plan.second_opinion) =
+        (Some(seed), Some(cases), vec![Oracle::Interp], false);
     let summary = fuzz(Settings::default(), &plan, &mut |_| {})?;
 
     let (checker, bugs) = (Checker::new(Settings::default()), &summary.findings);
@@ -100,7 +101,8 @@ fn measure(seed: u64, cases: u64, dir: &Path) -> Result<bool> {
 fn culprits(checker: &Checker, example: &Finding, faults: &[Fault]) -> Result<BTreeSet<&'static str>> {
     let fails = |planted: &[Fault]| {
         let target = with_faults(&example.target, planted);
-        let seen = checker.check(&Shader::from_text(&example.shader, &target)?, &target, &[Oracle::Interp])?;
+        let seen =
+            checker.check(&Shader::from_text(&example.shader, &target)?, &target, &[Oracle::Interp])?;
         anyhow::Ok(seen.verdict.is_fault() && seen.blame == example.judgement.blame)
     };
     let (mut alone, mut together) = (BTreeSet::new(), BTreeSet::new());

@@ -42,10 +42,14 @@ struct Trials {
 
 /// With the type `new` for each `old`.
 fn retyped(text: &str, old: &str, new: &str) -> String {
-    text.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_').map(|word| match word.strip_prefix(old) {
-        Some(rest) if !rest.starts_with(|letter: char| letter.is_alphanumeric() || letter == '_') => format!("{new}{rest}"),
-        _ => word.into(),
-    }).collect()
+    text.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .map(|word| match word.strip_prefix(old) {
+            Some(rest) if !rest.starts_with(|letter: char| letter.is_alphanumeric() || letter == '_') => {
+                format!("{new}{rest}")
+            }
+            _ => word.into(),
+        })
+        .collect()
 }
 
 fn draft(shader: &Shader) -> Option<Draft> {
@@ -83,20 +87,15 @@ impl<'a> Inquiry<'a> {
     /// Two reductions of one bug often stop at different forms. A rewrite that takes a construct away and leaves the
     /// failure shows the way on, and so brings the two closer.
     fn plainest(&self, mut failure: Failure) -> Result<(Failure, Trials)> {
-        let cost = |failure: &Failure| {
-            let constructs = construct::of(&Shader::from_text(&failure.text, &failure.target)?.program);
-            anyhow::Ok((construct::total(&constructs), count_tokens(&failure.text)))
-        };
         if failure.judgement.blame == Some(Blame::FrontEnd) {
-            failure = self.checker.reduce_further(&failure)?.unwrap_or(failure);
+            failure = self.reduced_from(&failure, &failure)?.unwrap_or(failure);
         }
         let mut tries = 0;
         loop {
-            let (trials, before) = (self.trials(&failure)?, cost(&failure)?);
-            let mut plainer = None;
+            let (trials, mut plainer) = (self.trials(&failure)?, None);
             for form in trials.plainer.iter().take(MOST_DETOURS - tries) {
                 tries += 1;
-                plainer = self.checker.reduce_further(form)?.filter(|it| cost(it).is_ok_and(|after| after < before));
+                plainer = self.reduced_from(form, &failure)?;
                 if plainer.is_some() {
                     break;
                 }
@@ -106,6 +105,17 @@ impl<'a> Inquiry<'a> {
                 None => return Ok((failure, trials)),
             }
         }
+    }
+
+    /// What `form` reduces to, if that is plainer than `best`. With a construct that `best` lacks, it may be another bug.
+    fn reduced_from(&self, form: &Failure, best: &Failure) -> Result<Option<Failure>> {
+        let Some(reduced) = self.checker.reduce_further(form)? else { return Ok(None) };
+        let constructs =
+            |it: &Failure| Shader::from_text(&it.text, &it.target).map(|it| construct::of(&it.program));
+        let (before, after) = (constructs(best)?, constructs(&reduced)?);
+        let is_plainer = (construct::total(&after), count_tokens(&reduced.text))
+            < (construct::total(&before), count_tokens(&best.text));
+        Ok(Some(reduced).filter(|_| is_plainer && construct::telling(&after).is_subset(&before)))
     }
 
     /// Finds what only a reader needs.
@@ -132,8 +142,11 @@ impl<'a> Inquiry<'a> {
         let (mut clues, mut plainer) = (Clues { needs: all.clone(), ..Clues::default() }, Vec::new());
         // Each experiment that hangs would cost the whole limit.
         let draft = draft(&shader).filter(|_| !judgement.timed_out());
-        for (rewrite, changed) in Rewrite::all().filter_map(|it| Some((it, draft.as_ref()?.everywhere(it)?))) {
-            let Some(seen) = self.checker.try_on(changed.text(), target, judgement.replay_oracles())? else { continue };
+        for (rewrite, changed) in Rewrite::all().filter_map(|it| Some((it, draft.as_ref()?.everywhere(it)?)))
+        {
+            let Some(seen) = self.checker.try_on(changed.text(), target, judgement.replay_oracles())? else {
+                continue;
+            };
             let now = construct::of(changed.program());
             let (lost, is_riskier) = (&all - &now, !construct::telling(&(&now - &all)).is_empty());
             match failure.shows_in(&seen) {
@@ -143,7 +156,8 @@ impl<'a> Inquiry<'a> {
                     clues.needs = &clues.needs - &lost;
                     clues.misses.insert(rewrite.name().into());
                     let gain = construct::total(&lost);
-                    let form = Failure { text: changed.text().into(), target: target.clone(), judgement: seen };
+                    let form =
+                        Failure { text: changed.text().into(), target: target.clone(), judgement: seen };
                     plainer.extend((gain > 0).then_some((Reverse(gain), form)));
                 }
                 _ => {}
@@ -151,10 +165,14 @@ impl<'a> Inquiry<'a> {
         }
         for (name, pairs) in RETYPINGS.iter().filter(|_| draft.is_some()) {
             let text = pairs.iter().fold(text.clone(), |text, (old, new)| retyped(&text, old, new));
-            let Some(changed) = Shader::from_text(&text, target).ok().filter(|_| text != failure.text) else { continue };
+            let Some(changed) = Shader::from_text(&text, target).ok().filter(|_| text != failure.text) else {
+                continue;
+            };
             match self.checker.try_on(&text, target, judgement.replay_oracles())? {
                 Some(seen) if seen.verdict == Verdict::Agree => _ = clues.vital.insert((*name).into()),
-                Some(seen) if failure.is_same_kind(&seen) => clues.needs = &clues.needs & &construct::of(&changed.program),
+                Some(seen) if failure.is_same_kind(&seen) => {
+                    clues.needs = &clues.needs & &construct::of(&changed.program)
+                }
                 _ => {}
             }
         }
@@ -164,7 +182,11 @@ impl<'a> Inquiry<'a> {
 
     fn clues(&self, failure: &Failure, trials: Option<Trials>) -> Result<Clues> {
         let clues = trials.map_or_else(|| self.trials(failure), Ok)?.clues;
-        Ok(if failure.judgement.timed_out() { clues } else { Clues { levels: self.checker.levels(failure)?, ..clues } })
+        Ok(if failure.judgement.timed_out() {
+            clues
+        } else {
+            Clues { levels: self.checker.levels(failure)?, ..clues }
+        })
     }
 
     /// Those that it was stored with, unless this run has several.
@@ -202,14 +224,19 @@ impl<'a> Inquiry<'a> {
                     known
                 }
             };
-            best = best.max(known.and_then(|known| cause.likeness(&known)).map(|likeness| (likeness, listed.name)));
+            best = best
+                .max(known.and_then(|known| cause.likeness(&known)).map(|likeness| (likeness, listed.name)));
         }
         Ok(best.map(|(_, name)| name.into()))
     }
 
     /// How a small shader fails on the target of `like`, if it does.
     fn cause_of(&self, shader: &Shader, like: &Failure) -> Result<Option<Cause>> {
-        let seen = self.checker.check_with(shader, &like.target, self.checker.effort(like.judgement.replay_oracles()))?;
+        let seen = self.checker.check_with(
+            shader,
+            &like.target,
+            self.checker.effort(like.judgement.replay_oracles()),
+        )?;
         if !seen.verdict.is_failure() {
             return Ok(None);
         }

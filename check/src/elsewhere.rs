@@ -67,7 +67,8 @@ impl Checker {
     pub fn opinions(&self, failure: &Failure, others: &[Target]) -> Result<Opinions> {
         let (text, own) = (failure.with_flags(|_| Vec::new())?, &failure.target);
         let is_same = |other: &Target| {
-            other.family() == own.family() || own.version.is_none() && other.program_name() == own.program_name()
+            other.family() == own.family()
+                || own.version.is_none() && other.program_name() == own.program_name()
         };
         let mut opinions = Opinions::default();
         for other in others.iter().filter(|other| !is_same(other)) {
@@ -111,8 +112,9 @@ impl Checker {
             return Ok(shown);
         }
         for level in external.levels.iter().map(Some).chain([None]) {
-            let text = failure
-                .with_flags(|flags| flags.iter().filter(|it| !is_level(it)).chain(level).cloned().collect())?;
+            let text = failure.with_flags(|flags| {
+                flags.iter().filter(|it| !is_level(it)).chain(level).cloned().collect()
+            })?;
             let seen = self.try_on(&text, &failure.target, failure.judgement.replay_oracles())?;
             let name = level.map_or(DEFAULT_LEVEL, String::as_str).to_owned();
             shown.extend(seen.and_then(|seen| failure.shows_in(&seen)).map(|shows| (name, shows)));

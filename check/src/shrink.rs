@@ -135,9 +135,16 @@ impl Checker {
         }
     }
 
-    fn shrink(&self, failure: &Failure, jobs: usize, is_lenient: bool, watch: &mut dyn Watch) -> Result<Reduction> {
+    fn shrink(
+        &self,
+        failure: &Failure,
+        jobs: usize,
+        is_lenient: bool,
+        watch: &mut dyn Watch,
+    ) -> Result<Reduction> {
         let Failure { text, target, judgement } = failure;
-        let shrinking = Shrinking { checker: self, failure, shader: Shader::from_text(text, target)?, jobs, is_lenient };
+        let shrinking =
+            Shrinking { checker: self, failure, shader: Shader::from_text(text, target)?, jobs, is_lenient };
         let mut quick = self.effort(judgement.replay_oracles());
         let by_validator = judgement.evidence == Some(Evidence::SpirvVal);
         quick.validate = by_validator || judgement.device.is_some() || !target.is_in_process();
@@ -297,7 +304,8 @@ impl Shrinking<'_> {
                 let (first, is_clear) = (&self.failure.judgement, |it: &Judgement| {
                     it.difference.iter().all(Difference::is_clear)
                 });
-                let is_same = signature(seen) == signature(first) || self.is_lenient && self.failure.is_same_kind(seen);
+                let is_same =
+                    signature(seen) == signature(first) || self.is_lenient && self.failure.is_same_kind(seen);
                 is_same && (is_clear(seen) || !is_clear(first))
             })),
         }

@@ -180,12 +180,16 @@ fn print_summary(plan: &Plan, summary: &Summary) -> Result<()> {
         say!("an internal-error is a bug in hlslsmith, not in the compiler under test")?;
     }
 
-    let (dismissed, open): (Vec<_>, Vec<_>) = summary.findings.iter().partition(|bug| bug.not_a_bug().is_some());
+    let (dismissed, open): (Vec<_>, Vec<_>) =
+        summary.findings.iter().partition(|bug| bug.not_a_bug().is_some());
     let (doubtful, sure): (Vec<_>, Vec<_>) = open.into_iter().partition(|bug| bug.is_doubtful());
     say!("\n{}", count(sure.len() as u64, "finding"))?;
     sure.iter().try_for_each(|bug| print_bug(bug))?;
     for (bugs, heading) in [
-        (doubtful, "doubtful, since no other compiler sides with the reference and the mistake may be hlslsmith's"),
+        (
+            doubtful,
+            "doubtful, since no other compiler sides with the reference and the mistake may be hlslsmith's",
+        ),
         (dismissed, "marked as not a bug"),
     ] {
         if !bugs.is_empty() {
@@ -222,10 +226,14 @@ pub(crate) fn print_changes(rows: &[(&Bug, Vec<Build>)]) -> Result<()> {
     for (bug, builds) in rows {
         let change = Change::of(builds).unwrap_or(Change::Unclear);
         *counts.entry(change).or_insert(0) += 1;
-        tables.entry(builds.iter().map(|build| &build.label).collect::<Vec<_>>()).or_default().push((change, bug, builds));
+        tables
+            .entry(builds.iter().map(|build| &build.label).collect::<Vec<_>>())
+            .or_default()
+            .push((change, bug, builds));
     }
     for (labels, mut rows) in tables {
-        let cell = |label: &str, text: &str| format!("{text:<0$}  ", label.chars().count().max("not judged".len()));
+        let cell =
+            |label: &str, text: &str| format!("{text:<0$}  ", label.chars().count().max("not judged".len()));
         say!("{:<9}{}finding", "", labels.iter().map(|label| cell(label, label)).collect::<String>())?;
         rows.sort_by_key(|(change, ..)| *change);
         for (change, bug, builds) in rows {
@@ -235,6 +243,8 @@ pub(crate) fn print_changes(rows: &[(&Bug, Vec<Build>)]) -> Result<()> {
         }
     }
     let number = |change| counts.get(&change).copied().unwrap_or(0);
-    let shown = [Change::New, Change::Fixed, Change::Common].into_iter().chain(counts.contains_key(&Change::Unclear).then_some(Change::Unclear));
+    let shown = [Change::New, Change::Fixed, Change::Common]
+        .into_iter()
+        .chain(counts.contains_key(&Change::Unclear).then_some(Change::Unclear));
     Ok(say!("{}", shown.map(|change| format!("{} {change}", number(change))).collect::<Vec<_>>().join(", "))?)
 }

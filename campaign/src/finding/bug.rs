@@ -148,7 +148,8 @@ impl Bug {
         let mut lists = self.examples.iter().map(|example| &example.builds);
         let mut builds = lists.find(|builds| !builds.is_empty()).cloned().unwrap_or_default();
         for other in lists.flatten() {
-            let same = builds.iter_mut().filter(|own| (&own.label, &own.version) == (&other.label, &other.version));
+            let same =
+                builds.iter_mut().filter(|own| (&own.label, &own.version) == (&other.label, &other.version));
             same.for_each(|own| own.add(other.fails));
         }
         builds
@@ -161,11 +162,14 @@ impl Bug {
     /// What a reader should know beside the title, as short phrases.
     pub fn remarks(&self) -> Vec<String> {
         let opinions = &self.best().opinions;
-        let names = |verb: &str, names: &[String]| (!names.is_empty()).then(|| format!("{verb} by {}", names.join(", ")));
+        let names = |verb: &str, names: &[String]| {
+            (!names.is_empty()).then(|| format!("{verb} by {}", names.join(", ")))
+        };
         let remarks = [
             self.listed().map(|listed| format!("this is the listed bug {}", listed.name)),
             self.reported().map(|link| format!("reported as {link}")),
-            self.not_a_bug().map(|why| format!("marked as not a bug{}{why}", if why.is_empty() { "" } else { ": " })),
+            self.not_a_bug()
+                .map(|why| format!("marked as not a bug{}{why}", if why.is_empty() { "" } else { ": " })),
             names("seconded", &opinions.seconded_by),
             names("contradicted", &opinions.contradicted_by),
         ];

@@ -45,7 +45,8 @@ const SWEEPING: [&str; 11] = [
 impl Clues {
     /// The cures that say something of the cause, the most specific first.
     pub(crate) fn telling_cures(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self.cures.keys().map(String::as_str).filter(|name| !SWEEPING.contains(name)).collect();
+        let mut names: Vec<&str> =
+            self.cures.keys().map(String::as_str).filter(|name| !SWEEPING.contains(name)).collect();
         names.sort_by_key(|name| Rewrite::named(name));
         names
     }
@@ -103,7 +104,9 @@ impl Cause {
             // One miscompilation gives a wrong value in one shader and an endless loop in the next.
             verdict: if difference.is_some() { Verdict::WrongResult } else { *verdict },
             stage: blame.as_ref().map(Blame::to_string),
-            is_exact: target.is_in_process() || judgement.blames_driver() || blame.as_ref().is_some_and(Blame::is_step),
+            is_exact: target.is_in_process()
+                || judgement.blames_driver()
+                || blame.as_ref().is_some_and(Blame::is_step),
             sees_source: blame.as_ref().is_some_and(Blame::sees_source),
             message: judgement.telling_message(),
             telling: construct::telling(&clues.needs),
@@ -161,7 +164,8 @@ impl Cause {
         }
         let has_message = self.message.is_some() && self.looks_like(known);
         let (focus, is_built) = (&known.core, |it: &Self| it.verdict == Verdict::WrongResult);
-        let has_focus = !is_built(self) && !is_built(known) && !focus.is_empty() && focus.is_subset(&self.clues.needs);
+        let has_focus =
+            !is_built(self) && !is_built(known) && !focus.is_empty() && focus.is_subset(&self.clues.needs);
         let has_needs = self.verdict == known.verdict && self.has_needs_of(known);
         has_message || has_focus || has_needs
     }
@@ -173,7 +177,9 @@ impl Cause {
     }
 
     pub(crate) fn is_cured_like(&self, known: &Self) -> bool {
-        self.suspects(known) && !self.outlives_cure_of(known) && known.cures.iter().any(|name| self.clues.cures.contains_key(name))
+        self.suspects(known)
+            && !self.outlives_cure_of(known)
+            && known.cures.iter().any(|name| self.clues.cures.contains_key(name))
     }
 
     /// Its message shows this unreduced failure to be `known`.
@@ -185,5 +191,4 @@ impl Cause {
     pub(crate) fn shares_much_with(&self, constructs: &Constructs) -> bool {
         self.message.is_some() || self.clues.needs.is_empty() || !self.clues.needs.is_disjoint(constructs)
     }
-
 }

@@ -26,7 +26,8 @@ const INSIDE: &str = " inside a ";
 pub(crate) fn of(program: &Program) -> Constructs {
     let mut constructs = of_traits(Traits::of(program));
     let own = program.functions.iter().filter(|function| !function.is_intrinsic);
-    let mut statements: Vec<&Stmt> = own.flat_map(|function| &function.body).chain(&program.statics).collect();
+    let mut statements: Vec<&Stmt> =
+        own.flat_map(|function| &function.body).chain(&program.statics).collect();
     while let Some(statement) = statements.pop() {
         statements.extend(statement.children());
         for expression in statement.expressions() {
@@ -49,15 +50,22 @@ fn note(program: &Program, expression: &Expr, constructs: &mut Constructs) {
         ExprKind::Binary(_, left, right) if [left, right].iter().all(|it| is_truth(unconverted(it))) => {
             constructs.insert(format!("binary operation{OF}bool"));
         }
-        ExprKind::Variable(_) if shape == Some(Shape::Structured) => _ = constructs.insert("structured buffer".into()),
+        ExprKind::Variable(_) if shape == Some(Shape::Structured) => {
+            _ = constructs.insert("structured buffer".into())
+        }
         _ => {}
     }
     let Some(outer) = noun(program, expression) else { return };
-    let is_part = matches!(expression.kind, ExprKind::Index(..) | ExprKind::Member(..) | ExprKind::Swizzle(..));
-    let has_subject = is_part || matches!(expression.kind, ExprKind::Assign(..) | ExprKind::Compound(..) | ExprKind::Step(..));
+    let is_part =
+        matches!(expression.kind, ExprKind::Index(..) | ExprKind::Member(..) | ExprKind::Swizzle(..));
+    let has_subject = is_part
+        || matches!(expression.kind, ExprKind::Assign(..) | ExprKind::Compound(..) | ExprKind::Step(..));
     let mut children = expression.children();
     // The subject comes first, in whatever order the children run.
-    if let ExprKind::Index(subject, other) | ExprKind::Assign(subject, other) | ExprKind::Compound(_, subject, other) = &expression.kind {
+    if let ExprKind::Index(subject, other)
+    | ExprKind::Assign(subject, other)
+    | ExprKind::Compound(_, subject, other) = &expression.kind
+    {
         children = [&**subject, &**other].into_iter().collect();
     }
     for (place, child) in children.into_iter().enumerate() {
@@ -136,10 +144,13 @@ pub(crate) fn telling(constructs: &Constructs) -> Constructs {
 
 /// The few that say most, as a phrase. Those in `focus` come first.
 pub(crate) fn phrase(constructs: &Constructs, focus: &Constructs) -> Option<String> {
-    let is_implied = |name: &String| constructs.iter().any(|other| other != name && other.contains(name.as_str()));
+    let is_implied =
+        |name: &String| constructs.iter().any(|other| other != name && other.contains(name.as_str()));
     let mut names: Vec<&String> = constructs.iter().filter(|name| !is_implied(name)).collect();
     names.sort_by_key(|name| Reverse((focus.contains(*name), weight(name), name.len())));
-    let show = |name: &&String| if name.contains(char::is_alphabetic) { name.to_string() } else { format!("`{name}`") };
+    let show = |name: &&String| {
+        if name.contains(char::is_alphabetic) { name.to_string() } else { format!("`{name}`") }
+    };
     let mut shown: Vec<String> = names.iter().take(3).map(show).collect();
     let last = shown.pop()?;
     Some(if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) })

@@ -38,8 +38,11 @@ impl Cause {
             [true, true] => self.as_wrong_results(other, shared),
             [false, false] => self.as_failures_to_compile(other, shared),
             // A mistake that a validator catches in one shader may pass in the next.
-            _ => (ours.has_focus_of(theirs) && shared >= ALIKE && !ours.needs_more_than(theirs) && !theirs.needs_more_than(ours))
-                .then_some(0),
+            _ => (ours.has_focus_of(theirs)
+                && shared >= ALIKE
+                && !ours.needs_more_than(theirs)
+                && !theirs.needs_more_than(ours))
+            .then_some(0),
         };
         bonus.map(|bonus| bonus + shared)
     }
@@ -71,9 +74,13 @@ impl Cause {
         let is_refusal = [self, other].map(|cause| cause.verdict == Verdict::Rejected);
         let [our_focus, their_focus] = [&self.core, &other.core];
         match (our_focus.is_empty(), their_focus.is_empty()) {
-            _ if is_refusal.contains(&true) => (has_message && self.verdict == other.verdict).then_some(BY_MESSAGE),
+            _ if is_refusal.contains(&true) => {
+                (has_message && self.verdict == other.verdict).then_some(BY_MESSAGE)
+            }
             (false, false) if ours.has_focus_of(theirs) => Some(BY_CURE),
-            (false, false) => (has_message && (ours.shares_cure_with(theirs) || shared >= ALIKE)).then_some(BY_MESSAGE),
+            (false, false) => {
+                (has_message && (ours.shares_cure_with(theirs) || shared >= ALIKE)).then_some(BY_MESSAGE)
+            }
             // The cure of the other may just not fit where this has the construct.
             (true, false) if their_focus.is_subset(&ours.needs) => Some(0),
             (false, true) if our_focus.is_subset(&theirs.needs) => Some(0),
@@ -90,32 +97,43 @@ impl Cause {
 impl Clues {
     /// The other still fails without something that this needs.
     fn is_refuted_by(&self, other: &Self) -> bool {
-        let is_shown = |name: &&str| self.cures[*name].iter().any(|lost| construct::is_telling(lost) && !other.needs.contains(lost));
+        let is_shown = |name: &&str| {
+            self.cures[*name].iter().any(|lost| construct::is_telling(lost) && !other.needs.contains(lost))
+        };
         self.telling_cures().iter().filter(|name| other.misses.contains(**name)).any(is_shown)
     }
 
     /// A cure shows that this needs something that the other lacks.
     fn needs_more_than(&self, other: &Self) -> bool {
-        let is_extra = |lost: &Constructs| lost.iter().any(|name| construct::is_telling(name)) && lost.is_disjoint(&other.needs);
+        let is_extra = |lost: &Constructs| {
+            lost.iter().any(|name| construct::is_telling(name)) && lost.is_disjoint(&other.needs)
+        };
         self.cures.iter().any(|(name, lost)| is_extra(lost) && !other.cures.contains_key(name))
     }
 
     fn shares_cure_with(&self, other: &Self) -> bool {
-        let is_shared = |name: &str| other.cures.get(name).is_some_and(|lost| !lost.is_disjoint(&self.cures[name]));
+        let is_shared =
+            |name: &str| other.cures.get(name).is_some_and(|lost| !lost.is_disjoint(&self.cures[name]));
         self.telling_cures().into_iter().any(is_shared) || !self.vital.is_disjoint(&other.vital)
     }
 
     /// The same cure is the most specific of both, and takes the same away.
     fn has_focus_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.focus(), other.focus());
-        let subjects = |focus: &Constructs| -> Constructs { focus.iter().filter(|it| construct::names_subject(it)).cloned().collect() };
+        let subjects = |focus: &Constructs| -> Constructs {
+            focus.iter().filter(|it| construct::names_subject(it)).cloned().collect()
+        };
         let [our_subjects, their_subjects] = [&ours, &theirs].map(subjects);
-        let is_apart = !our_subjects.is_empty() && !their_subjects.is_empty() && our_subjects.is_disjoint(&their_subjects);
+        let is_apart = !our_subjects.is_empty()
+            && !their_subjects.is_empty()
+            && our_subjects.is_disjoint(&their_subjects);
         self.key_cure() == other.key_cure() && !ours.is_disjoint(&theirs) && !is_apart
     }
 }
 
 /// The hundredths of their weight that two sets have in common.
 fn share(ours: &Constructs, theirs: &Constructs) -> u32 {
-    (100 * construct::total(ours.intersection(theirs))).checked_div(construct::total(ours.union(theirs))).unwrap_or(100)
+    (100 * construct::total(ours.intersection(theirs)))
+        .checked_div(construct::total(ours.union(theirs)))
+        .unwrap_or(100)
 }

@@ -51,7 +51,8 @@ pub(crate) fn read(dir: &Path) -> Result<Vec<Line>> {
 fn parse(text: &str, path: &Path) -> Result<Vec<Line>> {
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
     let stated = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
-    let parse = |(line, number)| parse_line(line, number).with_context(|| format!("{}:{number}", path.display()));
+    let parse =
+        |(line, number)| parse_line(line, number).with_context(|| format!("{}:{number}", path.display()));
     stated.map(parse).collect()
 }
 
@@ -89,8 +90,11 @@ mod tests {
     #[test]
     fn marks_are_read_as_people_write_them() {
         let text = "\u{feff}# May\r\n\r\nout/findings/a/\tReported https://x/1#c # twice\r\n b  same-as findings\\a\nc not-a-bug our table";
-        let marks: Vec<String> =
-            parse(text, MARKS.as_ref()).unwrap().iter().map(|it| format!("{} {} {}", it.number, it.name, it.mark)).collect();
+        let marks: Vec<String> = parse(text, MARKS.as_ref())
+            .unwrap()
+            .iter()
+            .map(|it| format!("{} {} {}", it.number, it.name, it.mark))
+            .collect();
         assert_eq!(marks, ["3 a reported https://x/1#c", "4 b same-as a", "5 c not-a-bug our table"]);
     }
 

@@ -32,7 +32,8 @@ pub(crate) const FINDING: &str = "finding.json";
 const SHADER: &str = "shader.hlsl";
 const ORIGINAL: &str = "original.hlsl";
 const FLAKY: &str = "it is flaky: the same command does not fail every time, so run it several times";
-const DOUBTFUL: &str = "it is doubtful: no other compiler sides with the reference, so the mistake may be hlslsmith's";
+const DOUBTFUL: &str =
+    "it is doubtful: no other compiler sides with the reference, so the mistake may be hlslsmith's";
 
 /// `finding.json` and the two shaders beside it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -243,7 +244,8 @@ impl Finding {
             family.extend(Self { home: self.home.clone(), ..variant }.with_variants(&name)?);
         }
         if self.name.is_empty() {
-            let others = family.iter().map(|variant| variant.own_hits).fold(self.waiting_hits, u64::saturating_add);
+            let others =
+                family.iter().map(|variant| variant.own_hits).fold(self.waiting_hits, u64::saturating_add);
             (self.name, self.own_hits) = (name.into(), self.hits.saturating_sub(others));
         }
         family.insert(0, self);
@@ -255,7 +257,8 @@ impl Finding {
     }
 
     pub(crate) fn take_marks(&mut self, lines: &[marks::Line]) {
-        self.marks = lines.iter().filter(|line| self.is_named(&line.name)).map(|line| line.mark.clone()).collect();
+        self.marks =
+            lines.iter().filter(|line| self.is_named(&line.name)).map(|line| line.mark.clone()).collect();
     }
 
     /// Only its syntax is checked, since a later release may know better what its compiler refuses.
@@ -277,7 +280,8 @@ impl Finding {
     pub(crate) fn set_example(&mut self, failure: Failure, reduced: bool) -> Result<()> {
         self.traits = Traits::of(&Shader::from_text(&failure.text, &failure.target)?.program);
         (self.shader, self.target, self.judgement) = (failure.text, failure.target, failure.judgement);
-        (self.reduced, self.unconfirmed, self.consulted, self.clues) = (reduced, false, false, self.clues.take().filter(|_| !reduced));
+        (self.reduced, self.unconfirmed, self.consulted, self.clues) =
+            (reduced, false, false, self.clues.take().filter(|_| !reduced));
         self.was_read &= self.judgement.code.is_none() && self.judgement.log.is_empty();
         Ok(())
     }
@@ -289,7 +293,9 @@ impl Finding {
 
     /// This example with all that has been counted for `other`, and in its place.
     pub(crate) fn with_counts_of(self, other: Self) -> Self {
-        let Self { name, aliases, dir, hits, own_hits, waiting_hits, counted, absorbed, files, marks, .. } = other;
+        let Self {
+            name, aliases, dir, hits, own_hits, waiting_hits, counted, absorbed, files, marks, ..
+        } = other;
         Self { name, aliases, dir, hits, own_hits, waiting_hits, counted, absorbed, files, marks, ..self }
     }
 

@@ -133,7 +133,8 @@ fn carry_over(old: &Path, new: &Path) -> std::io::Result<()> {
 pub(crate) fn hand_over(from: &Path, to: &Path) -> Result<()> {
     for path in entries(from)? {
         let name = path.file_name().unwrap_or_default().display().to_string();
-        let is_ours = [FINDING, SHADER, ORIGINAL, REPORT, VARIANTS].contains(&name.as_str()) || name.starts_with("repro.");
+        let is_ours = [FINDING, SHADER, ORIGINAL, REPORT, VARIANTS].contains(&name.as_str())
+            || name.starts_with("repro.");
         if !is_ours && !to.join(&name).exists() {
             fs::rename(&path, to.join(&name)).with_context(|| format!("cannot move {}", path.display()))?;
         }
@@ -143,7 +144,9 @@ pub(crate) fn hand_over(from: &Path, to: &Path) -> Result<()> {
 
 impl Finding {
     fn staged(&self, suffix: &str) -> PathBuf {
-        self.home.join(STAGING).join(format!("{}.{suffix}", self.dir.file_name().unwrap_or_default().display()))
+        self.home
+            .join(STAGING)
+            .join(format!("{}.{suffix}", self.dir.file_name().unwrap_or_default().display()))
     }
 
     /// Writes the whole folder under `.staging`, and says where.

@@ -37,18 +37,20 @@ impl Finding {
 
 fn symptom(judgement: &Judgement) -> &'static str {
     match (&judgement.difference, judgement.verdict) {
-        (Some(Difference { lane, expected, actual, .. }), _) => match (expected.get(*lane), actual.get(*lane)) {
-            (_, Some(Lane::Unfinished)) => "code that never ends",
-            (_, Some(Lane::Undefined)) => "undefined code",
-            (_, Some(Lane::Discarded)) => "wrong discard",
-            (Some(Lane::Discarded), _) => "lost discard",
-            (Some(Lane::Value(expected)), Some(Lane::Value(actual)))
-                if expected.iter().zip(actual).any(|pair| matches!(pair, (Some(_), None))) =>
-            {
-                "unset result"
+        (Some(Difference { lane, expected, actual, .. }), _) => {
+            match (expected.get(*lane), actual.get(*lane)) {
+                (_, Some(Lane::Unfinished)) => "code that never ends",
+                (_, Some(Lane::Undefined)) => "undefined code",
+                (_, Some(Lane::Discarded)) => "wrong discard",
+                (Some(Lane::Discarded), _) => "lost discard",
+                (Some(Lane::Value(expected)), Some(Lane::Value(actual)))
+                    if expected.iter().zip(actual).any(|pair| matches!(pair, (Some(_), None))) =>
+                {
+                    "unset result"
+                }
+                _ => "wrong result",
             }
-            _ => "wrong result",
-        },
+        }
         _ if judgement.evidence == Some(Evidence::Program(Symptom::Memory)) => "out of memory",
         (_, Verdict::InvalidOutput) => "invalid output",
         (_, Verdict::Rejected) => "valid shader refused",

@@ -14,7 +14,8 @@ impl Listed {
         let mut all: Vec<&Self> = Self::all().iter().collect();
         let place = |bug: &Self| ORDER.iter().position(|&name| name == bug.program()).unwrap_or(ORDER.len());
         all.sort_by_key(|bug| (place(bug), &bug.compiler, bug.kind));
-        let (rejections, faults): (Vec<_>, Vec<_>) = all.into_iter().partition(|bug| bug.kind == Kind::Rejected);
+        let (rejections, faults): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|bug| bug.kind == Kind::Rejected);
         let (known, new): (Vec<_>, Vec<_>) = faults.into_iter().partition(|bug| bug.known_before);
         let (found, wrong) = (new.len(), new.iter().filter(|bug| bug.kind == Kind::WrongResult).count());
         let (unusual, usual): (Vec<_>, Vec<_>) = new.into_iter().partition(|bug| bug.unusual);
@@ -35,7 +36,8 @@ fn table(bugs: Vec<&Listed>) -> String {
         let mut cause = bug.cause.replace('|', "\\|");
         cause.extend(bug.link.as_ref().map(|link| format!(" ([report]({link}))")));
         cause.extend(bug.breaks_dxc.then_some(" ‡"));
-        let files: Vec<String> = bug.examples().map(|it| format!("[file](../{}/{})", it.folder, it.file)).collect();
+        let files: Vec<String> =
+            bug.examples().map(|it| format!("[file](../{}/{})", it.folder, it.file)).collect();
         format!("\n| {} | {} | {kind} | {cause} | {} |", bug.compiler, bug.version, files.join(", "))
     };
     let head = "| Compiler | Version | Kind | Cause | Shader |\n|---|---|---|---|---|";

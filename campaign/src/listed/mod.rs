@@ -98,7 +98,8 @@ impl Listed {
         static ALL: LazyLock<Vec<Listed>> = LazyLock::new(|| {
             let read = |file: &File| {
                 let name = file.name.strip_suffix(".toml")?;
-                let record = toml::from_slice(file.bytes).unwrap_or_else(|why| panic!("{}: {why}", file.name));
+                let record =
+                    toml::from_slice(file.bytes).unwrap_or_else(|why| panic!("{}: {why}", file.name));
                 Some(Listed { name, ..record })
             };
             let mut all: Vec<Listed> = FILES.iter().filter_map(read).collect();

@@ -88,7 +88,9 @@ impl Card {
             own.iter().find(|it| (&it.label, &it.version) == (label, version)).map_or("", |it| it.outcome())
         };
         let change = |line: &str| {
-            let class = [("@@", "comment"), ("+", "added"), ("-", "removed")].into_iter().find(|it| line.starts_with(it.0));
+            let class = [("@@", "comment"), ("+", "added"), ("-", "removed")]
+                .into_iter()
+                .find(|it| line.starts_with(it.0));
             (class.map_or("", |it| it.1), format!("{line}\n"))
         };
         let is_address = |link: &str| ["https://", "http://"].iter().any(|start| link.starts_with(start));

@@ -24,7 +24,8 @@ use finding::Card;
 
 /// In a campaign's folder, with one subfolder for each cargo-fuzz target.
 const ARTIFACTS: &str = "artifacts";
-const DOUBT: &str = "Every other compiler that took a side took the target's, so the mistake may be hlslsmith's.";
+const DOUBT: &str =
+    "Every other compiler that took a side took the target's, so the mistake may be hlslsmith's.";
 
 /// Campaigns and findings, with the findings of one bug merged.
 #[derive(Debug, Default)]
@@ -116,7 +117,8 @@ impl Page {
                     builds.extend((!builds.contains(&build)).then_some(build));
                 }
             }
-            let cards = bugs.iter().zip(&mut numbers).map(|(bug, number)| Card::new(bug, number, &builds)).collect();
+            let cards =
+                bugs.iter().zip(&mut numbers).map(|(bug, number)| Card::new(bug, number, &builds)).collect();
             Section { title, remark, builds, changes: changes.into_iter().collect(), cards }
         };
         shelves.into_iter().map(section).collect()

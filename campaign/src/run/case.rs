@@ -114,7 +114,8 @@ impl Campaign<'_> {
             for cure in cures {
                 if let Some(changed) = rewritten(&shader, &target, &cure) {
                     // What becomes of it says nothing of how often the trigger fires.
-                    (*text, shader, steers, totals.rewritten) = (changed.sources.text().into(), changed, false, 1);
+                    (*text, shader, steers, totals.rewritten) =
+                        (changed.sources.text().into(), changed, false, 1);
                 }
             }
         }
@@ -157,13 +158,20 @@ impl Campaign<'_> {
             Some(obstacle(format!("the rejection \"{}\"", normalise(message))))
         };
         if steers {
-            let bug = |Hit { dir, needs, cure, .. }| Obstacle { name: dir.display().to_string(), needs, cure };
+            let bug =
+                |Hit { dir, needs, cure, .. }| Obstacle { name: dir.display().to_string(), needs, cure };
             self.steer(place, &target, traits, hit.map(bug).or_else(rejection));
         }
         Ok(Outcome::Done)
     }
 
-    pub(super) fn tally(&self, totals: &mut Totals, target: &Target, judgement: &Judgement, text: &str) -> Result<()> {
+    pub(super) fn tally(
+        &self,
+        totals: &mut Totals,
+        target: &Target,
+        judgement: &Judgement,
+        text: &str,
+    ) -> Result<()> {
         let verdict = judgement.verdict;
         *totals.verdicts.entry(verdict).or_default() += 1;
         let judged_by = |oracle| u64::from(verdict.is_judgement() && judgement.oracles.contains(&oracle));
@@ -258,7 +266,13 @@ impl Campaign<'_> {
     ///
     /// If a cure makes it fail in another way, that is a failure too. If it outlives them all, it is saved as they have
     /// left it, so that its reduction cannot slip to one of those bugs.
-    fn triage(&self, case: Failing<'_>, shader: &Shader, seen: Judgement, totals: &mut Totals) -> Result<(Judgement, Option<Hit>)> {
+    fn triage(
+        &self,
+        case: Failing<'_>,
+        shader: &Shader,
+        seen: Judgement,
+        totals: &mut Totals,
+    ) -> Result<(Judgement, Option<Hit>)> {
         if !self.is_wanted(&seen) {
             return Ok((seen, None));
         }
@@ -268,12 +282,15 @@ impl Campaign<'_> {
         let cures = if self.plan.reduce { lock(&self.ledger).cures_for(&cause) } else { Vec::new() };
         let mut treated: Option<(Shader, Judgement)> = None;
         for cure in cures {
-            let Some(changed) = rewritten(treated.as_ref().map_or(shader, |it| &it.0), target, &cure) else { continue };
+            let Some(changed) = rewritten(treated.as_ref().map_or(shader, |it| &it.0), target, &cure) else {
+                continue;
+            };
             let after = self.checker.check_with(&changed, target, quick)?;
             if Cause::new(target, &after, Clues::default()).looks_like(&cause) {
                 clues.misses.insert(cure);
                 treated = Some((changed, after)).filter(|_| self.plan.steer);
-            } else if !after.timed_out() && !matches!(after.verdict, Verdict::Rejected | Verdict::Unsupported) {
+            } else if !after.timed_out() && !matches!(after.verdict, Verdict::Rejected | Verdict::Unsupported)
+            {
                 clues.cures.insert(cure, Default::default());
                 let outcome = self.count_or_keep(case, shader, seen, clues)?;
                 if self.plan.steer && sighting.round < MOST_ROUNDS {
@@ -305,7 +322,8 @@ impl Campaign<'_> {
         // A process costs several cases, and the reduction of what is queued ends with one anyway.
         let unconfirmed = ledger.would_queue(&cause) && self.checker.is_doubtful(target, &seen);
         drop(ledger);
-        let judgement = if unconfirmed { seen } else { self.checker.confirm(shader, target, effort, seen)? };
+        let judgement =
+            if unconfirmed { seen } else { self.checker.confirm(shader, target, effort, seen)? };
         let failure = self.is_wanted(&judgement).then(|| Failure::new(shader, target, judgement.clone()));
         Ok((judgement, failure.map(|failure| self.keep(sighting, failure, clues, unconfirmed)).transpose()?))
     }

@@ -16,7 +16,13 @@ use crate::Finding;
 use crate::finding::{Clues, Sighting};
 
 impl Campaign<'_> {
-    pub(super) fn keep(&self, sighting: Sighting, failure: Failure, clues: Clues, unconfirmed: bool) -> Result<Hit> {
+    pub(super) fn keep(
+        &self,
+        sighting: Sighting,
+        failure: Failure,
+        clues: Clues,
+        unconfirmed: bool,
+    ) -> Result<Hit> {
         let name = format!("{}-{}-{}", failure.target.label(), self.seed, sighting.case);
         let mut finding = Finding::new(failure, &self.checker.settings)?;
         (finding.clues, finding.unconfirmed) = (Some(clues), unconfirmed);
@@ -70,14 +76,17 @@ impl Campaign<'_> {
 
     /// Makes the experiments that a finding lacks. Says whether there was one.
     pub(super) fn inquire(&self) -> Result<bool> {
-        let Some((id, mut finding)) = lock(&self.ledger).take_for_inquiry(self.plan.reduce) else { return Ok(false) };
+        let Some((id, mut finding)) = lock(&self.ledger).take_for_inquiry(self.plan.reduce) else {
+            return Ok(false);
+        };
         let _doing = self.doing(Task::Inquire(finding.dir.clone()));
         let is_done = self.experiment(|| {
             let Finding { judgement, shader, target, .. } = &finding;
             // Its report is written again, and the code and the log for that are not stored with the judgement.
             if finding.was_read && !judgement.timed_out() {
                 let seen = self.checker.try_on(shader, target, judgement.replay_oracles())?;
-                match seen.filter(|seen| (seen.verdict, &seen.blame) == (judgement.verdict, &judgement.blame)) {
+                match seen.filter(|seen| (seen.verdict, &seen.blame) == (judgement.verdict, &judgement.blame))
+                {
                     Some(seen) => (finding.judgement, finding.was_read) = (seen, false),
                     None => return Ok(false),
                 }

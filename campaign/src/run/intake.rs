@@ -50,7 +50,9 @@ fn is_same_folder(one: &Path, other: &Path) -> bool {
 pub(super) fn copy_stored(plan: &Plan, ledger: &mut Ledger) -> Result<()> {
     let (mut names, mut marked) = (HashMap::new(), Vec::new());
     for suspect in &plan.suspects {
-        let Some(example) = suspect.stored.as_ref().filter(|it| !is_same_folder(&it.home, &plan.dir)) else { continue };
+        let Some(example) = suspect.stored.as_ref().filter(|it| !is_same_folder(&it.home, &plan.dir)) else {
+            continue;
+        };
         let file = suspect.file_name();
         let is_copy = |other: &Finding| other.is_named(&example.name) && other.files.contains(&file);
         if ledger.examples().any(is_copy) {
@@ -65,7 +67,9 @@ pub(super) fn copy_stored(plan: &Plan, ledger: &mut Ledger) -> Result<()> {
             copy.files.insert(file);
             name = ledger.adopt(copy)?;
         }
-        names.extend(example.aliases.iter().chain([&example.name]).map(|old| ((&example.home, old), name.clone())));
+        names.extend(
+            example.aliases.iter().chain([&example.name]).map(|old| ((&example.home, old), name.clone())),
+        );
         marked.push((example, name));
     }
     let path = plan.dir.join(MARKS);
@@ -95,7 +99,8 @@ impl Campaign<'_> {
         let Some(suspect) = self.plan.suspects.get(shared.examined) else { return Ok(false) };
         shared.examined += 1;
         drop(shared);
-        let mut totals = Totals { generated: 1, checked: suspect.targets.is_empty().into(), ..Totals::default() };
+        let mut totals =
+            Totals { generated: 1, checked: suspect.targets.is_empty().into(), ..Totals::default() };
         for target in &suspect.targets {
             match self.examine(suspect, target, &mut totals) {
                 Ok(Some(finding)) => lock(&self.ledger).keep_apart(finding)?,
@@ -113,7 +118,8 @@ impl Campaign<'_> {
 
     fn examine(&self, suspect: &Suspect, target: &Target, totals: &mut Totals) -> Result<Option<Finding>> {
         let path = suspect.stored.as_ref().map_or_else(|| suspect.path.clone(), Finding::shader_path);
-        let recorded = suspect.stored.as_ref().map_or(&[Oracle::Interp][..], |it| it.judgement.replay_oracles());
+        let recorded =
+            suspect.stored.as_ref().map_or(&[Oracle::Interp][..], |it| it.judgement.replay_oracles());
         let oracles = if self.plan.oracles == [Oracle::Interp] { recorded } else { &self.plan.oracles };
         let shader = self.checker.read(&path, target)?;
         let judgement = self.checker.check(&shader, target, oracles)?;
@@ -123,13 +129,15 @@ impl Campaign<'_> {
             self.note(format!("{}: {target}: {verdict}", path.display()));
             return Ok(None);
         }
-        let mut finding = Finding::new(self.checker.isolate(&shader, target, judgement)?, &self.checker.settings)?;
+        let mut finding =
+            Finding::new(self.checker.isolate(&shader, target, judgement)?, &self.checker.settings)?;
         // Folders are named after the first to be found, and threads must not decide which that is.
         finding.found_at = self.started_at;
         finding.files.insert(suspect.file_name());
         finding.name = format!("{}-{}", target.label(), path.file_stem().unwrap_or_default().display());
         if let Some(stored) = &suspect.stored {
-            (finding.name, finding.found_at, finding.own_hits) = (stored.name.clone(), stored.found_at, stored.own_hits);
+            (finding.name, finding.found_at, finding.own_hits) =
+                (stored.name.clone(), stored.found_at, stored.own_hits);
         }
         Ok(Some(finding))
     }

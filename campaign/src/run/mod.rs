@@ -155,7 +155,9 @@ pub fn fuzz(mut settings: Settings, plan: &Plan, observe: &mut dyn FnMut(Event<'
     outcome?;
     let mut ledger = lock(&campaign.ledger);
     // A mistake in marks that were edited meanwhile must not cost the summary.
-    let notes = ledger.read_marks().map_or_else(|error| vec![format!("warning: {error:#}")], |()| ledger.stray_marks());
+    let notes = ledger
+        .read_marks()
+        .map_or_else(|error| vec![format!("warning: {error:#}")], |()| ledger.stray_marks());
     notes.iter().for_each(|note| observe(Event::Note(note)));
     ledger.flush()?;
     let (findings, like_known) = (ledger.bugs(false), ledger.bugs(true));
@@ -283,8 +285,7 @@ impl<'a> Campaign<'a> {
         // The hits of every case that the cursor has passed are on disk before the cursor is.
         let mut ledger = lock(&self.ledger);
         ledger.flush()?;
-        let findings =
-            ledger.findings().filter(|finding| finding.reduced || !self.plan.reduce).count();
+        let findings = ledger.findings().filter(|finding| finding.reduced || !self.plan.reduce).count();
         drop(ledger);
         state.sample(Sample { seconds: totals.seconds, generated: totals.generated, findings });
         let mut whole = state.clone();

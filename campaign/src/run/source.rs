@@ -17,11 +17,16 @@ pub(super) fn drafts(plan: &Plan, checker: &Checker, notes: &mut Vec<String>) ->
             match draft(path, target, checker) {
                 Ok(draft) => drafts.push(draft),
                 Err(error) if error.is::<Stopped>() || plan.from.len() == 1 => return Err(error),
-                Err(error) => notes.push(format!("warning: {target} gets no variants of {}: {error:#}", path.display())),
+                Err(error) => {
+                    notes.push(format!("warning: {target} gets no variants of {}: {error:#}", path.display()))
+                }
             }
         }
         let why = notes.last().map_or("", String::as_str);
-        ensure!(plan.from.is_empty() || !drafts.is_empty(), "no file of --from can be read for {target}\n{why}");
+        ensure!(
+            plan.from.is_empty() || !drafts.is_empty(),
+            "no file of --from can be read for {target}\n{why}"
+        );
         Ok(drafts)
     };
     plan.targets.iter().map(for_target).collect()

@@ -103,11 +103,16 @@ mod tests {
 
     #[test]
     fn a_bug_with_a_cure_costs_no_case() {
-        assert_eq!(after_campaign(2, Some("ifs")).detour(traits(&["loop", "switch"])), Some(["ifs".into()].into()));
+        assert_eq!(
+            after_campaign(2, Some("ifs")).detour(traits(&["loop", "switch"])),
+            Some(["ifs".into()].into())
+        );
     }
 
     #[test]
     fn a_trigger_that_seldom_fires_is_not_avoided() {
-        assert!(after_campaign(10, None).detour(traits(&["loop", "switch", "if", "break", "call"])).is_some());
+        assert!(
+            after_campaign(10, None).detour(traits(&["loop", "switch", "if", "break", "call"])).is_some()
+        );
     }
 }

@@ -33,15 +33,17 @@ impl Target {
             if twins.len() > 1 {
                 let program = target.program_name();
                 let is_telling = twins.iter().filter(|twin| twin.program_name() == program).count() == 1;
-                let own = program.filter(|_| is_telling).map(|program| match program.starts_with(&target.name) {
-                    true => program.to_owned(),
-                    false => format!("{}={program}", target.name),
-                });
+                let own =
+                    program.filter(|_| is_telling).map(|program| match program.starts_with(&target.name) {
+                        true => program.to_owned(),
+                        false => format!("{}={program}", target.name),
+                    });
                 target.label = Some(own.unwrap_or_else(|| format!("{}-{}", target.name, place + 1)));
             }
         }
         for (place, target) in targets.iter().enumerate().filter(|(_, target)| target.label.is_some()) {
-            let is_alone = targets.iter().enumerate().all(|(at, it)| at == place || it.label() != target.label());
+            let is_alone =
+                targets.iter().enumerate().all(|(at, it)| at == place || it.label() != target.label());
             ensure!(is_alone, "two targets have the label `{}`", target.label());
         }
         Ok(())
@@ -58,7 +60,8 @@ impl Target {
 
     /// Of the first dotted number in its version. A commit's hash says nothing of age.
     fn version_numbers(&self) -> Vec<u64> {
-        let words = self.version.iter().flat_map(|text| text.split(|c: char| !c.is_ascii_digit() && c != '.'));
+        let words =
+            self.version.iter().flat_map(|text| text.split(|c: char| !c.is_ascii_digit() && c != '.'));
         let numbers = |word: &str| word.split('.').map_while(|part| part.parse().ok()).collect::<Vec<u64>>();
         words.map(numbers).find(|numbers| numbers.len() > 1).unwrap_or_default()
     }

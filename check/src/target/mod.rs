@@ -307,8 +307,13 @@ impl Target {
     /// The command that runs its front end alone, which decides the blame.
     pub fn front_end_command(&self, shader: &Shader) -> Option<String> {
         let Compiler::External(external) = &self.compiler else { return None };
-        let Call { tool, profile, .. } = external.front_end_call(&shader.case.options, shader.needs()).ok()??;
-        tool.line(Files { input: Path::new("shader.hlsl"), output: Path::new("front-end.bin"), profile: &profile })
+        let Call { tool, profile, .. } =
+            external.front_end_call(&shader.case.options, shader.needs()).ok()??;
+        tool.line(Files {
+            input: Path::new("shader.hlsl"),
+            output: Path::new("front-end.bin"),
+            profile: &profile,
+        })
     }
 }
 

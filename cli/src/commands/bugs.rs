@@ -50,9 +50,13 @@ pub(crate) fn run(args: Args) -> Result<Status> {
         return Ok(Status::Clean);
     }
     for name in &args.names {
-        ensure!(Listed::all().iter().any(|bug| bug.name.starts_with(name)), "no listed bug's name starts with `{name}`");
+        ensure!(
+            Listed::all().iter().any(|bug| bug.name.starts_with(name)),
+            "no listed bug's name starts with `{name}`"
+        );
     }
-    let is_named = |bug: &&Listed| args.names.is_empty() || args.names.iter().any(|name| bug.name.starts_with(name));
+    let is_named =
+        |bug: &&Listed| args.names.is_empty() || args.names.iter().any(|name| bug.name.starts_with(name));
     let bugs = Listed::all().iter().filter(is_named);
     if args.replay {
         return replay(bugs, &args);
@@ -72,7 +76,9 @@ fn replay<'a>(bugs: impl Iterator<Item = &'a Listed>, args: &Args) -> Result<Sta
         let checked = check(&example, &builds, folder.path())?;
         stop.check()?;
         let (outcome, count, own) = match checked {
-            Ok(verdict) if verdict.is_fault() || verdict == bug.kind.verdict() => ("fails", &mut failing, Status::Fault),
+            Ok(verdict) if verdict.is_fault() || verdict == bug.kind.verdict() => {
+                ("fails", &mut failing, Status::Fault)
+            }
             Ok(Verdict::Agree) => ("fixed", &mut fixed, Status::Clean),
             _ => ("not judged", &mut unjudged, Status::Unjudged),
         };
@@ -80,9 +86,16 @@ fn replay<'a>(bugs: impl Iterator<Item = &'a Listed>, args: &Args) -> Result<Sta
         if args.json {
             let (verdict, error) = (checked.as_ref().ok(), checked.as_ref().err());
             let (name, file, listed) = (bug.name, example.file, bug.kind.verdict());
-            say!("{}", json!({ "name": name, "file": file, "listed": listed, "outcome": outcome, "verdict": verdict, "error": error }))?;
+            say!(
+                "{}",
+                json!({ "name": name, "file": file, "listed": listed, "outcome": outcome, "verdict": verdict, "error": error })
+            )?;
         } else {
-            say!("{outcome:<10}  {}: {}", example.file, checked.map_or_else(|why| why, |verdict| verdict.to_string()))?;
+            say!(
+                "{outcome:<10}  {}: {}",
+                example.file,
+                checked.map_or_else(|why| why, |verdict| verdict.to_string())
+            )?;
         }
     }
     note!("{failing} fail, {fixed} fixed, {unjudged} not judged");
@@ -93,20 +106,33 @@ fn replay<'a>(bugs: impl Iterator<Item = &'a Listed>, args: &Args) -> Result<Sta
 fn build(spec: &str) -> Result<(&str, String)> {
     options::catalog(None)?.target(spec)?;
     let (name, program) = spec.split_once('=').context("--target takes NAME=EXECUTABLE here")?;
-    let program = if program.contains('/') { std::path::absolute(program)?.display().to_string() } else { program.into() };
+    let program = if program.contains('/') {
+        std::path::absolute(program)?.display().to_string()
+    } else {
+        program.into()
+    };
     Ok((name, format!("{name}={program}")))
 }
 
 /// Each shader has options of its own, down to the Vulkan driver, so each gets a process. The inner error is why it
 /// could not be checked.
-fn check(example: &Example, builds: &[(&str, String)], folder: &std::path::Path) -> Result<Result<Verdict, String>> {
+fn check(
+    example: &Example,
+    builds: &[(&str, String)],
+    folder: &std::path::Path,
+) -> Result<Result<Verdict, String>> {
     let mut words = example.options();
     for place in 1..words.len() {
         let build = builds.iter().find(|(name, _)| words[place - 1] == "--target" && words[place] == *name);
         build.into_iter().for_each(|(_, spec)| words[place].clone_from(spec));
     }
     let mut command = Command::new(own_program().context("cannot find this program")?);
-    let output = command.args(["check", "--json", example.file]).args(words).current_dir(folder).stdin(Stdio::null()).output()?;
+    let output = command
+        .args(["check", "--json", example.file])
+        .args(words)
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .output()?;
     let why = || String::from_utf8_lossy(&output.stderr).lines().next_back().unwrap_or_default().to_owned();
     Ok(serde_json::from_slice(&output.stdout).map(|checked: Checked| checked.verdict).map_err(|_| why()))
 }

@@ -19,7 +19,9 @@ pub(super) fn run(args: &Args) -> Result<Status> {
     let is_build = |target: &Target, bug: &Bug| target.family() == bug.best().target.family();
     // A compiler that the campaign never had is tried on everything.
     let named = if args.target.names_any() { args.target.targets()? } else { Vec::new() };
-    let fits = |target: &Target, bug: &Bug| is_build(target, bug) || !bugs.iter().any(|other| is_build(target, other));
+    let fits = |target: &Target, bug: &Bug| {
+        is_build(target, bug) || !bugs.iter().any(|other| is_build(target, other))
+    };
     let mut replay = Replay { args, base: args.judge.settings()?, checker: None };
     let (mut rows, mut status, mut left_out) = (Vec::new(), Status::Clean, 0);
     for bug in &bugs {
@@ -47,7 +49,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         if builds.len() < 2 {
             builds.resize(1, Build::new(&bug.best().target, None));
             // It is compared with the newest build that the campaign had.
-            let mut recorded = bug.builds().pop().unwrap_or_else(|| Build::new(&bug.best().target, Some(true)));
+            let mut recorded =
+                bug.builds().pop().unwrap_or_else(|| Build::new(&bug.best().target, Some(true)));
             recorded.label += " (recorded)";
             builds.insert(0, recorded);
         }
@@ -66,7 +69,8 @@ pub(super) fn run(args: &Args) -> Result<Status> {
         print_changes(&rows)?;
     }
     for (bug, builds) in rows.iter().filter(|_| args.json) {
-        let (dir, title, change) = (bug.best().dir.display().to_string(), bug.best().title(), Change::of(builds));
+        let (dir, title, change) =
+            (bug.best().dir.display().to_string(), bug.best().title(), Change::of(builds));
         say!("{}", json!({ "dir": dir, "title": title, "change": change, "builds": builds }))?;
     }
     Ok(status)
@@ -92,7 +96,10 @@ impl Replay<'_> {
         let mut targets = target.targets_or(example.target.clone())?;
         targets.retain(fits);
         Target::label_builds(&mut targets)?;
-        let ordered = targets.first().map(|first| first.builds_among(&targets)).filter(|all| all.len() == targets.len());
+        let ordered = targets
+            .first()
+            .map(|first| first.builds_among(&targets))
+            .filter(|all| all.len() == targets.len());
         let judge = |target: &Target| {
             let shader = checker.read(&example.shader_path(), target)?;
             let seen = check_until_it_fails(checker, &shader, target, oracles, example.flaky)?;

@@ -73,7 +73,8 @@ fn suspects(path: &Path, plan: &Plan, options: &TargetOptions) -> Result<Vec<Sus
     let mut suspects = Vec::new();
     for head in heads {
         for example in Finding::read_examples(&head.dir)? {
-            let targets = if options.is_given() { options.targets_or(example.target.clone())? } else { Vec::new() };
+            let targets =
+                if options.is_given() { options.targets_or(example.target.clone())? } else { Vec::new() };
             suspects.push(Suspect::stored(head.dir.clone(), example, targets));
         }
     }

@@ -28,13 +28,20 @@ fn a_campaign_of_format_1_replays_reports_and_resumes() {
 #[test]
 fn campaigns_of_an_earlier_release_are_regrouped() {
     let sandbox = Sandbox::new();
-    for (stored, copy) in [("format-1", "a"), ("answers-0.1/campaign", "b"), ("format-1/findings/builtin-1-21", "b/findings/builtin-1-21/variants/1")] {
-        let (stored, copy) = (format!("{}/tests/stored/{stored}", env!("CARGO_MANIFEST_DIR")), sandbox.path(copy));
+    for (stored, copy) in [
+        ("format-1", "a"),
+        ("answers-0.1/campaign", "b"),
+        ("format-1/findings/builtin-1-21", "b/findings/builtin-1-21/variants/1"),
+    ] {
+        let (stored, copy) =
+            (format!("{}/tests/stored/{stored}", env!("CARGO_MANIFEST_DIR")), sandbox.path(copy));
         std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
         assert!(Command::new("cp").args(["-R", &stored]).arg(copy).status().unwrap().success());
     }
-    let stored = |dir: &str| serde_json::from_str::<Value>(&sandbox.read(format!("{dir}/finding.json"))).unwrap();
-    let hits = ["a", "b"].map(|dir| stored(&format!("{dir}/findings/builtin-1-21"))["hits"].as_u64().unwrap());
+    let stored =
+        |dir: &str| serde_json::from_str::<Value>(&sandbox.read(format!("{dir}/finding.json"))).unwrap();
+    let hits =
+        ["a", "b"].map(|dir| stored(&format!("{dir}/findings/builtin-1-21"))["hits"].as_u64().unwrap());
     // That release counted a variant's hits for its finding too.
     let in_b = hits[0].max(hits[1]);
     for (line, hits) in [("a b --out both", hits[0] + in_b), ("b --out b", in_b)] {

@@ -9,7 +9,8 @@ use crate::sandbox;
 /// `prefix` starts the names of the bugs.
 fn assert_listed_verdicts(prefix: &str, target: &str, dialect: Dialect) {
     // To show a hang would take the whole time limit.
-    let bugs: Vec<&Listed> = Listed::all().iter().filter(|bug| bug.name.starts_with(prefix) && bug.kind != Kind::Hang).collect();
+    let bugs: Vec<&Listed> =
+        Listed::all().iter().filter(|bug| bug.name.starts_with(prefix) && bug.kind != Kind::Hang).collect();
     let shaders: Vec<String> = bugs.iter().map(|bug| bug.examples().next().unwrap().text.into()).collect();
     assert!(bugs.len() >= 5);
     for (bug, judgement) in bugs.iter().zip(judge(&shaders, target, dialect)) {

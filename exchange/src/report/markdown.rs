@@ -33,7 +33,9 @@ impl fmt::Display for Report<'_> {
         self.outcome(f)?;
         self.details(f)?;
         if let Some(diff) = &self.background.workaround {
-            f.write_str("## Workaround\n\nThis means the same, and is compiled correctly on the same inputs:\n\n")?;
+            f.write_str(
+                "## Workaround\n\nThis means the same, and is compiled correctly on the same inputs:\n\n",
+            )?;
             block(f, "diff", diff)?;
         }
         for Text { writer, file, text, .. } in &judgement.texts {
@@ -99,7 +101,9 @@ impl Report<'_> {
     }
 
     fn outcome(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if let Some(scene) = self.scene.filter(|_| self.judgement.difference.is_some() || self.judgement.blames_driver()) {
+        if let Some(scene) =
+            self.scene.filter(|_| self.judgement.difference.is_some() || self.judgement.blames_driver())
+        {
             self.launch(f, scene)?;
         }
         let text = match (&self.judgement.difference, self.judgement.verdict) {
@@ -161,7 +165,9 @@ impl Report<'_> {
             };
             match test {
                 Ok(_) => writeln!(f, "- `{}` is this case for {runner}.", format.file())?,
-                Err(why) => writeln!(f, "- There is no `{}`, because {}.", format.file(), plain(&why.to_string()))?,
+                Err(why) => {
+                    writeln!(f, "- There is no `{}`, because {}.", format.file(), plain(&why.to_string()))?
+                }
             }
         }
         if let Some(name) = self.judgement.code.as_deref().and_then(code_file) {

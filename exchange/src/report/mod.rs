@@ -96,7 +96,9 @@ pub fn files(
     };
     let vkd3d = (TestFormat::Vkd3d, shader_test(shader, difference, Spelling::default()));
     let tests: Vec<_> = natural.into_iter().chain([vkd3d]).collect();
-    let written = tests.iter().filter_map(|(format, test)| Some((format.file(), test.as_ref().ok()?.clone().into_bytes())));
+    let written = tests
+        .iter()
+        .filter_map(|(format, test)| Some((format.file(), test.as_ref().ok()?.clone().into_bytes())));
     let mut files: Vec<_> = written.collect();
     files.extend(code.and_then(|code| Some((code_file(code)?, code.clone()))));
     let scene = shader.scene(difference);

@@ -138,7 +138,9 @@ impl<'a> Runner<'a> {
         options.set(Flag::Entry(pipeline.shaders[0].entry.clone()));
         // With nothing to compare, a test still says that the shader compiles and runs.
         let is_judged_outside = |command: &str| command.contains('|') || command.contains(" -o ");
-        if pipeline.results.is_empty() && self.test.commands.iter().any(|(_, command)| is_judged_outside(command)) {
+        if pipeline.results.is_empty()
+            && self.test.commands.iter().any(|(_, command)| is_judged_outside(command))
+        {
             return Err(lacking("`CHECK` lines or images in place of `Results`"));
         }
         if self.test.parts.iter().any(|part| compilation.source.text.contains(&format!("\"{}\"", part.name)))

@@ -25,22 +25,30 @@ impl Ledger {
     fn arrange(&mut self) -> Result<()> {
         let own = self.entries.iter_mut().filter(|entry| entry.shelf != Shelf::Known);
         own.for_each(|entry| entry.finding.take_marks(&self.marks));
-        let places: Vec<usize> = (0..self.entries.len()).filter(|&it| self.entries[it].shelf != Shelf::Queue).collect();
-        let examples: Vec<_> = places.iter().map(|&it| (&self.entries[it].finding, &self.entries[it].cause)).collect();
+        let places: Vec<usize> =
+            (0..self.entries.len()).filter(|&it| self.entries[it].shelf != Shelf::Queue).collect();
+        let examples: Vec<_> =
+            places.iter().map(|&it| (&self.entries[it].finding, &self.entries[it].cause)).collect();
         let (shelf, mut wanted) = (self.dir.join(FINDINGS), BTreeMap::new());
         for group in group::by_cause(&examples) {
             let group: Vec<usize> = group.into_iter().map(|member| places[member]).collect();
-            let own: Vec<usize> = group.iter().copied().filter(|&it| self.entries[it].shelf == Shelf::Findings).collect();
-            let (head, is_known) = (self.entries[*own.first().unwrap_or(&group[0])].id, own.len() < group.len());
+            let own: Vec<usize> =
+                group.iter().copied().filter(|&it| self.entries[it].shelf == Shelf::Findings).collect();
+            let (head, is_known) =
+                (self.entries[*own.first().unwrap_or(&group[0])].id, own.len() < group.len());
             for &place in &group {
                 (self.entries[place].head, self.entries[place].is_known) = (head, is_known);
             }
             // A bug keeps the folder that it has, if it can.
             let is_taken = |name: &str| self.own().any(|entry| entry.finding.dir == shelf.join(name));
             let findings = own.iter().map(|&place| &self.entries[place].finding);
-            let Some(first) = findings.min_by_key(|it| (it.found_at, !is_taken(&it.name), &it.name)) else { continue };
+            let Some(first) = findings.min_by_key(|it| (it.found_at, !is_taken(&it.name), &it.name)) else {
+                continue;
+            };
             let dir = shelf.join(&first.name);
-            wanted.extend(own[1..].iter().map(|&it| (it, dir.join(VARIANTS).join(&self.entries[it].finding.name))));
+            wanted.extend(
+                own[1..].iter().map(|&it| (it, dir.join(VARIANTS).join(&self.entries[it].finding.name))),
+            );
             wanted.insert(own[0], dir);
         }
         self.move_folders(wanted)
@@ -48,7 +56,8 @@ impl Ledger {
 
     fn move_folders(&mut self, wanted: BTreeMap<usize, PathBuf>) -> Result<()> {
         let dir = |place: usize| self.entries[place].finding.dir.clone();
-        let misplaced: Vec<PathBuf> = wanted.iter().filter(|(place, new)| dir(**place) != **new).map(|it| dir(*it.0)).collect();
+        let misplaced: Vec<PathBuf> =
+            wanted.iter().filter(|(place, new)| dir(**place) != **new).map(|it| dir(*it.0)).collect();
         // What lies within a folder that moves must come out of it first.
         let is_carried = |old: &PathBuf| misplaced.iter().any(|outer| old.starts_with(outer));
         let all = wanted.into_iter().map(|(place, new)| (place, dir(place), new));
@@ -70,7 +79,11 @@ impl Ledger {
     pub(super) fn lift(&mut self, id: Id) -> Result<()> {
         let shelf = self.dir.join(FINDINGS);
         let Entry { finding, shelf: Shelf::Findings, .. } = self.entry(id) else { return Ok(()) };
-        if finding.dir.parent() == Some(&shelf) { Ok(()) } else { finding.move_to(store::free_dir(&shelf.join(&finding.name))) }
+        if finding.dir.parent() == Some(&shelf) {
+            Ok(())
+        } else {
+            finding.move_to(store::free_dir(&shelf.join(&finding.name)))
+        }
     }
 
     /// Takes an example off the list, with no other left in its folder.
@@ -86,7 +99,9 @@ impl Ledger {
     /// Gives each head the sum of its bug's hits.
     pub(super) fn recount(&mut self) {
         let mut sums: BTreeMap<Id, (u64, Vec<_>)> = BTreeMap::new();
-        for Entry { id, head, finding, .. } in self.entries.iter().filter(|entry| entry.shelf == Shelf::Findings) {
+        for Entry { id, head, finding, .. } in
+            self.entries.iter().filter(|entry| entry.shelf == Shelf::Findings)
+        {
             let hits = finding.own_hits.saturating_add(finding.waiting_hits);
             for holder in [Some(head), Some(id).filter(|_| id != head)].into_iter().flatten() {
                 let (sum, variants) = sums.entry(*holder).or_default();

@@ -119,7 +119,12 @@ impl Ledger {
             }
         }
         // Names must be on disk before any folder moves. Variants go first, since an old head's hits include theirs.
-        ledger.entries.iter().rev().filter(|entry| entry.dirty).try_for_each(|entry| entry.finding.save_counts())?;
+        ledger
+            .entries
+            .iter()
+            .rev()
+            .filter(|entry| entry.dirty)
+            .try_for_each(|entry| entry.finding.save_counts())?;
         ledger.finish_absorbing()?;
         ledger.regroup()?;
         Ok(ledger)
@@ -130,7 +135,9 @@ impl Ledger {
         let is_busy = |entry: &Entry| entry.shelf != Shelf::Known && entry.finding.absorbed.is_some();
         while let Some(place) = self.entries.iter().position(is_busy) {
             let (id, left) = (self.entries[place].id, self.entries[place].finding.absorbed.take());
-            let is_left = |other: &&Entry| other.shelf != Shelf::Known && other.id != id && Some(other.finding.place()) == left;
+            let is_left = |other: &&Entry| {
+                other.shelf != Shelf::Known && other.id != id && Some(other.finding.place()) == left
+            };
             if let Some(other) = self.entries.iter().find(is_left) {
                 self.take_out(other.id)?.finding.remove()?;
             }
@@ -145,7 +152,11 @@ impl Ledger {
         let stray = |line: &marks::Line| {
             let other = if let Mark::SameAs(name) = &line.mark { Some(name) } else { None };
             let name = [&line.name].into_iter().chain(other).find(|name| !is_here(name))?;
-            Some(format!("warning: {}:{}: no finding is named `{name}`", self.dir.join(MARKS).display(), line.number))
+            Some(format!(
+                "warning: {}:{}: no finding is named `{name}`",
+                self.dir.join(MARKS).display(),
+                line.number
+            ))
         };
         self.marks.iter().filter_map(stray).collect()
     }
@@ -186,11 +197,14 @@ impl Ledger {
     /// Our examples of the bugs that the user handed in, or else of the others.
     pub(super) fn bugs(&self, are_known: bool) -> Vec<Bug> {
         let bug = |head: &Entry| {
-            let mut family: Vec<&Entry> = self.family(head.id).filter(|entry| entry.shelf == Shelf::Findings).collect();
+            let mut family: Vec<&Entry> =
+                self.family(head.id).filter(|entry| entry.shelf == Shelf::Findings).collect();
             family.sort_by_key(|entry| (entry.id != head.id, group::rank(&entry.finding, &entry.cause)));
             Bug::new(family.into_iter().map(|entry| entry.finding.clone()).collect())
         };
-        Bug::sorted(self.entries.iter().filter(|it| it.is_own_head() && it.is_known == are_known).map(bug).collect())
+        Bug::sorted(
+            self.entries.iter().filter(|it| it.is_own_head() && it.is_known == are_known).map(bug).collect(),
+        )
     }
 
     fn hit(&self, place: usize) -> Hit {
@@ -213,7 +227,8 @@ impl Ledger {
 
     /// Counts a failure for the bug that its message shows it to be.
     pub(super) fn recognise(&mut self, cause: &Cause, sighting: Option<Sighting>) -> Option<Hit> {
-        let says = |(_, entry): &(usize, &Entry)| entry.shelf != Shelf::Queue && cause.says_it_is(&entry.cause);
+        let says =
+            |(_, entry): &(usize, &Entry)| entry.shelf != Shelf::Queue && cause.says_it_is(&entry.cause);
         let places = self.entries.iter().enumerate().filter(says);
         let (place, _) = places.min_by_key(|(_, entry)| !cause.is_cured_like(&entry.cause))?;
         Some(self.add_hit(place, sighting))
@@ -250,7 +265,9 @@ impl Ledger {
         let wanted = wanted.replace(['/', '\\', '\0'], "-");
         let wanted = if wanted.trim_matches('.').is_empty() { "finding" } else { &wanted };
         let mut names = [wanted.into()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
-        names.find(|name| self.own().all(|entry| !entry.finding.is_named(name))).expect("the numbers do not end")
+        names
+            .find(|name| self.own().all(|entry| !entry.finding.is_named(name)))
+            .expect("the numbers do not end")
     }
 
     /// Gives a new example its name and its folder, which is not written yet.
@@ -304,7 +321,12 @@ impl Ledger {
 
     /// Puts back an example that was taken, with the time of its turns if it is to get another. Also says whether it
     /// has become the first reduced example of a bug.
-    pub(super) fn settle(&mut self, id: Id, taken: Finding, effort: Option<Duration>) -> Result<Option<(Hit, bool)>> {
+    pub(super) fn settle(
+        &mut self,
+        id: Id,
+        taken: Finding,
+        effort: Option<Duration>,
+    ) -> Result<Option<(Hit, bool)>> {
         // Another thread's reduction may have shown it to be an earlier finding.
         let Some(place) = self.place(id) else { return Ok(None) };
         self.lift(id)?;
@@ -324,7 +346,8 @@ impl Ledger {
         let entry = self.entry(kept);
         entry.confirmed += u32::from(is_fresh);
         let (head, is_known) = (entry.head, entry.is_known);
-        let is_only = self.family(head).filter(|entry| entry.finding.reduced || entry.finding.flaky).count() == 1;
+        let is_only =
+            self.family(head).filter(|entry| entry.finding.reduced || entry.finding.flaky).count() == 1;
         let is_new = is_fresh && is_only && !is_known && self.entry(kept).confirmed == 1;
         Ok(self.place(kept).map(|place| (self.hit(place), is_new)))
     }
@@ -334,9 +357,13 @@ impl Ledger {
         let own = &self.entries[self.place(id).expect("the example is in the ledger")];
         let is_same = |other: &&Entry| {
             let is_free = other.shelf != Shelf::Queue && !other.is_out && other.finding.clues.is_some();
-            other.id != id && is_free && other.cause.is_same(&own.cause) && other.finding.builds == own.finding.builds
+            other.id != id
+                && is_free
+                && other.cause.is_same(&own.cause)
+                && other.finding.builds == own.finding.builds
         };
-        let rank = |entry: &Entry| (entry.shelf != Shelf::Known, entry.cause.rank(), entry.finding.shader.clone());
+        let rank =
+            |entry: &Entry| (entry.shelf != Shelf::Known, entry.cause.rank(), entry.finding.shader.clone());
         let mut kept = id;
         if let Some(twin) = self.entries.iter().find(is_same) {
             let lesser;
@@ -364,7 +391,8 @@ impl Ledger {
         let lacks_clues = |entry: &Entry| entry.finding.reduced && entry.finding.clues.is_none();
         let is_due = |entry: &&mut Entry| {
             let Finding { reduced, flaky, consulted, .. } = entry.finding;
-            let lacks_opinions = entry.is_own_head() && !entry.is_known && !consulted && (reduced || flaky || !reduces);
+            let lacks_opinions =
+                entry.is_own_head() && !entry.is_known && !consulted && (reduced || flaky || !reduces);
             entry.shelf == Shelf::Findings && !entry.is_out && (lacks_clues(entry) || lacks_opinions)
         };
         let entry = self.entries.iter_mut().filter(is_due).min_by_key(|entry| !lacks_clues(entry))?;
@@ -446,7 +474,9 @@ mod tests {
         ledger.keep(failure("i"), "first").unwrap();
         ledger.keep(failure("i"), "second").unwrap();
         let [first, second] = [0, 1].map(|place| ledger.entries[place].finding.clone());
-        Finding { own_hits: 2, waiting_hits: 0, absorbed: Some(second.place()), ..first }.save_counts().unwrap();
+        Finding { own_hits: 2, waiting_hits: 0, absorbed: Some(second.place()), ..first }
+            .save_counts()
+            .unwrap();
 
         let ledger = Ledger::open(dir.path(), &[]).unwrap();
         assert_eq!((ledger.waiting(), hits(&ledger), second.dir.exists()), (0, 2, false));

@@ -66,7 +66,8 @@ impl Ledger {
         let confirmed: u32 = self.family(self.entries[place].head).map(|entry| entry.confirmed).sum();
         // A frequent bug is the likeliest to hide another, so a look alone never settles it for good.
         let hits: u64 = self.family(self.entries[place].head).map(|entry| entry.finding.own_hits).sum();
-        let wanted = if is_cured { CURED_CONFIRMED } else { ALWAYS_CONFIRMED.max((hits / 2).max(1).ilog2() * 2) };
+        let wanted =
+            if is_cured { CURED_CONFIRMED } else { ALWAYS_CONFIRMED.max((hits / 2).max(1).ilog2() * 2) };
         let is_sure = promise == Promise::Resembles && confirmed >= wanted;
         Some((place, if is_sure { Promise::Known } else { promise }))
     }
@@ -75,16 +76,27 @@ impl Ledger {
     pub(super) fn cure_of(&self, place: usize) -> Option<String> {
         let own = &self.entries[place];
         let rank = |name: &&str| {
-            let cured = self.entries.iter().filter(|entry| entry.shelf != Shelf::Queue && entry.cause.clues.cures.contains_key(*name));
+            let cured = self
+                .entries
+                .iter()
+                .filter(|entry| entry.shelf != Shelf::Queue && entry.cause.clues.cures.contains_key(*name));
             let (kin, others): (Vec<_>, Vec<_>) = cured.partition(|entry| entry.head == own.head);
             (others.len(), Reverse(kin.len()))
         };
-        own.cause.clues.telling_cures().into_iter().filter(|_| own.finding.reduced).min_by_key(rank).map(Into::into)
+        own.cause
+            .clues
+            .telling_cures()
+            .into_iter()
+            .filter(|_| own.finding.reduced)
+            .min_by_key(rank)
+            .map(Into::into)
     }
 
     /// The cures of the bugs that a failure may be, the likeliest first.
     pub(in crate::run) fn cures_for(&self, cause: &Cause) -> Vec<String> {
-        let is_suspect = |&place: &usize| self.entries[place].shelf != Shelf::Queue && cause.suspects(&self.entries[place].cause);
+        let is_suspect = |&place: &usize| {
+            self.entries[place].shelf != Shelf::Queue && cause.suspects(&self.entries[place].cause)
+        };
         let mut places: Vec<usize> = (0..self.entries.len()).filter(is_suspect).collect();
         places.sort_by_key(|&place| {
             let entry = &self.entries[place];
@@ -119,7 +131,9 @@ impl Ledger {
 
     /// A waiting failure that has lost its owner, and is to become a finding.
     pub(super) fn orphan(&self) -> Option<Id> {
-        let is_orphan = |entry: &&Entry| entry.shelf == Shelf::Queue && entry.effort.is_some() && self.owner(&entry.cause).is_none();
+        let is_orphan = |entry: &&Entry| {
+            entry.shelf == Shelf::Queue && entry.effort.is_some() && self.owner(&entry.cause).is_none()
+        };
         self.entries.iter().find(is_orphan).map(|entry| entry.id)
     }
 

@@ -48,17 +48,24 @@ pub fn offload_test(shader: &Shader, difference: Option<&Difference>) -> Result<
         let views: Vec<View> = views.map(|(view, ..)| view).collect();
         pipeline.resource(scene, resource, &views, register)?;
         if resource.is_writable && wrapper.as_ref().is_none_or(Wrapper::runs_all) {
-            let is_focus = difference.is_some() && views.iter().any(|&it| scene.site().surface.place == Place::View(it));
+            let is_focus =
+                difference.is_some() && views.iter().any(|&it| scene.site().surface.place == Place::View(it));
             match expected(scene, &views) {
                 Some((lists, bound)) => {
                     let data = Data { lists, ..data(scene, resource, &views)? };
                     if data.kind == Kind::Float || bound == 0.0 {
                         pipeline.expect(&name(resource), &data, bound)?;
                     } else {
-                        ensure!(!is_focus, "`{}` mixes integers with floats that need a tolerance", resource.name);
+                        ensure!(
+                            !is_focus,
+                            "`{}` mixes integers with floats that need a tolerance",
+                            resource.name
+                        );
                     }
                 }
-                None if is_focus => bail!("a test compares all of `{}`, and part of it is not defined", resource.name),
+                None if is_focus => {
+                    bail!("a test compares all of `{}`, and part of it is not defined", resource.name)
+                }
                 None => {}
             }
         }
@@ -86,7 +93,10 @@ fn require_sound(test: &str, shader: &Shader) -> Result<()> {
     settings.target.dialect = Some(shader.dialect()).filter(|&dialect| is_dxc(dialect));
     for event in shader_test::run("repro.test", test, &settings)? {
         let why = event.message.unwrap_or_default();
-        ensure!(event.outcome == Outcome::Passed, "as a compute shader for DXC, it does not mean the same ({why})");
+        ensure!(
+            event.outcome == Outcome::Passed,
+            "as a compute shader for DXC, it does not mean the same ({why})"
+        );
     }
     Ok(())
 }
@@ -95,7 +105,8 @@ fn flags(shader: &Shader, entry: &str) -> Result<String> {
     let (options, dialect) = (&shader.case.options, shader.dialect());
     let asked = options.profile().map(|profile| profile.model);
     let needed = options.has_16_bit_types().then_some(Model::WITH_16_BITS);
-    let model = asked.into_iter().chain(needed).fold(Model::new(6, 0).max(shader.program.least_model), Model::max);
+    let model =
+        asked.into_iter().chain(needed).fold(Model::new(6, 0).max(shader.program.least_model), Model::max);
     let mut meant = CompileOptions::default();
     let is_kept = |flag: &Flag| matches!(flag, Flag::Version(_) | Flag::RowMajor | Flag::SixteenBitTypes);
     options.meaning().into_iter().filter(is_kept).for_each(|flag| meant.set(flag));
@@ -104,7 +115,10 @@ fn flags(shader: &Shader, entry: &str) -> Result<String> {
         meant.set(Flag::Entry(entry.into()));
     }
     // Before 2021, `&&` and `?:` run all their operands, as in fxc.
-    if matches!(dialect, Dialect::Dxc2018 | Dialect::Dxil2018 | Dialect::Fxc | Dialect::Vkd3d | Dialect::Vkd3d1) {
+    if matches!(
+        dialect,
+        Dialect::Dxc2018 | Dialect::Dxil2018 | Dialect::Fxc | Dialect::Vkd3d | Dialect::Vkd3d1
+    ) {
         meant.set(Flag::Version(2018));
     }
     let mut words: Vec<String> = meant.meaning().iter().flat_map(Flag::words).collect();
@@ -115,7 +129,8 @@ fn flags(shader: &Shader, entry: &str) -> Result<String> {
 
 /// As YAML takes it without quotes.
 fn name(resource: &Resource) -> String {
-    let plain: String = resource.name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+    let plain: String =
+        resource.name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
     format!("r_{}", plain.trim_start_matches('_'))
 }
 
@@ -123,7 +138,9 @@ fn data(scene: &Scene<'_>, resource: &Resource, views: &[View]) -> Result<Data> 
     let contents = scene.environment.contents(views[0]);
     let layout = match resource.shape {
         Shape::Structured => format!("    Stride: {}\n", resource.stride()),
-        Shape::Texels { dimension: Dimension::Buffer, .. } => format!("    Channels: {}\n", contents.channels),
+        Shape::Texels { dimension: Dimension::Buffer, .. } => {
+            format!("    Channels: {}\n", contents.channels)
+        }
         Shape::Texels { dimension: Dimension::Plane, is_layered: false } => format!(
             "    Channels: {}\n    OutputProps: {{ Width: {}, Height: {}, Depth: 1, MipLevels: {} }}\n",
             contents.channels, contents.size[0], contents.size[1], contents.levels
@@ -154,12 +171,22 @@ fn expected(scene: &Scene<'_>, views: &[View]) -> Option<(Vec<Vec<u32>>, f32)> {
 }
 
 impl Pipeline {
-    fn resource(&mut self, scene: &Scene<'_>, resource: &Resource, views: &[View], register: u32) -> Result<()> {
+    fn resource(
+        &mut self,
+        scene: &Scene<'_>,
+        resource: &Resource,
+        views: &[View],
+        register: u32,
+    ) -> Result<()> {
         ensure!(!resource.has_counter, "a test cannot set the counter of `{}`", resource.name);
         let (name, writable) = (name(resource), if resource.is_writable { "RW" } else { "" });
         let kind = match resource.shape {
             Shape::Sampler { compares } => {
-                ensure!(views.len() == 1, "a test cannot hold an array of samplers, such as `{}`", resource.name);
+                ensure!(
+                    views.len() == 1,
+                    "a test cannot hold an array of samplers, such as `{}`",
+                    resource.name
+                );
                 self.sampler(&name, scene, views[0], compares)?;
                 return Ok(self.bind(&name, "Sampler", register)?);
             }
@@ -182,9 +209,16 @@ impl Pipeline {
             Addressing::Mirror => "Mirror",
             Addressing::Border => "Border",
         };
-        writeln!(self.samplers, "  - Name: {name}\n    MinFilter: {min}\n    MagFilter: {mag}\n    Address: {address}")?;
+        writeln!(
+            self.samplers,
+            "  - Name: {name}\n    MinFilter: {min}\n    MagFilter: {mag}\n    Address: {address}"
+        )?;
         if compares {
-            writeln!(self.samplers, "    Kind: SamplerComparison\n    ComparisonOp: {:?}", sampler.comparison)?;
+            writeln!(
+                self.samplers,
+                "    Kind: SamplerComparison\n    ComparisonOp: {:?}",
+                sampler.comparison
+            )?;
         }
         Ok(())
     }
@@ -205,16 +239,23 @@ impl Pipeline {
         };
         write!(self.buffers, "  - Name: {name}\n    Format: {format}\n{layout}")?;
         let list = |words: &Vec<u32>| {
-            let lines: Vec<String> = words.chunks(WORDS_IN_A_LINE).map(|line| numbers(line, *kind, ", ")).collect();
+            let lines: Vec<String> =
+                words.chunks(WORDS_IN_A_LINE).map(|line| numbers(line, *kind, ", ")).collect();
             format!("[{}]", lines.join(",\n           "))
         };
         if lists.len() > 1 {
             writeln!(self.buffers, "    ArraySize: {}", lists.len())?;
         }
         match &lists[..] {
-            _ if lists.iter().flatten().all(|&word| word == 0) => writeln!(self.buffers, "    FillSize: {}", 4 * lists[0].len()),
+            _ if lists.iter().flatten().all(|&word| word == 0) => {
+                writeln!(self.buffers, "    FillSize: {}", 4 * lists[0].len())
+            }
             [words] => writeln!(self.buffers, "    Data: {}", list(words)),
-            _ => writeln!(self.buffers, "    Data: [{}]", lists.iter().map(list).collect::<Vec<_>>().join(",\n           ")),
+            _ => writeln!(
+                self.buffers,
+                "    Data: [{}]",
+                lists.iter().map(list).collect::<Vec<_>>().join(",\n           ")
+            ),
         }
     }
 
@@ -226,13 +267,20 @@ impl Pipeline {
             Kind::Float => "BufferFloatULP\n    ULPT: 0".into(),
             _ => "BufferExact".into(),
         };
-        writeln!(self.results, "  - Result: {name}\n    Rule: {rule}\n    Actual: {name}\n    Expected: expected_{name}")
+        writeln!(
+            self.results,
+            "  - Result: {name}\n    Rule: {rule}\n    Actual: {name}\n    Expected: expected_{name}"
+        )
     }
 }
 
 impl fmt::Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.buffers.is_empty() { writeln!(f, "Buffers: []") } else { write!(f, "Buffers:\n{}", self.buffers) }?;
+        if self.buffers.is_empty() {
+            writeln!(f, "Buffers: []")
+        } else {
+            write!(f, "Buffers:\n{}", self.buffers)
+        }?;
         for (key, lines) in [("Samplers", &self.samplers), ("Results", &self.results)] {
             if !lines.is_empty() {
                 write!(f, "{key}:\n{lines}")?;

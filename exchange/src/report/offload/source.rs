@@ -27,7 +27,9 @@ pub(super) fn text(shader: &Shader, registers: &[u32], is_wrapped: bool) -> Stri
     let (mut unit, interface) = (shader.case.unit.clone(), &shader.program.interface);
     let place = |name: &str, stated: &mut Vec<Register>, attributes: &mut Vec<Attribute>| {
         let is_it = |own: &str| own.rsplit("::").next() == Some(name);
-        if let Some((resource, number)) = interface.resources.iter().zip(registers).find(|(it, _)| is_it(&it.name)) {
+        if let Some((resource, number)) =
+            interface.resources.iter().zip(registers).find(|(it, _)| is_it(&it.name))
+        {
             let letter = ["b", "t", "u", "s"][resource.class() as usize];
             *stated = vec![Register { name: Some(format!("{letter}{number}").into()), space: None }];
             attributes.clear();
@@ -37,13 +39,17 @@ pub(super) fn text(shader: &Shader, registers: &[u32], is_wrapped: bool) -> Stri
     while let Some(item) = items.pop() {
         match item {
             Item::Namespace(namespace) => items.extend(&mut namespace.items),
-            Item::ConstantBuffer(buffer) => place(&buffer.name, &mut buffer.registers, &mut buffer.attributes),
+            Item::ConstantBuffer(buffer) => {
+                place(&buffer.name, &mut buffer.registers, &mut buffer.attributes)
+            }
             Item::Declaration(declaration) => {
                 for declarator in &mut declaration.declarators {
                     place(&declarator.name, &mut declarator.registers, &mut declaration.attributes);
                 }
             }
-            Item::Function(function) if is_wrapped && function.name == interface.entry => function.attributes.clear(),
+            Item::Function(function) if is_wrapped && function.name == interface.entry => {
+                function.attributes.clear()
+            }
             _ => {}
         }
     }
