@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use hlslsmith_campaign::{Bug, Finding, Plan, fuzz};
 use hlslsmith_check::{Checker, Oracle, Settings, Shader, Target};
 use hlslsmith_compiler::Fault;
+use hlslsmith_gen::Size;
 
 const FAULTS: usize = 20;
 const MOST_FINDINGS: usize = 24;
@@ -49,6 +50,8 @@ fn measure(seed: u64, cases: u64, dir: &Path) -> Result<bool> {
     let mut plan = Plan::new(dir.into(), vec![with_faults(&Target::builtin(None), &faults)]);
     (plan.seed, plan.count, plan.oracles, plan.second_opinion) =
         (Some(seed), Some(cases), vec![Oracle::Interp], false);
+    // With so many faults, nearly every larger shader is already wrong after the first stage.
+    plan.generator.size = Size::Small;
     let summary = fuzz(Settings::default(), &plan, &mut |_| {})?;
 
     let (checker, bugs) = (Checker::new(Settings::default()), &summary.findings);

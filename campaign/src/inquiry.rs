@@ -56,10 +56,18 @@ fn draft(shader: &Shader) -> Option<Draft> {
     shader.draft(Path::new("shader.hlsl")).ok()
 }
 
-/// The shader with a rewrite at every place that takes it, if there is one.
-pub(crate) fn rewritten(shader: &Shader, target: &Target, name: &str) -> Option<Shader> {
-    let draft = draft(shader)?;
-    Shader::from_text(draft.everywhere(Rewrite::named(name)?)?.text(), target).ok()
+/// The shader with each of these rewrites at every place that takes it, if there is one.
+pub(crate) fn rewritten<'a>(
+    shader: &Shader,
+    target: &Target,
+    names: impl IntoIterator<Item = &'a String>,
+) -> Option<Shader> {
+    let mut changed = None;
+    for rewrite in names.into_iter().filter_map(|name| Rewrite::named(name)) {
+        let before = changed.clone().or_else(|| draft(shader))?;
+        changed = before.everywhere(rewrite).or(changed);
+    }
+    Shader::from_text(changed?.text(), target).ok()
 }
 
 impl<'a> Inquiry<'a> {

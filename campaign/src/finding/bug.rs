@@ -60,7 +60,7 @@ impl Change {
         Some(match (before.fails, newest.fails) {
             (Some(false), Some(true)) => Self::New,
             (Some(true), Some(true)) => Self::Common,
-            (Some(true), Some(false)) => Self::Fixed,
+            (Some(_), Some(false)) => Self::Fixed,
             (_, Some(false)) if earlier.iter().any(|build| build.fails == Some(true)) => Self::Fixed,
             _ => Self::Unclear,
         })

@@ -99,6 +99,9 @@ impl Cause {
             _ if blame.as_ref().is_some_and(Blame::is_step) => String::new(),
             _ => target.family(),
         };
+        let (sees_source, mut telling) =
+            (blame.as_ref().is_some_and(Blame::sees_source), construct::telling(&clues.needs));
+        telling.retain(|name| sees_source || !construct::is_sugar(name));
         Self {
             culprit,
             // One miscompilation gives a wrong value in one shader and an endless loop in the next.
@@ -107,9 +110,9 @@ impl Cause {
             is_exact: target.is_in_process()
                 || judgement.blames_driver()
                 || blame.as_ref().is_some_and(Blame::is_step),
-            sees_source: blame.as_ref().is_some_and(Blame::sees_source),
+            sees_source,
             message: judgement.telling_message(),
-            telling: construct::telling(&clues.needs),
+            telling,
             core: core(&clues.focus()),
             cures: clues.telling_cures().into_iter().map(Into::into).collect(),
             clues,

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use hlslsmith_gen::Traits;
 use hlslsmith_hlsl::Scalar;
 use hlslsmith_hlsl::typed::{Expr, ExprKind, Program, Stmt};
-use hlslsmith_machine::Shape;
+use hlslsmith_machine::{Resource, Shape};
 
 pub(crate) type Constructs = BTreeSet<String>;
 
@@ -25,6 +25,15 @@ const INSIDE: &str = " inside a ";
 /// Its notable traits, the intrinsics that those do not tell apart, and how its expressions nest.
 pub(crate) fn of(program: &Program) -> Constructs {
     let mut constructs = of_traits(Traits::of(program));
+    let resources = &program.interface.resources;
+    let is_twin = |(at, one): (usize, &Resource)| {
+        let is_alike = |other: &Resource| {
+            (other.shape, other.is_writable, &other.element) == (one.shape, one.is_writable, &one.element)
+        };
+        one.count > 1 || resources[..at].iter().any(is_alike)
+    };
+    // A mistake in binding shows only where there is something to mistake a resource for.
+    constructs.extend(resources.iter().enumerate().any(is_twin).then(|| "two like resources".into()));
     let own = program.functions.iter().filter(|function| !function.is_intrinsic);
     let mut statements: Vec<&Stmt> =
         own.flat_map(|function| &function.body).chain(&program.statics).collect();
@@ -113,6 +122,11 @@ fn noun(program: &Program, expression: &Expr) -> Option<&'static str> {
 /// It says what an expression works on.
 pub(super) fn names_subject(name: &str) -> bool {
     name.contains(OF)
+}
+
+/// It is a function that a front end spells out in plainer operations.
+pub(super) fn is_sugar(name: &str) -> bool {
+    name.ends_with("()")
 }
 
 /// It says where an expression is used.

@@ -104,19 +104,16 @@ impl Campaign<'_> {
             Ok(shader) => shader,
             Err(error) => return Ok(Outcome::Trouble(error.to_string().lines().take(1).collect())),
         };
-        let mut steers = self.plan.steer && pace == Pace::Quick;
-        let traits = if steers { Traits::of(&shader.program) } else { Traits::default() };
+        let steers = self.plan.steer && pace == Pace::Quick;
+        let mut traits = if steers { Traits::of(&shader.program) } else { Traits::default() };
         if steers && case_rng(!self.seed, index).u32(..LET_THROUGH) != 0 {
             let Some(cures) = lock(&self.shared).steering[place].detour(traits) else {
                 totals.skipped = 1;
                 return Ok(Outcome::Done);
             };
-            for cure in cures {
-                if let Some(changed) = rewritten(&shader, &target, &cure) {
-                    // What becomes of it says nothing of how often the trigger fires.
-                    (*text, shader, steers, totals.rewritten) =
-                        (changed.sources.text().into(), changed, false, 1);
-                }
+            if let Some(changed) = rewritten(&shader, &target, &cures) {
+                (*text, traits) = (changed.sources.text().into(), Traits::of(&changed.program));
+                (shader, totals.rewritten) = (changed, 1);
             }
         }
 
@@ -280,11 +277,15 @@ impl Campaign<'_> {
         let mut clues = Clues { needs: construct::of(&shader.program), ..Clues::default() };
         let cause = Cause::new(target, &seen, clues.clone());
         let cures = if self.plan.reduce { lock(&self.ledger).cures_for(&cause) } else { Vec::new() };
+        // The input set that failed is enough, and each costs a run of the reference for each rewrite.
+        let is_worth_pinning = seen.difference.is_some() && !cures.is_empty() && shader.runs.len() > 1;
+        let pinned = is_worth_pinning
+            .then(|| Shader::from_text(&Failure::new(shader, target, seen.clone()).text, target))
+            .transpose()?;
         let mut treated: Option<(Shader, Judgement)> = None;
         for cure in cures {
-            let Some(changed) = rewritten(treated.as_ref().map_or(shader, |it| &it.0), target, &cure) else {
-                continue;
-            };
+            let start = treated.as_ref().map(|it| &it.0).or(pinned.as_ref()).unwrap_or(shader);
+            let Some(changed) = rewritten(start, target, [&cure]) else { continue };
             let after = self.checker.check_with(&changed, target, quick)?;
             if Cause::new(target, &after, Clues::default()).looks_like(&cause) {
                 clues.misses.insert(cure);
