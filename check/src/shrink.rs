@@ -48,10 +48,7 @@ impl Failure {
     pub fn is_same_kind(&self, seen: &Judgement) -> bool {
         let may_move = self.judgement.blame == Some(Blame::FrontEnd);
         let blame = if may_move { self.judgement.blame.clone() } else { seen.blame.clone() };
-        // One miscompilation gives a wrong value in one shader and an endless loop in the next.
-        let both_differ = seen.difference.is_some() && self.judgement.difference.is_some();
-        let verdict = if both_differ { self.judgement.verdict } else { seen.verdict };
-        signature(&Judgement { blame, verdict, ..seen.clone() }) == signature(&self.judgement)
+        signature(&Judgement { blame, ..seen.clone() }) == signature(&self.judgement)
     }
 }
 
