@@ -56,6 +56,8 @@ pub struct Effort<'a> {
     pub validate: bool,
     /// For each stage that is run apart to find the blame.
     pub(crate) stage_time: Duration,
+    /// Finds the stage at fault, which may take more compilations.
+    pub blames: bool,
     /// Finding the stage that hangs takes as long again.
     pub blames_hangs: bool,
     /// Runs the commands that a report shows, and not their loaded libraries.
@@ -98,6 +100,7 @@ impl Checker {
             limits: self.settings.limits,
             stage_time: self.settings.limits.time,
             validate: true,
+            blames: true,
             blames_hangs: true,
             plain: false,
         }

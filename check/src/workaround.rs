@@ -2,14 +2,19 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use hlslsmith_rewrite::{Cure, Draft, Form, Rewrite, smallest_cure};
 use similar::TextDiff;
 
 use crate::shader::located;
-use crate::{Checker, Effort, Failure, Judgement, Oracle, Run, Shader, Skip, Target, Verdict, patience};
+use crate::{Checker, Effort, Failure, Judgement, Run, Shader, Skip, Target, Verdict, patience};
+
+/// Each candidate that hangs costs the whole limit, so a search has a short one. It is this at least, and `SLOWER` times
+/// what the failing shader takes.
+const SHORTEST_LIMIT: Duration = Duration::from_secs(2);
+const SLOWER: u32 = 10;
 
 /// A shader that means the same as one that fails, and that the target gets right.
 #[derive(Clone, Debug)]
@@ -65,15 +70,22 @@ struct Patient<'a> {
 }
 
 impl<'a> Patient<'a> {
-    fn new(checker: &'a Checker, shader: &'a Shader, target: &'a Target, judgement: &'a Judgement) -> Self {
-        let oracles: &[Oracle] = judgement.replay_oracles();
-        let mut effort = Effort { blames_hangs: false, ..checker.effort(oracles) };
-        // Most candidates hang too, and each costs the whole limit.
-        if judgement.timed_out() {
-            effort.limits.time =
-                (effort.limits.time / 10).max(effort.limits.time.min(Duration::from_secs(1)));
-        }
-        Self { checker, shader, target, judgement, effort }
+    fn new(
+        checker: &'a Checker,
+        shader: &'a Shader,
+        target: &'a Target,
+        judgement: &'a Judgement,
+    ) -> Result<Self> {
+        let mut effort = Effort { blames: false, ..checker.effort(judgement.replay_oracles()) };
+        let (real, started) = (effort.limits.time, Instant::now());
+        let short = if judgement.timed_out() {
+            real / SLOWER
+        } else {
+            checker.check_with(shader, target, effort)?;
+            started.elapsed() * SLOWER
+        };
+        effort.limits.time = short.max(SHORTEST_LIMIT).min(real);
+        Ok(Self { checker, shader, target, judgement, effort })
     }
 
     fn candidate(&self, draft: &Draft) -> Result<Shader> {
@@ -142,7 +154,7 @@ impl Checker {
     /// The names of the rewrites that cure `failure` when each is made everywhere, the more specific first.
     pub fn cures(&self, failure: &Failure) -> Result<Vec<&'static str>> {
         let shader = self.read_text(&failure.text, &failure.target)?;
-        let patient = Patient::new(self, &shader, &failure.target, &failure.judgement);
+        let patient = Patient::new(self, &shader, &failure.target, &failure.judgement)?;
         let (draft, mut names) = (shader.draft(Path::new("shader.hlsl"))?, Vec::new());
         for rewrite in Rewrite::all() {
             if let Some(changed) = draft.everywhere(rewrite)
@@ -185,7 +197,7 @@ impl Checker {
         {
             shader.runs.extend(shader.with_inputs(&difference.inputs)?.runs);
         }
-        let (patient, own) = (Patient::new(self, &shader, target, judgement), shader.draft(file)?);
+        let (patient, own) = (Patient::new(self, &shader, target, judgement)?, shader.draft(file)?);
         let flattened = shader.sources.has_includes().then(|| own.flattened().ok()).flatten();
         let printed = own.has_macros().then(|| own.printed().ok()).flatten();
         let starts: Vec<Draft> = [Some(own), flattened, printed].into_iter().flatten().collect();

@@ -13,8 +13,7 @@ use crate::{Draft, Rewrite, Site};
 
 /// Once there is a cure, so many others are shrunk to see whether they are smaller.
 const RIVALS: usize = 6;
-/// A cure by noise may not survive the next edit of the shader, so it counts as this many times larger.
-const LUCK: usize = 8;
+
 /// A rewrite with more places than this is not tried at each alone.
 const MOST_SINGLES: usize = 24;
 
@@ -81,8 +80,8 @@ impl Search<'_> {
         }
         let passes = (self.test)(&cure.draft)?;
         self.tried.insert(cure.draft.text().into(), passes);
-        let is_lucky = cure.steps.iter().any(|step| step.rewrite.is_noise());
-        let size = distance(self.start.draft.text(), cure.draft.text()) * if is_lucky { LUCK } else { 1 };
+
+        let size = distance(self.start.draft.text(), cure.draft.text());
         if passes && self.best.as_ref().is_none_or(|(least, _)| size < *least) {
             self.best = Some((size, cure.clone()));
         }
@@ -97,14 +96,16 @@ impl Search<'_> {
         let (start, all) = (self.start.clone(), Rewrite::all().collect::<Vec<_>>());
         let (mut firsts, mut cures) = (Vec::new(), 0);
         for (&rewrite, sites) in all.iter().zip(start.draft.sites_of(&all)) {
+            // Noise comes last, since a cure by it may not survive the next edit of the shader.
+            if cures > RIVALS || cures > 0 && rewrite.is_noise() {
+                break;
+            }
             let Some(first) = start.then(rewrite, &sites) else { continue };
             if self.passes(&first)? {
                 self.shrink(&[rewrite])?;
                 cures += 1;
             }
-            if cures > RIVALS {
-                break;
-            }
+
             firsts.push(first);
         }
         self.end_if_cured()?;

@@ -15,7 +15,9 @@ pub const LONGEST_BLAME: Duration = Duration::from_secs(3);
 
 impl Trial<'_> {
     pub(super) fn needs_blame(&self, judgement: &Judgement) -> bool {
-        judgement.verdict.is_failure() && (self.effort.blames_hangs || !judgement.timed_out())
+        self.effort.blames
+            && judgement.verdict.is_failure()
+            && (self.effort.blames_hangs || !judgement.timed_out())
     }
 
     /// The same trial with libraries, since the verdict stands already. A stage that is only slow is not wrong.
