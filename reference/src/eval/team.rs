@@ -216,14 +216,15 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             }
             _ => return D::NONE,
         };
-        if self.domain.shakes() {
+        if self.domain.shakes() && exchange.is_of_wave() {
+            // The domain moves this product only if its factor is off the grid.
             let (mut at, width) = (self.domain.at(scalar.width()), scalar.width());
-            let slack = at.with(
-                Binary::FMul,
-                &largest.bits,
-                width.rounded(8.0 / (1u64 << width.fraction_bits()) as f64),
-            );
-            result.bits = self.domain.blur(scalar.format(), &result.bits, &slack);
+            let moved = at.with(Binary::FMul, &largest.bits, scalar.one());
+            let is_exact = at.compare(Compare::FEq, &moved, &largest.bits);
+            let slack =
+                at.with(Binary::FMul, &moved, width.rounded(8.0 / (1u64 << width.fraction_bits()) as f64));
+            let blurred = self.domain.blur(scalar.format(), &result.bits, &slack);
+            result.bits = self.domain.select(is_exact, &result.bits, &blurred);
         }
         exact::off_grid(self.domain, scalar, &[&largest.bits])
     }
