@@ -95,8 +95,10 @@ impl<'a> Inquiry<'a> {
     /// Two reductions of one bug often stop at different forms. A rewrite that takes a construct away and leaves the
     /// failure shows the way on, and so brings the two closer.
     fn plainest(&self, mut failure: Failure) -> Result<(Failure, Trials)> {
-        if failure.judgement.blame == Some(Blame::FrontEnd) {
-            failure = self.reduced_from(&failure, &failure)?.unwrap_or(failure);
+        // At a low level, a shader may need more to make the compiler run the faulty pass at all.
+        let usual = self.checker.at_default_level(&failure)?;
+        if usual.is_some() || failure.judgement.blame == Some(Blame::FrontEnd) {
+            failure = self.reduced_from(usual.as_ref().unwrap_or(&failure), &failure)?.unwrap_or(failure);
         }
         let mut tries = 0;
         loop {

@@ -122,6 +122,20 @@ impl Checker {
         Ok(shown)
     }
 
+    /// The same failure with no flag for a level of optimisation, if it has one and does not need it.
+    pub fn at_default_level(&self, failure: &Failure) -> Result<Option<Failure>> {
+        let text = failure.with_flags(|flags| flags.iter().filter(|it| !is_level(it)).cloned().collect())?;
+        if text == failure.with_flags(<[String]>::to_vec)? {
+            return Ok(None);
+        }
+        let seen = self.try_on(&text, &failure.target, failure.judgement.replay_oracles())?;
+        Ok(seen.filter(|seen| failure.is_same_kind(seen)).map(|judgement| Failure {
+            text,
+            judgement,
+            ..failure.clone()
+        }))
+    }
+
     /// A shader that `target` cannot be given, and a target that cannot be run, give no judgement.
     pub fn try_on(&self, text: &str, target: &Target, oracles: &[Oracle]) -> Result<Option<Judgement>> {
         let Ok(shader) = Shader::from_text(text, target) else { return Ok(None) };

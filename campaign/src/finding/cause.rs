@@ -42,6 +42,20 @@ const SWEEPING: [&str; 11] = [
     "dead-branch",
 ];
 
+/// These only move code about, so they say what a bug needs only where they happen to take a construct away.
+const MOVING: [&str; 10] = [
+    "add-loop",
+    "add-unroll",
+    "add-branch",
+    "add-flatten",
+    "test-in-body",
+    "for-as-while",
+    "while-as-do",
+    "break-as-flag",
+    "rest-as-else",
+    "invert-if",
+];
+
 impl Clues {
     /// The cures that say something of the cause, the most specific first.
     pub(crate) fn telling_cures(&self) -> Vec<&str> {
@@ -51,9 +65,9 @@ impl Clues {
         names
     }
 
-    /// The most specific of those that take something away. Others may cure by chance, since they only move code.
+    /// The most specific of those that take something away, whether or not that has a name.
     pub(super) fn key_cure(&self) -> Option<&str> {
-        self.telling_cures().into_iter().find(|&name| !self.cures[name].is_empty())
+        self.telling_cures().into_iter().find(|&name| !self.cures[name].is_empty() || !MOVING.contains(&name))
     }
 
     /// What that takes away.
@@ -167,8 +181,10 @@ impl Cause {
         }
         let has_message = self.message.is_some() && self.looks_like(known);
         let (focus, is_built) = (&known.core, |it: &Self| it.verdict == Verdict::WrongResult);
-        let has_focus =
-            !is_built(self) && !is_built(known) && !focus.is_empty() && focus.is_subset(&self.clues.needs);
+        let has_focus = !is_built(self)
+            && !is_built(known)
+            && known.clues.key_cure().is_some()
+            && focus.is_subset(&self.clues.needs);
         let has_needs = self.verdict == known.verdict && self.has_needs_of(known);
         has_message || has_focus || has_needs
     }

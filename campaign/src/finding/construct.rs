@@ -54,7 +54,11 @@ fn note(program: &Program, expression: &Expr, constructs: &mut Constructs) {
     let shape = expression.ty.innermost().resource().map(|resource| resource.kind.shape);
     match &expression.kind {
         ExprKind::Call(id, _) if program.functions[id.0].is_intrinsic => {
-            constructs.insert(format!("{}()", program.functions[id.0].name));
+            constructs.insert(match program.functions[id.0].name.as_str() {
+                // The checker spells out bit-fields with these.
+                "GetBits" | "SetBits" => "bit-field".into(),
+                name => format!("{name}()"),
+            });
         }
         ExprKind::Binary(_, left, right) if [left, right].iter().all(|it| is_truth(unconverted(it))) => {
             constructs.insert(format!("binary operation{OF}bool"));

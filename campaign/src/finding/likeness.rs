@@ -58,7 +58,7 @@ impl Cause {
             return Some(BY_CURE);
         }
         let is_alike = match (our_own.is_empty(), their_own.is_empty()) {
-            (true, true) => ours.needs.contains("loop") == theirs.needs.contains("loop") || !self.sees_source,
+            (true, true) => ours.needs.contains("loop") == theirs.needs.contains("loop"),
             (false, false) if self.sees_source => share(our_own, their_own) >= ALIKE,
             // A later stage sees only what the source became, and many sources become the same.
             (false, false) => is_within || share(our_own, their_own) >= ALIKE,
@@ -72,20 +72,21 @@ impl Cause {
         let (ours, theirs) = (&self.clues, &other.clues);
         let has_message = self.message.is_some() && self.message == other.message;
         let is_refusal = [self, other].map(|cause| cause.verdict == Verdict::Rejected);
-        let [our_focus, their_focus] = [&self.core, &other.core];
-        match (our_focus.is_empty(), their_focus.is_empty()) {
+        // The cure of the other may just not fit where this has the construct.
+        let holds =
+            |own: &Self, other: &Self| !other.core.is_empty() && other.core.is_subset(&own.clues.needs);
+        match [ours, theirs].map(|clues| clues.key_cure().is_some()) {
             _ if is_refusal.contains(&true) => {
                 (has_message && self.verdict == other.verdict).then_some(BY_MESSAGE)
             }
-            (false, false) if ours.has_focus_of(theirs) => Some(BY_CURE),
-            (false, false) => {
+            [true, true] if ours.has_focus_of(theirs) => Some(BY_CURE),
+            [true, true] => {
                 (has_message && (ours.shares_cure_with(theirs) || shared >= ALIKE)).then_some(BY_MESSAGE)
             }
-            // The cure of the other may just not fit where this has the construct.
-            (true, false) if their_focus.is_subset(&ours.needs) => Some(0),
-            (false, true) if our_focus.is_subset(&theirs.needs) => Some(0),
+            [false, true] if holds(self, other) => Some(0),
+            [true, false] if holds(other, self) => Some(0),
             _ if has_message => Some(BY_MESSAGE),
-            (true, true) => {
+            [false, false] => {
                 let is_blank = ours.needs.is_empty() && self.message != other.message;
                 (self.verdict == other.verdict && shared >= ALIKE && !is_blank).then_some(0)
             }
@@ -127,7 +128,8 @@ impl Clues {
         let is_apart = !our_subjects.is_empty()
             && !their_subjects.is_empty()
             && our_subjects.is_disjoint(&their_subjects);
-        self.key_cure() == other.key_cure() && !ours.is_disjoint(&theirs) && !is_apart
+        let overlaps = ours.is_empty() || theirs.is_empty() || !ours.is_disjoint(&theirs);
+        self.key_cure().is_some() && self.key_cure() == other.key_cure() && overlaps && !is_apart
     }
 }
 

@@ -13,6 +13,7 @@ use super::plan::case_rng;
 use super::slow::{MOST_SLOW, Slow};
 use super::state::INTERNAL_ERROR;
 use super::steer::{LET_THROUGH, Obstacle};
+use super::treat::Treated;
 use super::{Campaign, Totals, Unjudged};
 use crate::finding::store::write_atomically;
 use crate::finding::{Cause, Clues, Sighting, construct};
@@ -157,7 +158,7 @@ impl Campaign<'_> {
         if steers {
             let bug =
                 |Hit { dir, needs, cure, .. }| Obstacle { name: dir.display().to_string(), needs, cure };
-            self.steer(place, &target, traits, hit.map(bug).or_else(rejection));
+            self.steer(place, &target, traits, hit.filter(|hit| !hit.is_guess).map(bug).or_else(rejection));
         }
         Ok(Outcome::Done)
     }
@@ -259,10 +260,7 @@ impl Campaign<'_> {
         judgement.verdict.is_fault() || judgement.verdict == Verdict::Rejected && self.plan.reduce_rejections
     }
 
-    /// Counts or saves a failure, after trying the cures of the bugs that it may be. That costs far less than a reduction.
-    ///
-    /// If a cure makes it fail in another way, that is a failure too. If it outlives them all, it is saved as they have
-    /// left it, so that its reduction cannot slip to one of those bugs.
+    /// Counts or saves a failure. If a known bug's cure makes it fail in another way, that is a failure too.
     fn triage(
         &self,
         case: Failing<'_>,
@@ -273,38 +271,20 @@ impl Campaign<'_> {
         if !self.is_wanted(&seen) {
             return Ok((seen, None));
         }
-        let Failing { sighting, target, quick, .. } = case;
         let mut clues = Clues { needs: construct::of(&shader.program), ..Clues::default() };
-        let cause = Cause::new(target, &seen, clues.clone());
-        let cures = if self.plan.reduce { lock(&self.ledger).cures_for(&cause) } else { Vec::new() };
-        // The input set that failed is enough, and each costs a run of the reference for each rewrite.
-        let is_worth_pinning = seen.difference.is_some() && !cures.is_empty() && shader.runs.len() > 1;
-        let pinned = is_worth_pinning
-            .then(|| Shader::from_text(&Failure::new(shader, target, seen.clone()).text, target))
-            .transpose()?;
-        let mut treated: Option<(Shader, Judgement)> = None;
-        for cure in cures {
-            let start = treated.as_ref().map(|it| &it.0).or(pinned.as_ref()).unwrap_or(shader);
-            let Some(changed) = rewritten(start, target, [&cure]) else { continue };
-            let after = self.checker.check_with(&changed, target, quick)?;
-            if Cause::new(target, &after, Clues::default()).looks_like(&cause) {
-                clues.misses.insert(cure);
-                treated = Some((changed, after)).filter(|_| self.plan.steer);
-            } else if !after.timed_out() && !matches!(after.verdict, Verdict::Rejected | Verdict::Unsupported)
-            {
-                clues.cures.insert(cure, Default::default());
+        match self.treat((shader, &seen), case.target, case.quick, &mut clues)? {
+            Some(Treated::Cured(changed, after)) if self.plan.steer && case.sighting.round < MOST_ROUNDS => {
                 let outcome = self.count_or_keep(case, shader, seen, clues)?;
-                if self.plan.steer && sighting.round < MOST_ROUNDS {
-                    let sighting = Sighting { round: sighting.round + 1, ..sighting };
-                    totals.rewritten = 1;
-                    self.triage(Failing { sighting, ..case }, &changed, after, totals)?;
-                }
-                return Ok(outcome);
+                let sighting = Sighting { round: case.sighting.round + 1, ..case.sighting };
+                totals.rewritten = 1;
+                self.triage(Failing { sighting, ..case }, &changed, after, totals).map(|_| outcome)
             }
+            Some(Treated::Outlived(changed, after)) => {
+                totals.rewritten = 1;
+                self.count_or_keep(case, &changed, after, clues)
+            }
+            _ => self.count_or_keep(case, shader, seen, clues),
         }
-        let Some((changed, after)) = treated else { return self.count_or_keep(case, shader, seen, clues) };
-        (clues.needs, totals.rewritten) = (construct::of(&changed.program), 1);
-        self.count_or_keep(case, &changed, after, clues)
     }
 
     /// What becomes a finding has also failed with the plain commands.

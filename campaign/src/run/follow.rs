@@ -41,8 +41,13 @@ impl Campaign<'_> {
     }
 
     /// Gives a failure that is on disk one turn.
-    pub(super) fn reduce(&self, Taken { id, finding, effort }: Taken) -> Result<Option<Hit>> {
+    pub(super) fn reduce(&self, Taken { id, mut finding, effort, is_queued }: Taken) -> Result<Option<Hit>> {
         let _doing = self.doing(Task::Reduce(finding.dir.clone()));
+        if is_queued && effort.is_zero() && self.experiment(|| self.treat_again(&mut finding))? != Some(false)
+        {
+            // It has lost its promise, so others go first.
+            return Ok(lock(&self.ledger).settle(id, finding, Some(effort))?.map(|(hit, _)| hit));
+        }
         let mut turn = Turn::new(self, &finding.dir, effort);
         let outcome = self.checker.reduce(&finding.failure(), 1, &mut turn);
         let gave_way = turn.gave_way;

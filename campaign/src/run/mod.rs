@@ -14,6 +14,7 @@ mod slow;
 mod source;
 mod state;
 mod steer;
+mod treat;
 
 use std::fs::{self, File};
 use std::path::{self, Path};

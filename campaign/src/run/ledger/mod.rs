@@ -66,6 +66,8 @@ pub(super) struct Hit {
     pub(super) dir: PathBuf,
     pub(super) needs: Traits,
     pub(super) known: bool,
+    /// The failure only looks like it, and so says nothing of what triggers it.
+    pub(super) is_guess: bool,
     /// The rewrite that steers around it.
     pub(super) cure: Option<String>,
 }
@@ -210,7 +212,14 @@ impl Ledger {
     fn hit(&self, place: usize) -> Hit {
         let Entry { head, finding, is_known, .. } = &self.entries[place];
         let dir = self.entries[self.place(*head).unwrap_or(place)].finding.dir.clone();
-        Hit { id: *head, dir, needs: finding.traits, known: *is_known, cure: self.cure_of(place) }
+        Hit {
+            id: *head,
+            dir,
+            needs: finding.traits,
+            known: *is_known,
+            is_guess: false,
+            cure: self.cure_of(place),
+        }
     }
 
     /// The best example of that bug.

@@ -39,11 +39,17 @@ pub(in crate::run) struct Taken {
     pub(in crate::run) finding: Finding,
     /// The time of its earlier turns in this run.
     pub(in crate::run) effort: Duration,
+    pub(in crate::run) is_queued: bool,
 }
 
 impl Entry {
     pub(super) fn take(&mut self) -> Option<Taken> {
-        Some(Taken { id: self.id, effort: self.effort.take()?, finding: self.finding.clone() })
+        Some(Taken {
+            id: self.id,
+            is_queued: self.shelf == Shelf::Queue,
+            effort: self.effort.take()?,
+            finding: self.finding.clone(),
+        })
     }
 }
 
@@ -224,7 +230,7 @@ impl Ledger {
         self.add(finding, Shelf::Queue, name)?.promise = promise;
         self.entries[owner].finding.waiting_hits += 1;
         self.entries[owner].dirty = true;
-        Ok(self.hit(owner))
+        Ok(Hit { is_guess: promise == Promise::Novel, ..self.hit(owner) })
     }
 
     /// Saves a failure as a finding, for the caller to reduce.
