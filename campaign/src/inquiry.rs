@@ -96,9 +96,11 @@ impl<'a> Inquiry<'a> {
     /// failure shows the way on, and so brings the two closer.
     fn plainest(&self, mut failure: Failure) -> Result<(Failure, Trials)> {
         // At a low level, a shader may need more to make the compiler run the faulty pass at all.
-        let usual = self.checker.at_default_level(&failure)?;
-        if usual.is_some() || failure.judgement.blame == Some(Blame::FrontEnd) {
-            failure = self.reduced_from(usual.as_ref().unwrap_or(&failure), &failure)?.unwrap_or(failure);
+        if let Some(usual) = self.checker.with_usual_options(&failure)? {
+            // A reduction ends with the plain command.
+            failure = self.checker.reduce_further(&usual)?.unwrap_or(failure);
+        } else if failure.judgement.blame == Some(Blame::FrontEnd) {
+            failure = self.reduced_from(&failure, &failure)?.unwrap_or(failure);
         }
         let mut tries = 0;
         loop {

@@ -122,18 +122,32 @@ impl Checker {
         Ok(shown)
     }
 
-    /// The same failure with no flag for a level of optimisation, if it has one and does not need it.
-    pub fn at_default_level(&self, failure: &Failure) -> Result<Option<Failure>> {
-        let text = failure.with_flags(|flags| flags.iter().filter(|it| !is_level(it)).cloned().collect())?;
-        if text == failure.with_flags(<[String]>::to_vec)? {
-            return Ok(None);
+    /// The same failure without its profile, its 16-bit types and its level of optimisation, as far as it can do without.
+    pub fn with_usual_options(&self, failure: &Failure) -> Result<Option<Failure>> {
+        let mut best = None;
+        for drops_level in [true, false] {
+            let from = best.as_ref().unwrap_or(failure);
+            let Shader { mut case, sources, .. } = Shader::from_text(&from.text, &from.target)?;
+            let text = match case.options.without_profile() {
+                _ if drops_level && !case.options.flags().iter().any(|it| is_level(it)) => continue,
+                _ if drops_level => {
+                    from.with_flags(|flags| flags.iter().filter(|it| !is_level(it)).cloned().collect())?
+                }
+                options if options == case.options => continue,
+                options => {
+                    case.options = options;
+                    case.with_text_of(&sources)
+                }
+            };
+            let seen = self.try_on(&text, &from.target, from.judgement.replay_oracles())?;
+            let usual = seen.filter(|seen| failure.is_same_kind(seen)).map(|judgement| Failure {
+                text,
+                judgement,
+                ..failure.clone()
+            });
+            best = usual.or(best);
         }
-        let seen = self.try_on(&text, &failure.target, failure.judgement.replay_oracles())?;
-        Ok(seen.filter(|seen| failure.is_same_kind(seen)).map(|judgement| Failure {
-            text,
-            judgement,
-            ..failure.clone()
-        }))
+        Ok(best)
     }
 
     /// A shader that `target` cannot be given, and a target that cannot be run, give no judgement.

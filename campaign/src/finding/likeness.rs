@@ -21,7 +21,9 @@ impl Cause {
     pub(crate) fn likeness(&self, other: &Self) -> Option<u32> {
         if !self.reduced || !other.reduced {
             let is_alike = self.says_it_is(other) || self.flaky && other.flaky && self.looks_like(other);
-            return is_alike.then_some(0);
+            // A large shader has much that a cure changes, so this is too little for a wrong result.
+            let is_cured = !self.reduced && self.message.is_some() && self.is_cured_like(other);
+            return if is_cured { Some(BY_CURE) } else { is_alike.then_some(0) };
         }
         if self.culprit != other.culprit || self.stage != other.stage && (self.is_exact || other.is_exact) {
             return None;

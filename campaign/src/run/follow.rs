@@ -41,10 +41,9 @@ impl Campaign<'_> {
     }
 
     /// Gives a failure that is on disk one turn.
-    pub(super) fn reduce(&self, Taken { id, mut finding, effort, is_queued }: Taken) -> Result<Option<Hit>> {
+    pub(super) fn reduce(&self, Taken { id, mut finding, effort }: Taken) -> Result<Option<Hit>> {
         let _doing = self.doing(Task::Reduce(finding.dir.clone()));
-        if is_queued && effort.is_zero() && self.experiment(|| self.treat_again(&mut finding))? != Some(false)
-        {
+        if effort.is_zero() && self.experiment(|| self.treat_again(&mut finding))? != Some(false) {
             // It has lost its promise, so others go first.
             return Ok(lock(&self.ledger).settle(id, finding, Some(effort))?.map(|(hit, _)| hit));
         }
@@ -77,6 +76,21 @@ impl Campaign<'_> {
         let outcome = lock(&self.ledger).settle(id, settled, gave_way.then_some(effort))?;
         outcome.iter().filter(|(_, is_new)| *is_new).for_each(|(hit, _)| self.announce(hit));
         Ok(outcome.map(|(hit, _)| hit))
+    }
+
+    /// Gives a finding that is not reduced yet the cures that are new, which may show it to be no new bug. Says whether
+    /// there was one.
+    pub(super) fn treat_finding(&self) -> Result<bool> {
+        let Some(mut taken) = lock(&self.ledger).take_untreated() else { return Ok(false) };
+        let before = taken.finding.clues.clone();
+        self.experiment(|| self.treat_again(&mut taken.finding))?;
+        let mut ledger = lock(&self.ledger);
+        if taken.finding.clues == before {
+            ledger.put_back(taken);
+        } else {
+            ledger.settle(taken.id, taken.finding, Some(taken.effort))?;
+        }
+        Ok(true)
     }
 
     /// Makes the experiments that a finding lacks. Says whether there was one.

@@ -106,7 +106,8 @@ impl Campaign<'_> {
             let taken = if self.plan.reduce { lock(&self.ledger).take(least) } else { None };
             taken.map(|taken| self.reduce(taken)).transpose().map(|done| done.is_some())
         };
-        Ok(self.inquire()?
+        Ok(self.plan.reduce && self.treat_finding()?
+            || self.inquire()?
             || reduce(Promise::Finding)?
             || slow_first && self.run_slow_case()?
             || reduce(least)?

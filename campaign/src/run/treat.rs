@@ -54,9 +54,10 @@ impl Campaign<'_> {
 
     /// Gives a waiting failure the cures that were found after it was saved. Says whether one works.
     pub(super) fn treat_again(&self, finding: &mut Finding) -> Result<bool> {
-        let Some(mut clues) = finding.clues.clone().filter(|_| !finding.judgement.timed_out()) else {
-            return Ok(false);
-        };
+        // What `triage` was given is reduced as it is, so that its order changes nothing.
+        let is_fit =
+            !finding.judgement.timed_out() && finding.files.is_empty() && !self.plan.targets.is_empty();
+        let Some(mut clues) = finding.clues.clone().filter(|_| is_fit) else { return Ok(false) };
         let Failure { text, target, judgement } = finding.failure();
         let (shader, effort) =
             (Shader::from_text(&text, &target)?, self.checker.effort(judgement.replay_oracles()));

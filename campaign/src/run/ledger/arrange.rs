@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Entry, Id, Ledger, Shelf};
+use super::{Entry, Id, Ledger, Promise, Shelf};
 use crate::finding::group;
 use crate::finding::store::{self, FINDINGS, VARIANTS};
 
@@ -37,7 +37,9 @@ impl Ledger {
             let (head, is_known) =
                 (self.entries[*own.first().unwrap_or(&group[0])].id, own.len() < group.len());
             for &place in &group {
-                (self.entries[place].head, self.entries[place].is_known) = (head, is_known);
+                let entry = &mut self.entries[place];
+                (entry.head, entry.is_known) = (head, is_known);
+                entry.promise = if entry.id == head && !is_known { Promise::Finding } else { Promise::Novel };
             }
             // A bug keeps the folder that it has, if it can.
             let is_taken = |name: &str| self.own().any(|entry| entry.finding.dir == shelf.join(name));

@@ -55,6 +55,8 @@ struct Entry {
     promise: Promise,
     /// The time that its reduction has had in this run, if it waits for a turn.
     effort: Option<Duration>,
+    /// How many examples were reduced when it was last given their cures.
+    treated_at: usize,
     /// A thread is making experiments on it, or none can be made in this run.
     is_out: bool,
 }
@@ -300,6 +302,7 @@ impl Ledger {
             shelf,
             dirty: false,
             confirmed: 0,
+            treated_at: 0,
             is_out: false,
         });
         self.entries.last_mut().expect("one was just added")
@@ -359,6 +362,11 @@ impl Ledger {
             self.family(head).filter(|entry| entry.finding.reduced || entry.finding.flaky).count() == 1;
         let is_new = is_fresh && is_only && !is_known && self.entry(kept).confirmed == 1;
         Ok(self.place(kept).map(|place| (self.hit(place), is_new)))
+    }
+
+    /// Puts back an example that was taken and has not changed.
+    pub(super) fn put_back(&mut self, Taken { id, effort, .. }: Taken) {
+        self.place(id).into_iter().for_each(|place| self.entries[place].effort = Some(effort));
     }
 
     /// Groups an example with the others. Gives the one that stands for it now.

@@ -39,17 +39,11 @@ pub(in crate::run) struct Taken {
     pub(in crate::run) finding: Finding,
     /// The time of its earlier turns in this run.
     pub(in crate::run) effort: Duration,
-    pub(in crate::run) is_queued: bool,
 }
 
 impl Entry {
     pub(super) fn take(&mut self) -> Option<Taken> {
-        Some(Taken {
-            id: self.id,
-            is_queued: self.shelf == Shelf::Queue,
-            effort: self.effort.take()?,
-            finding: self.finding.clone(),
-        })
+        Some(Taken { id: self.id, effort: self.effort.take()?, finding: self.finding.clone() })
     }
 }
 
@@ -193,6 +187,16 @@ impl Ledger {
         };
         let best = free.min_by_key(rank)?;
         best.take()
+    }
+
+    /// A finding that waits for its reduction, and that has not had the cures of all bugs so far.
+    pub(in crate::run) fn take_untreated(&mut self) -> Option<Taken> {
+        let reduced = self.entries.iter().filter(|entry| entry.finding.reduced).count();
+        let is_due =
+            |entry: &&mut Entry| entry.is_own_head() && entry.effort.is_some() && entry.treated_at < reduced;
+        let entry = self.entries.iter_mut().find(is_due)?;
+        entry.treated_at = reduced;
+        entry.take()
     }
 
     pub(in crate::run) fn has_untried_finding(&self) -> bool {
