@@ -99,8 +99,7 @@ impl Campaign<'_> {
         let Some(suspect) = self.plan.suspects.get(shared.examined) else { return Ok(false) };
         shared.examined += 1;
         drop(shared);
-        let mut totals =
-            Totals { generated: 1, checked: suspect.targets.is_empty().into(), ..Totals::default() };
+        let mut totals = Totals { generated: (!suspect.targets.is_empty()).into(), ..Totals::default() };
         for target in &suspect.targets {
             match self.examine(suspect, target, &mut totals) {
                 Ok(Some(finding)) => lock(&self.ledger).keep_apart(finding)?,

@@ -52,7 +52,7 @@ pub(crate) fn run(mut args: Args) -> Result<Status> {
     Ok(match campaign::status(&summary) {
         Status::Fault => Status::Fault,
         _ if summary.totals.unread > 0 => Status::Failed,
-        Status::Unjudged if plan.suspects.is_empty() => Status::Clean,
+        Status::Unjudged if summary.totals.generated == 0 => Status::Clean,
         status => status,
     })
 }

@@ -9,7 +9,7 @@ use hlslsmith_check::{Difference, Scene};
 use hlslsmith_machine::{Addressing, Contents, Dimension, Filter, Kind, Place, Shape, Slot, Stage, View};
 use hlslsmith_oracle::gpu::{Descriptor, Form, Shader, Texels};
 
-use super::probes::{Probes, common_kind, joined, numbers};
+use super::probes::{Probes, common_kind, joined, numbers, require_exact};
 
 struct Script<'a> {
     module: &'a Shader,
@@ -22,6 +22,7 @@ struct Script<'a> {
 
 /// An error names what a script cannot hold.
 pub(super) fn script(module: &Shader, scene: &Scene<'_>, difference: Option<&Difference>) -> Result<String> {
+    require_exact(difference)?;
     ensure!(module.stage != Stage::Vertex, "Amber cannot read the outputs of a vertex shader");
     ensure!(module.inputs.is_empty(), "Amber's rectangle has no interpolated inputs");
     let mut script =

@@ -1,5 +1,6 @@
 //! What a test for another runner checks: a few rows of each output and resource.
 
+use anyhow::{Result, ensure};
 use hlslsmith_check::{Difference, Scene, Site};
 use hlslsmith_machine::{Kind, Lane, Place};
 
@@ -50,6 +51,12 @@ impl<'a> Probes<'a> {
     pub(super) fn has_discards(&self) -> bool {
         self.rows.iter().any(|(_, words)| words.is_none())
     }
+}
+
+/// A test that left the wrong rows out would pass on the faulty compiler.
+pub(super) fn require_exact(difference: Option<&Difference>) -> Result<()> {
+    ensure!(difference.is_none_or(|it| it.misses.is_empty()), "the wrong values are floats that need a tolerance");
+    Ok(())
 }
 
 /// The one kind of all these words, or else their bits.

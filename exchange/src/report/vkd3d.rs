@@ -13,7 +13,7 @@ use hlslsmith_machine::{
 use hlslsmith_reference::Source;
 
 use super::STALE;
-use super::probes::{Probes, common_kind, joined, numbers};
+use super::probes::{Probes, common_kind, joined, numbers, require_exact};
 use hlslsmith_check::{Difference, Scene, Shader};
 
 /// The runner reads lines into a buffer of 256 bytes.
@@ -66,6 +66,7 @@ impl FromStr for Spelling {
 /// An error is the reason that there can be none.
 pub fn shader_test(shader: &Shader, difference: Option<&Difference>, spelling: Spelling) -> Result<String> {
     let scene = &shader.scene(difference).context(STALE)?;
+    require_exact(difference)?;
     require_same_in_fxc(shader, scene)?;
     let mut test =
         Test { shader, scene, spelling, resources: String::new(), probes: Vec::new(), unprobed: Vec::new() };

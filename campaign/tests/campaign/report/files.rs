@@ -3,6 +3,8 @@
 use std::fs;
 
 use hlslsmith_check::{Blame, Format, Shader, Target, Verdict};
+use hlslsmith_exchange::report;
+use hlslsmith_exchange::shader_test::{self, Outcome};
 use hlslsmith_machine::Lane;
 use serde_json::json;
 
@@ -17,6 +19,22 @@ fn a_wrong_result_is_reported_with_commands_values_and_code() {
     assert_holds(&report, &["| Where | Expected | Actual |\n|---|---|---|\n| Pixel (", "## Disassembly"]);
     assert_holds(&read(&finding, "repro.shader_test"), &["\nprobe ("]);
     assert!(!finding.dir.join("repro.amber").exists());
+}
+
+#[test]
+fn a_rounded_float_gets_a_tolerance_or_no_test() {
+    let text = "// inputs: 0x40000000\nfloat x;\nfloat main() : SV_Target { float y = x; return sqrt(y--); }";
+    let mut target = Target::builtin(None);
+    target.options_mut().unwrap().faults.push("postfix-gives-new".parse().unwrap());
+    let failure = failure(text, &target);
+    let (shader, difference) = (Shader::from_text(text, &target).unwrap(), failure.judgement.difference.as_ref());
+    let test = report::offload_test(&shader, difference).unwrap();
+    assert_holds(&test, &["BufferFloatEpsilon"]);
+    let mut settings = shader_test::Settings::default();
+    settings.target = target.clone();
+    assert_eq!(shader_test::run("a.test", &test, &settings).unwrap()[0].outcome, Outcome::Failed);
+    let files = report::files(&shader, &target, &failure.judgement, &Default::default());
+    assert!(files.iter().all(|(name, _)| *name != "repro.shader_test"));
 }
 
 #[test]
@@ -118,7 +136,7 @@ fn a_difference_in_a_resource_is_told_by_name_element_and_type() {
     judgement.difference = Some(serde_json::from_value(stored).unwrap());
 
     assert_holds(&shader.details(&judgement).join("\n"), &["image (int)", "texel (1, 1)", "actual:   -77"]);
-    let files = hlslsmith_exchange::report::files(&shader, &target, &judgement, &Default::default());
+    let files = report::files(&shader, &target, &judgement, &Default::default());
     let file = |name| String::from_utf8(files.iter().find(|it| it.0 == name).unwrap().1.clone()).unwrap();
     assert_holds(
         &file("report.md"),
