@@ -15,7 +15,7 @@ use hlslsmith_gen::Size;
 
 const FAULTS: usize = 20;
 const MOST_FINDINGS: usize = 24;
-const CASES: u64 = 6000;
+const CASES: u64 = 3000;
 const SHUFFLES: usize = 10;
 
 fn main() -> Result<ExitCode> {

@@ -151,21 +151,6 @@ impl<'a> Patient<'a> {
 }
 
 impl Checker {
-    /// The names of the rewrites that cure `failure` when each is made everywhere, the more specific first.
-    pub fn cures(&self, failure: &Failure) -> Result<Vec<&'static str>> {
-        let shader = self.read_text(&failure.text, &failure.target)?;
-        let patient = Patient::new(self, &shader, &failure.target, &failure.judgement)?;
-        let (draft, mut names) = (shader.draft(Path::new("shader.hlsl"))?, Vec::new());
-        for rewrite in Rewrite::all() {
-            if let Some(changed) = draft.everywhere(rewrite)
-                && patient.cured(&patient.candidate(&changed)?, patient.effort)?.is_some()
-            {
-                names.push(rewrite.name());
-            }
-        }
-        Ok(names)
-    }
-
     /// The smallest cure of `failure` that is found with so many compilations.
     pub fn workaround(&self, failure: &Failure, most_tries: usize) -> Result<Option<Workaround>> {
         let Failure { text, target, judgement } = failure;

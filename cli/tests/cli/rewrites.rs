@@ -110,11 +110,10 @@ fn statuses_when_nothing_is_changed() {
 }
 
 #[test]
-fn cures_name_the_construct_at_fault() {
+fn the_search_for_a_workaround_keeps_to_its_budget() {
     let (checker, mut target) = (Checker::new(Settings::default()), Target::builtin(None));
     target.options_mut().unwrap().faults = vec!["do-while-continue".parse().unwrap()];
     let shader = Shader::from_text(&format!("// inputs: 0\n{DO_WHILE}"), &target).unwrap();
     let failure = Failure::new(&shader, &target, checker.check(&shader, &target, &[Oracle::Interp]).unwrap());
-    assert_eq!(checker.cures(&failure).unwrap(), ["do-as-for", "continue-as-break"]);
     assert!(checker.workaround(&failure, 50).unwrap().is_some_and(|found| found.tries <= 50));
 }

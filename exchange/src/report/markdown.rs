@@ -133,9 +133,7 @@ impl Report<'_> {
         }
         writeln!(f)?;
         for miss in &difference.misses {
-            let (component, row) = (miss.component, site.row_name(difference.lane));
-            let by = miss.miss.map_or("is not finite".into(), |by| format!("is off by {by:e}"));
-            writeln!(f, "{row}: rounding may move component {component} from {:?} by {:e}, and it {by}.\n", miss.value, miss.bound)?;
+            writeln!(f, "{}: {miss}.\n", site.row_name(difference.lane))?;
         }
         self.judgement.message.iter().try_for_each(|message| block(f, "text", message))
     }

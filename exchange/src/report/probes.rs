@@ -55,7 +55,10 @@ impl<'a> Probes<'a> {
 
 /// A test that left the wrong rows out would pass on the faulty compiler.
 pub(super) fn require_exact(difference: Option<&Difference>) -> Result<()> {
-    ensure!(difference.is_none_or(|it| it.misses.is_empty()), "the wrong values are floats that need a tolerance");
+    ensure!(
+        difference.is_none_or(|it| it.misses.is_empty()),
+        "the wrong values are floats that need a tolerance"
+    );
     Ok(())
 }
 

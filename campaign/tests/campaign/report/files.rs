@@ -27,7 +27,8 @@ fn a_rounded_float_gets_a_tolerance_or_no_test() {
     let mut target = Target::builtin(None);
     target.options_mut().unwrap().faults.push("postfix-gives-new".parse().unwrap());
     let failure = failure(text, &target);
-    let (shader, difference) = (Shader::from_text(text, &target).unwrap(), failure.judgement.difference.as_ref());
+    let (shader, difference) =
+        (Shader::from_text(text, &target).unwrap(), failure.judgement.difference.as_ref());
     let test = report::offload_test(&shader, difference).unwrap();
     assert_holds(&test, &["BufferFloatEpsilon"]);
     let mut settings = shader_test::Settings::default();
