@@ -1,9 +1,11 @@
 //! The evidence of what makes a shader fail, and how alike two failures are by it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use hlslsmith_check::{Blame, Judgement, Target, Verdict};
 use hlslsmith_rewrite::Rewrite;
+use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::construct::{self, Constructs};
@@ -76,6 +78,13 @@ impl Clues {
     }
 }
 
+/// One bad pointer makes several instructions in a row fault, so the last byte of an address says too much.
+fn with_rough_address(message: &str) -> String {
+    static ADDRESS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(\w\+0x[0-9a-f]+)[0-9a-f]{2}\b").expect("the pattern is valid"));
+    ADDRESS.replace_all(message, "$1").into_owned()
+}
+
 /// A focus without the places where it is used.
 fn core(focus: &Constructs) -> Constructs {
     let own: Constructs = focus.iter().filter(|name| !construct::names_use(name)).cloned().collect();
@@ -115,7 +124,7 @@ impl Cause {
         };
         let (sees_source, mut telling) =
             (blame.as_ref().is_some_and(Blame::sees_source), construct::telling(&clues.needs));
-        telling.retain(|name| sees_source || !construct::is_sugar(name));
+        telling.retain(|name| sees_source || !construct::is_lowered(name) || clues.vital.contains(name));
         Self {
             culprit,
             // One miscompilation gives a wrong value in one shader and an endless loop in the next.
@@ -125,7 +134,7 @@ impl Cause {
                 || judgement.blames_driver()
                 || blame.as_ref().is_some_and(Blame::is_step),
             sees_source,
-            message: judgement.telling_message(),
+            message: judgement.telling_message().map(|message| with_rough_address(&message)),
             telling,
             core: core(&clues.focus()),
             cures: clues.telling_cures().into_iter().map(Into::into).collect(),

@@ -16,7 +16,7 @@ const SCAFFOLDING: &str = "if; else; constant condition; loop; endless loop; loo
     loop in loop; loop three deep; [loop]; break; early return; return in loop; dead code; store in loop condition; \
     store as operand; declaration without value; static; array; struct; part of computed value; buffer read; call; \
     call in loop; loop in function; call in loop condition; out argument; inout argument; truncation; aggregate cast; \
-    conversion to float; float operation; negation; !; %; &&; ||; ?:; any; comma; vertex";
+    conversion to float; float operation; negation; !; %; &&; ||; ?:; any; comma; vertex; resource store in loop";
 
 /// Stand between the two parts of a nesting's name, and in the name of no trait.
 const OF: &str = " of a ";
@@ -128,9 +128,9 @@ pub(super) fn names_subject(name: &str) -> bool {
     name.contains(OF)
 }
 
-/// It is a function that a front end spells out in plainer operations.
-pub(super) fn is_sugar(name: &str) -> bool {
-    name.ends_with("()")
+/// After a front end, it is plain operations or plain memory.
+pub(super) fn is_lowered(name: &str) -> bool {
+    name.ends_with("()") || ["structured buffer", "typed buffer", "byte-address buffer"].contains(&name)
 }
 
 /// It says where an expression is used.

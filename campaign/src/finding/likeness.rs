@@ -63,7 +63,7 @@ impl Cause {
             (true, true) => ours.needs.contains("loop") == theirs.needs.contains("loop"),
             (false, false) if self.sees_source => share(our_own, their_own) >= ALIKE,
             // A later stage sees only what the source became, and many sources become the same.
-            (false, false) => is_within || share(our_own, their_own) >= ALIKE,
+            (false, false) => !our_own.is_disjoint(their_own),
             _ => !self.sees_source && shared >= ALIKE,
         };
         (is_alike && self.stage == other.stage).then_some(0)
