@@ -47,9 +47,25 @@ impl Build {
         self.fails.map_or("not judged", |fails| if fails { "fails" } else { "passes" })
     }
 
-    /// Takes in another example of the same bug. A build has the bug if any example shows it there.
-    pub fn add(&mut self, fails: Option<bool>) {
-        self.fails = self.fails.max(fails);
+    /// What the builds make of a bug, from what they make of each of its examples.
+    ///
+    /// The newest has it if any example fails there. An older one must fail on half of them, since a single example may
+    /// well meet another bug there, which would hide a regression.
+    pub fn of_all(examples: &[&[Self]]) -> Vec<Self> {
+        let first = examples.iter().find(|builds| !builds.is_empty()).copied().unwrap_or_default();
+        let sum = |(place, build): (usize, &Self)| {
+            let same = examples
+                .iter()
+                .copied()
+                .flatten()
+                .filter(|it| (&it.label, &it.version) == (&build.label, &build.version));
+            let outcomes: Vec<bool> = same.filter_map(|it| it.fails).collect();
+            let (failed, is_newest) =
+                (outcomes.iter().filter(|&&fails| fails).count(), place + 1 == first.len());
+            let fails = if is_newest { failed > 0 } else { 2 * failed >= outcomes.len() };
+            Self { fails: (!outcomes.is_empty()).then_some(fails), ..build.clone() }
+        };
+        first.iter().enumerate().map(sum).collect()
     }
 }
 
@@ -145,14 +161,7 @@ impl Bug {
 
     /// The oldest first. Empty unless several builds ran side by side.
     pub fn builds(&self) -> Vec<Build> {
-        let mut lists = self.examples.iter().map(|example| &example.builds);
-        let mut builds = lists.find(|builds| !builds.is_empty()).cloned().unwrap_or_default();
-        for other in lists.flatten() {
-            let same =
-                builds.iter_mut().filter(|own| (&own.label, &own.version) == (&other.label, &other.version));
-            same.for_each(|own| own.add(other.fails));
-        }
-        builds
+        Build::of_all(&self.examples.iter().map(|example| &example.builds[..]).collect::<Vec<_>>())
     }
 
     pub fn change(&self) -> Option<Change> {
@@ -180,6 +189,20 @@ impl Bug {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn one_example_that_meets_another_bug_hides_no_regression() {
+        let example = |old| {
+            [("old", old), ("new", true)].map(|(label, fails)| Build {
+                label: label.into(),
+                version: None,
+                fails: Some(fails),
+            })
+        };
+        let (new, common) = (example(false), example(true));
+        assert_eq!(Change::of(&Build::of_all(&[&new, &common, &new])), Some(Change::New));
+        assert_eq!(Change::of(&Build::of_all(&[&new, &common])), Some(Change::Common));
+    }
 
     #[test]
     fn only_what_the_build_before_got_right_is_new() {

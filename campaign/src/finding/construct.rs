@@ -130,7 +130,11 @@ pub(super) fn names_subject(name: &str) -> bool {
 
 /// After a front end, it is plain operations or plain memory.
 pub(super) fn is_lowered(name: &str) -> bool {
-    name.ends_with("()") || ["structured buffer", "typed buffer", "byte-address buffer"].contains(&name)
+    const LOWERED: &str = "structured buffer; typed buffer; byte-address buffer; matrix; matrix in a buffer; method; bit-field; \
+        aggregate store; aggregate argument; aggregate result; aggregate ?:; swizzle of swizzle; vector index; inout conversion; \
+        part as inout argument; side effect under && || ?:; conversion from bool; continue with iterator; several targets; \
+        input of the user's own";
+    name.ends_with("()") || LOWERED.split("; ").any(|other| other == name)
 }
 
 /// It says where an expression is used.

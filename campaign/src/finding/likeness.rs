@@ -42,16 +42,23 @@ impl Cause {
             // A mistake that a validator catches in one shader may pass in the next.
             _ => (ours.has_focus_of(theirs)
                 && shared >= ALIKE
-                && !ours.needs_more_than(theirs)
-                && !theirs.needs_more_than(ours))
+                && !self.needs_more_than(other)
+                && !other.needs_more_than(self))
             .then_some(0),
         };
         bonus.map(|bonus| bonus + shared)
     }
 
+    /// A cure shows that this needs something that the other lacks.
+    fn needs_more_than(&self, other: &Self) -> bool {
+        let is_extra =
+            |lost: &Constructs| !lost.is_disjoint(&self.telling) && lost.is_disjoint(&other.clues.needs);
+        self.clues.cures.iter().any(|(name, lost)| is_extra(lost) && !other.clues.cures.contains_key(name))
+    }
+
     fn as_wrong_results(&self, other: &Self, shared: u32) -> Option<u32> {
         let (ours, theirs) = (&self.clues, &other.clues);
-        if ours.needs_more_than(theirs) || theirs.needs_more_than(ours) {
+        if self.needs_more_than(other) || other.needs_more_than(self) {
             return None;
         }
         let (our_own, their_own) = (&self.telling, &other.telling);
@@ -104,14 +111,6 @@ impl Clues {
             self.cures[*name].iter().any(|lost| construct::is_telling(lost) && !other.needs.contains(lost))
         };
         self.telling_cures().iter().filter(|name| other.misses.contains(**name)).any(is_shown)
-    }
-
-    /// A cure shows that this needs something that the other lacks.
-    fn needs_more_than(&self, other: &Self) -> bool {
-        let is_extra = |lost: &Constructs| {
-            lost.iter().any(|name| construct::is_telling(name)) && lost.is_disjoint(&other.needs)
-        };
-        self.cures.iter().any(|(name, lost)| is_extra(lost) && !other.cures.contains_key(name))
     }
 
     fn shares_cure_with(&self, other: &Self) -> bool {

@@ -28,6 +28,9 @@ pub struct Listed {
     pub compiler: String,
     pub version: String,
     pub kind: Kind,
+    /// What `check` says, if not the kind: text that is invalid is refused by the next compiler.
+    #[serde(skip_serializing)]
+    verdict: Option<Verdict>,
     /// One or two sentences of Markdown, with no stop at the end.
     pub cause: String,
     /// Where it is reported.
@@ -73,7 +76,7 @@ impl Kind {
     }
 
     /// What `check` says of such a bug.
-    pub fn verdict(self) -> Verdict {
+    fn verdict(self) -> Verdict {
         match self {
             Self::WrongResult | Self::UndefinedCode => Verdict::WrongResult,
             Self::InvalidOutput => Verdict::InvalidOutput,
@@ -111,6 +114,11 @@ impl Listed {
 
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::all().iter().find(|listed| listed.name == name)
+    }
+
+    /// What `check` says of its first shader.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict.unwrap_or(self.kind.verdict())
     }
 
     /// The first shows its [`kind`](Self::kind), and the others may fail in other ways.

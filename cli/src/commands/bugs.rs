@@ -76,7 +76,7 @@ fn replay<'a>(bugs: impl Iterator<Item = &'a Listed>, args: &Args) -> Result<Sta
         let checked = check(&example, &builds, folder.path())?;
         stop.check()?;
         let (outcome, count, own) = match checked {
-            Ok(verdict) if verdict.is_fault() || verdict == bug.kind.verdict() => {
+            Ok(verdict) if verdict.is_fault() || verdict == bug.verdict() => {
                 ("fails", &mut failing, Status::Fault)
             }
             Ok(Verdict::Agree) => ("fixed", &mut fixed, Status::Clean),
@@ -85,7 +85,7 @@ fn replay<'a>(bugs: impl Iterator<Item = &'a Listed>, args: &Args) -> Result<Sta
         (*count, status) = (*count + 1, status.max(own));
         if args.json {
             let (verdict, error) = (checked.as_ref().ok(), checked.as_ref().err());
-            let (name, file, listed) = (bug.name, example.file, bug.kind.verdict());
+            let (name, file, listed) = (bug.name, example.file, bug.verdict());
             say!(
                 "{}",
                 json!({ "name": name, "file": file, "listed": listed, "outcome": outcome, "verdict": verdict, "error": error })

@@ -29,23 +29,22 @@ pub(super) fn run(args: &Args) -> Result<Status> {
             left_out += 1;
             continue;
         }
-        let mut builds: Vec<Build> = Vec::new();
+        let mut seen = Vec::new();
         for example in bug.examples() {
-            // One example that fails is enough.
-            if !builds.is_empty() && builds.iter().all(|build| build.fails == Some(true)) {
-                break;
-            }
-            let seen = match replay.example(example, &|target| named.is_empty() || fits(target, bug)) {
-                Err(error) if !error.is::<Stopped>() => {
+            match replay.example(example, &|target| named.is_empty() || fits(target, bug)) {
+                Ok(builds) => seen.push(builds),
+                Err(error) if error.is::<Stopped>() => return Err(error),
+                Err(error) => {
                     note!("error: {}: {error:#}", example.dir.display());
                     status = status.max(Status::Failed);
-                    continue;
                 }
-                seen => seen?,
-            };
-            builds.iter_mut().zip(&seen).for_each(|(build, seen)| build.add(seen.fails));
-            builds.extend(seen.into_iter().skip(builds.len()));
+            }
+            // For a single build, one example that fails is enough.
+            if seen.last().is_some_and(|builds| matches!(builds[..], [Build { fails: Some(true), .. }])) {
+                break;
+            }
         }
+        let mut builds = Build::of_all(&seen.iter().map(Vec::as_slice).collect::<Vec<_>>());
         if builds.len() < 2 {
             builds.resize(1, Build::new(&bug.best().target, None));
             // It is compared with the newest build that the campaign had.

@@ -14,7 +14,7 @@ fn assert_listed_verdicts(prefix: &str, target: &str, dialect: Dialect) {
     let shaders: Vec<String> = bugs.iter().map(|bug| bug.examples().next().unwrap().text.into()).collect();
     assert!(bugs.len() >= 5);
     for (bug, judgement) in bugs.iter().zip(judge(&shaders, target, dialect)) {
-        assert_eq!(judgement["verdict"], bug.kind.verdict().name(), "{}: {}", bug.name, judgement["message"]);
+        assert_eq!(judgement["verdict"], bug.verdict().name(), "{}: {}", bug.name, judgement["message"]);
     }
 }
 

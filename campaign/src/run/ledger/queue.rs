@@ -159,8 +159,8 @@ impl Ledger {
             let entry = &self.entries[place];
             if (entry.shelf, entry.promise) == (Shelf::Queue, Promise::Known)
                 && entry.effort.is_some()
-                && let Some((owner, Promise::Known)) = self.owner(&entry.cause)
-                && self.waiting_for(owner) > kept as u64
+                && let Some((owner, _)) = self.owner(&entry.cause)
+                && (kept == 0 || self.waiting_for(owner) > kept as u64)
             {
                 let (id, owner) = (entry.id, &mut self.entries[owner]);
                 owner.finding.waiting_hits = owner.finding.waiting_hits.saturating_sub(1);
