@@ -10,9 +10,10 @@ use super::{Exit, Loaded, from_c, functions};
 
 const HLSL: c_int = 2;
 const VULKAN: c_int = 1;
-const VULKAN_1_0: c_int = 1 << 22;
 const SPIRV: c_int = 1;
-const SPIRV_1_0: c_int = 1 << 16;
+/// Each `--target-env` with the minor version of its SPIR-V, by that of Vulkan.
+const ENVIRONMENTS: [(&str, c_int); 4] =
+    [("vulkan1.0", 0), ("vulkan1.1", 3), ("vulkan1.2", 5), ("vulkan1.3", 6)];
 const NO_PROFILE: c_int = 1;
 const STORAGE_BUFFER: c_int = 4;
 /// The rules of SPIR-V and of Vulkan, for HLSL.
@@ -85,6 +86,8 @@ pub(super) fn load(path: &Path) -> Result<Box<dyn Loaded>> {
 
 struct Command<'a> {
     stage: c_int,
+    /// In [`ENVIRONMENTS`].
+    environment: usize,
     entry: &'a str,
     /// The macros, as directives.
     preamble: CString,
@@ -96,6 +99,14 @@ struct Command<'a> {
 
 fn parse<'a>(args: &[&'a str]) -> Option<Command<'a>> {
     let (macros, args) = args.split_at(args.iter().position(|&arg| arg == "-D")?);
+    let mut macros = macros.to_vec();
+    let environment = match macros.iter().position(|&arg| arg == "--target-env") {
+        Some(at) => {
+            let name = macros.drain(at..macros.len().min(at + 2)).nth(1)?;
+            ENVIRONMENTS.iter().position(|it| it.0 == name)?
+        }
+        None => 0,
+    };
     let directive =
         |flag: &&str| Some(format!("#define {}\n", flag.strip_prefix("-D")?.replacen('=', " ", 1)));
     let macros = macros.iter().filter(|flag| !flag.starts_with("-I")).map(directive);
@@ -108,6 +119,7 @@ fn parse<'a>(args: &[&'a str]) -> Option<Command<'a>> {
     let stage = ["vert", "tesc", "tese", "geom", "frag", "comp"].iter().position(|&name| name == stage)?;
     Some(Command {
         stage: stage as c_int,
+        environment,
         entry,
         preamble,
         shift: shift.parse().ok()?,
@@ -146,8 +158,8 @@ impl Glslang {
         let input = Input {
             language: HLSL,
             stage: command.stage,
-            client: [VULKAN, VULKAN_1_0],
-            target: [SPIRV, SPIRV_1_0],
+            client: [VULKAN, 1 << 22 | (command.environment as c_int) << 12],
+            target: [SPIRV, 1 << 16 | ENVIRONMENTS[command.environment].1 << 8],
             code: text.as_ptr(),
             default_version: 100,
             default_profile: NO_PROFILE,
