@@ -137,7 +137,7 @@ pub trait Domain: Sized {
     /// Samples or gathers.
     fn sample(&mut self, request: &Request<'_, Self>) -> [Value<Self>; 4];
 
-    // A domain that has one lane stand for all is never given a shader with any `Teamwork`.
+    // A domain that has one lane stand for all is never given a shader with shared memory or atomics.
 
     /// Makes shared memory for this group, all unset.
     fn share(&mut self, _memory: &Resource) -> View {
@@ -206,6 +206,21 @@ pub trait Domain: Sized {
         self.reach(Landmark::Side(site, true), sides.0);
         self.reach(Landmark::Side(site, false), sides.1);
         sides
+    }
+
+    /// Says that `lanes` order two floats of 32 bits. Only those that are close show a threshold in the wrong place.
+    fn weigh(&mut self, site: usize, lanes: Self::Mask, a: &Self::Word, b: &Self::Word) {
+        // In units of the last place, so some half of a percent.
+        let (close, zero) = (self.constant(1 << 16), self.constant(0));
+        self.reach(Landmark::Threshold(site), lanes);
+        for (is_above, larger, smaller) in [(true, a, b), (false, b, a)] {
+            let gap = self.binary(Binary::Sub, larger, smaller);
+            let (is_close, is_equal) =
+                (self.compare(Compare::ULt, &gap, &close), self.compare(Compare::Eq, &gap, &zero));
+            let near = self.without(is_close, is_equal);
+            let near = self.and(lanes, near);
+            self.reach(Landmark::Near(site, is_above), near);
+        }
     }
 
     /// The lanes of `a` that are not in `b`.

@@ -10,6 +10,23 @@ pub enum Landmark {
     Statement(usize),
     /// A condition came out so, or a minimum or a maximum of floats took its first operand.
     Side(usize, bool),
+    /// Two floats were ordered.
+    Threshold(usize),
+    /// The first of them was just above the second, or just below.
+    Near(usize, bool),
+}
+
+impl Landmark {
+    /// The others that a thorough test of this part reaches.
+    pub fn companions(self) -> impl Iterator<Item = Self> {
+        let both = |of: fn(usize, bool) -> Self, site| [of(site, false), of(site, true)];
+        let pair = match self {
+            Self::Side(site, _) => Some(both(Self::Side, site)),
+            Self::Threshold(site) => Some(both(Self::Near, site)),
+            Self::Statement(_) | Self::Near(..) => None,
+        };
+        pair.into_iter().flatten()
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use hlslsmith_hlsl::{self as hlsl, Inputs, Signature};
 use hlslsmith_machine::{
-    Coverage, Doubt, Environment, FILLS, Fill, Interrupt, Landmark, Launch, Observation, Subject, observe,
-    observe_with_bounds,
+    Coverage, Doubt, Environment, FILLS, Fill, Interrupt, Landmark, Launch, Observation, Slot, Subject,
+    observe, observe_with_bounds,
 };
 
 pub(crate) use self::mutate::Literals;
@@ -25,7 +25,7 @@ const MOST_SETS: usize = 24;
 /// So many of the first trials are plain fills.
 const PLAIN_TRIALS: u32 = 12;
 /// A shader that rounds gets this many sets beside the first fills, whose floats are too round to be typical.
-const LEAST_GOOD_SETS: usize = 3;
+const LEAST_GOOD_SETS: usize = 8;
 // Parts of a set's words that are compared.
 const GOOD: f64 = 0.9;
 const FAIR: f64 = 0.5;
@@ -73,8 +73,7 @@ impl Found {
     }
 
     fn is_one_sided(&self) -> bool {
-        let lacks_twin = |it: &Landmark| matches!(*it, Landmark::Side(site, side) if !self.reached.contains(&Landmark::Side(site, !side)));
-        self.reached.iter().any(lacks_twin)
+        self.reached.iter().flat_map(|it| it.companions()).any(|it| !self.reached.contains(&it))
     }
 
     /// Drops the sets that compare least, while they spoil the whole and the others reach as much.
@@ -131,11 +130,33 @@ impl<S: Subject> Search<'_, S> {
         self.take_with(sets, SHORT_FUEL.min(self.fuel))?.into_iter().for_each(|run| found.add(run));
         self.explore(&mut found);
         found.prune();
+        self.add_groups(&mut found);
         let finish = |run: Run| match run.expected.any(|it| it.unfinished) {
             true => self.evaluate(run.inputs, run.environment, self.fuel),
             false => run,
         };
         Ok(found.runs.into_iter().map(finish).collect())
+    }
+
+    /// With one group, all that depends on a group's number is zero.
+    fn add_groups(&self, found: &mut Found) {
+        let worth_of = |run: &Run| worth(&run.expected.coverage(None));
+        let is_told = self.signature.interface.inputs.iter().any(|it| it.slot == Slot::GroupId);
+        let fit = found
+            .runs
+            .iter()
+            .filter(|run| run.inputs.groups.is_none() && run.expected.steps < MOST_STEPS / 8);
+        let best = fit
+            .filter(|run| is_told && worth_of(run) >= GOOD)
+            .max_by_key(|run| landmarks(&run.expected).count());
+        let Some(best) = best else { return };
+        // A shader that is meant for a row of groups races in a square.
+        let wider = [[2, 2, 1], [2, 1, 1]].into_iter().filter_map(|groups| {
+            let inputs = Inputs { groups: Some(groups), ..best.inputs.clone() };
+            self.take_with(vec![inputs], SHORT_FUEL).ok()?.pop()
+        });
+        let wider = { wider }.find(|run| worth_of(run) >= GOOD);
+        found.runs.extend(wider);
     }
 
     fn explore(&self, found: &mut Found) {

@@ -12,6 +12,8 @@ const INTEGERS: [u32; 12] = [0, 0, 1, 1, 2, 3, 4, 8, 16, 64, 256, u32::MAX];
 /// With the sizes of the textures, and their reciprocals.
 const FLOATS: [f32; 14] =
     [0.0, 1.0, 1.0, -1.0, 0.5, 0.125, 0.0625, 0.0625, 0.01, 0.001, 8.0, 16.0, 100.0, 1000.0];
+/// Factors for a literal, which may be a threshold.
+const BESIDE: [f32; 5] = [1.0, 0.9, 1.1, 0.997, 1.003];
 
 /// The numbers that a shader names, and so may compare its inputs with.
 #[derive(Default)]
@@ -83,7 +85,7 @@ impl Literals {
         let is_own = rng.u8(..3) == 0;
         if kind == Kind::Float {
             let own =
-                rng.choice(&self.floats).filter(|_| is_own).map(|it| it * [1.0, 0.9, 1.1][rng.usize(..3)]);
+                rng.choice(&self.floats).filter(|_| is_own).map(|it| it * BESIDE[rng.usize(..BESIDE.len())]);
             own.unwrap_or(FLOATS[rng.usize(..FLOATS.len())]).to_bits()
         } else {
             let own =

@@ -74,3 +74,27 @@ fn what_is_undefined_in_an_intrinsic_is_placed_at_its_call() {
     sandbox.write("case.hlsl", "float main() : SV_Target\n{\n    float x;\n    return lerp(x, 1, 0.3);\n}\n");
     sandbox.run("check case.hlsl").exits(3).says("line 4: uses a value that was never set");
 }
+
+/// The verdict on code that was compiled with another value of `K`.
+fn with_another_constant(text: &str, [right, wrong]: [&str; 2]) -> serde_json::Value {
+    let sandbox = Sandbox::new();
+    sandbox.script("mock", &format!(r#""$HLSLSMITH" compile "$1" -D K={wrong} --emit tpf -o "$2""#));
+    sandbox.write("case.hlsl", format!("#ifndef K\n#define K {right}\n#endif\n{text}"));
+    sandbox.run("check case.hlsl --json --compile-cmd './mock {in} {out}'").json()["verdict"].clone()
+}
+
+#[test]
+fn a_threshold_is_tried_from_close_by() {
+    let text = "float limit; float4 main() : SV_Target { return limit > K ? 1 : 2; }";
+    assert_eq!(with_another_constant(text, ["37.3", "37.3"]), "agree");
+    assert_eq!(with_another_constant(text, ["37.3", "37.7"]), "wrong-result");
+    assert_eq!(with_another_constant(text, ["37.3", "36.9"]), "wrong-result");
+}
+
+#[test]
+fn the_number_of_a_group_is_not_always_zero() {
+    let text = "RWTexture2D<uint> o; [numthreads(4, 4, 1)]
+        void main(uint2 id : SV_DispatchThreadID, uint2 group : SV_GroupID) { o[id] = group.y * K; }";
+    assert_eq!(with_another_constant(text, ["3", "3"]), "agree");
+    assert_eq!(with_another_constant(text, ["3", "5"]), "wrong-result");
+}

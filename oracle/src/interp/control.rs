@@ -3,7 +3,7 @@
 //! The lanes that leave a construct are those that entered it, less those that jumped past its end. Saying it
 //! that way round, and not as the union of its exits, keeps path conditions small.
 
-use hlslsmith_ir::{Case, Discard, FunctionId, Label, Loop, Op, Operand, Stmt, contains};
+use hlslsmith_ir::{Case, Discard, FunctionId, Label, Loop, Op, Operand, Stmt, Widths, contains};
 use hlslsmith_machine::ops::Compare;
 use hlslsmith_machine::{Arithmetic, Domain};
 
@@ -35,17 +35,25 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     #[inline]
     fn statement(&mut self, statement: &Stmt, mask: D::Mask) -> D::Mask {
         match statement {
-            Stmt::Compute { op: op @ (Op::Select | Op::FMin | Op::FMax), dest, args, edges, widths }
-                if self.domain.keeps_trail() =>
-            {
-                self.write(*dest, mask, |this, slot| {
-                    let first = this.operand(&args[usize::from(*op == Op::Select)], slot);
-                    let result = this.compute_with_marks(*op, *widths, *edges, args, slot, mask);
+            Stmt::Compute {
+                op: op @ (Op::Select | Op::FMin | Op::FMax | Op::FLt | Op::FGe),
+                dest,
+                args,
+                edges,
+                widths,
+            } if self.domain.keeps_trail() => self.write(*dest, mask, |this, slot| {
+                let site = std::ptr::from_ref(statement).addr();
+                let first = this.operand(&args[usize::from(*op == Op::Select)], slot);
+                let result = this.compute_with_marks(*op, *widths, *edges, args, slot, mask);
+                if !matches!(op, Op::FLt | Op::FGe) {
                     let is_kept = this.domain.compare(Compare::Eq, &first.bits, &result.bits);
-                    this.domain.part(std::ptr::from_ref(statement).addr(), mask, is_kept);
-                    result
-                })
-            }
+                    this.domain.part(site, mask, is_kept);
+                } else if *widths == Widths::WORD {
+                    let second = this.operand(&args[1], slot);
+                    this.domain.weigh(site, mask, &first.bits, &second.bits);
+                }
+                result
+            }),
             Stmt::Compute { op, dest, args, edges, widths } => self.write(
                 *dest,
                 mask,

@@ -5,7 +5,7 @@ use hlslsmith_hlsl::typed::{Expr, ExprKind, VariableId};
 use hlslsmith_hlsl::{Scalar, Type};
 
 use super::{Evaluator, Site};
-use hlslsmith_machine::{Arithmetic, Domain, Value};
+use hlslsmith_machine::{Arithmetic, Domain, Value, Width};
 
 /// The component type of an operand that the checker has made a scalar or a vector.
 pub(super) fn scalar_of(expression: &Expr) -> Scalar {
@@ -103,6 +103,9 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && is_same_place(left, right) {
                     self.forbid_zeros(site, second, scalar_of(right));
                 }
+                if self.domain.keeps_trail() {
+                    self.note_threshold(site, *op, scalar_of(left), (start, second));
+                }
                 if *op != BinaryOp::Remainder && self.is_held(expression) {
                     self.domain.hold(true);
                     self.combine(site, *op, scalar_of(left), (start, second), ty.size());
@@ -161,6 +164,19 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         }
         stack.truncate(start + size);
         self.context.stack = stack;
+    }
+
+    fn note_threshold(&mut self, site: Site<D>, op: BinaryOp, scalar: Scalar, (left, right): (usize, usize)) {
+        use BinaryOp::{Greater, GreaterEqual, Less, LessEqual};
+        if matches!(op, Less | LessEqual | Greater | GreaterEqual)
+            && scalar.is_float()
+            && scalar.width() == Width::Bits32
+        {
+            for k in 0..right - left {
+                let (a, b) = (self.at(left + k), self.at(right + k));
+                self.domain.weigh(self.landmark(site.span), site.mask, &a.bits, &b.bits);
+            }
+        }
     }
 
     /// A compiler may cancel `x / x`, so the integers on the stack from `start` up must not be zero.
