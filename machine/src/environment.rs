@@ -152,7 +152,7 @@ impl Environment {
     /// Whether the two differ at most in words, counters, samplers and inputs.
     pub fn has_sizes_of(&self, other: &Self) -> bool {
         let sizes = |it: &Contents| (it.words.len(), it.size, it.levels, it.channels);
-        (self.extent, self.has_bounds, self.wave) == (other.extent, other.has_bounds, other.wave)
+        (self.extent, self.has_bounds) == (other.extent, other.has_bounds)
             && self.views.iter().map(sizes).eq(other.views.iter().map(sizes))
     }
 

@@ -32,13 +32,22 @@ fn case(text: &str) -> Case {
 }
 
 fn program(text: &str) -> Program {
-    check(&case(text).unit, Dialect::Fxc).unwrap()
+    let case = case(text);
+    check(&case.unit, case.dialect.unwrap_or(Dialect::Fxc)).unwrap()
 }
 
-fn both_back_ends(program: &Program, options: &Options) -> [Module; 2] {
+/// What the compiler is given.
+fn compiled(text: &str) -> Program {
+    let code = text.lines().position(|line| !line.starts_with("//")).unwrap();
+    let mut lines: Vec<_> = text.lines().collect();
+    lines.insert(code, "#define COMPILED");
+    program(&lines.join("\n"))
+}
+
+fn back_ends(program: &Program, options: &Options) -> Vec<Module> {
     let module = optimize(program, options, &mut |_, _| {}).unwrap();
-    [read_tpf(&emit_tpf(&module, options).unwrap()), read_spirv(&emit_spirv(&module, options).unwrap())]
-        .map(Result::unwrap)
+    let tpf = (!program.interface.teamwork.has_waves).then(|| read_tpf(&emit_tpf(&module, options).unwrap()));
+    tpf.into_iter().chain([read_spirv(&emit_spirv(&module, options).unwrap())]).map(Result::unwrap).collect()
 }
 
 fn small_case(index: u64) -> Case {
@@ -71,7 +80,7 @@ fn assert_stated_verdicts(folder: &str) {
         let faults = line("inject").map(|name| name.parse().unwrap()).into_iter().collect();
         let settings = patient(line("unwind").map(|trips| trips.parse().unwrap()));
         let options = Options { faults, ..Options::default() };
-        for module in both_back_ends(&program(&format!("#define COMPILED\n{text}")), &options) {
+        for module in back_ends(&compiled(&text), &options) {
             let source = program(&text);
             let proof = prove_with(&source, &module, &case(&text).input_sets(&source), &settings);
             let verdict = match &proof {
@@ -94,7 +103,7 @@ fn one_source_refines_another_as_each_shader_states() {
     let mut wrong = Vec::new();
     for path in shaders("interfaces") {
         let text = std::fs::read_to_string(&path).unwrap();
-        let programs = [program(&text), program(&format!("#define COMPILED\n{text}"))];
+        let programs = [program(&text), compiled(&text)];
         let [source, code] =
             programs.each_ref().map(|program| Source { program, settings: Default::default() });
         let sets = case(&text).input_sets(source.program);
@@ -123,10 +132,10 @@ fn rare_faults_pass_testing_and_fail_the_proof() {
     let faults: Vec<_> = Fault::ALL.iter().filter(|fault| fault.name().starts_with("rare-")).collect();
     assert!(faults.len() >= 5);
     for &fault in faults {
-        let modules =
-            both_back_ends(&expectation.program, &Options { faults: vec![fault], ..Options::default() });
+        let modules = back_ends(&expectation.program, &Options { faults: vec![fault], ..Options::default() });
         assert!(modules.iter().all(|module| expectation.is_met_by(module)), "{fault}");
-        let proofs = modules.map(|module| prove(&expectation.program, &module, &patient(None)));
+        let proofs: Vec<_> =
+            modules.iter().map(|module| prove(&expectation.program, module, &patient(None))).collect();
         assert!(
             proofs.iter().any(|proof| matches!(proof, Proof::Counterexample { .. })),
             "{fault}: {proofs:?}"
@@ -193,7 +202,7 @@ fn no_wrong_twin_is_proved() {
 #[test]
 fn queries_are_written_as_smt_lib() {
     let (text, folder) = (include_str!("../proofs/rewritten-arithmetic.hlsl"), tempfile::tempdir().unwrap());
-    let [module, _] = both_back_ends(&program(&format!("#define COMPILED\n{text}")), &Options::default());
+    let module = back_ends(&compiled(&text), &Options::default()).remove(0);
     let to = |folder: &Path| Settings { dump: Some(folder.into()), ..patient(None) };
     assert_eq!(prove(&program(text), &module, &to(folder.path())), Proof::Proved);
     let first = folder.path().join("query-0001.smt2");

@@ -46,7 +46,11 @@ fn a_race_in_the_source_is_undefined() {
 fn nothing_is_proved_from_one_lane() {
     for name in ALL {
         let verdict = run("prove", &lanes(name), "--json").exits(3).json()["verdict"].clone();
-        assert_eq!(verdict, if name == "levels" { "partial" } else { "unknown" }, "{name}");
+        assert_eq!(
+            verdict,
+            if ["atomics", "shared"].contains(&name) { "unknown" } else { "partial" },
+            "{name}"
+        );
     }
 }
 

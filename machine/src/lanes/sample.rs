@@ -29,6 +29,7 @@ pub(super) fn with_gradients<D: Domain>(domain: &mut D, request: &Request<'_, D>
                 // A device only estimates the level.
                 promise: Promise::Nothing,
                 helpers_may_join: false,
+                is_aside: true,
             })
         };
         axes.flat_map(derivative).collect::<Vec<_>>()

@@ -69,6 +69,8 @@ pub struct Meeting<'a, D: Domain> {
     pub promise: Promise,
     /// A device may count helper lanes in.
     pub helpers_may_join: bool,
+    /// The shader does not make it: it only tells the evaluator something.
+    pub is_aside: bool,
 }
 
 /// One lane's part of a value.

@@ -26,8 +26,16 @@ impl<D: Domain> Interpreter<'_, '_, D> {
             () => Promise::Together,
         };
         let (helpers, helpers_may_join) = (self.state.flags[DISCARDED], linkage.joins_by_location);
-        let meeting =
-            Meeting { exchange, format, operands: &operands, mask, helpers, promise, helpers_may_join };
+        let meeting = Meeting {
+            exchange,
+            format,
+            operands: &operands,
+            mask,
+            helpers,
+            promise,
+            helpers_may_join,
+            is_aside: false,
+        };
         let results = self.domain.exchange(&meeting);
         self.write(dest, mask, |this, slot| {
             let result = &results[slot % results.len()];

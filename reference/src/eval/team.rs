@@ -159,7 +159,17 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         if exchange.looks() {
             self.forbid_strangers(site);
         }
-        self.domain.exchange(&Meeting {
+        self.domain.exchange(&self.meeting(site, exchange, scalar, operands))
+    }
+
+    fn meeting<'m>(
+        &self,
+        site: Site<D>,
+        exchange: Exchange,
+        scalar: Scalar,
+        operands: &'m [Value<D>],
+    ) -> Meeting<'m, D> {
+        Meeting {
             exchange,
             format: scalar.format(),
             operands,
@@ -167,7 +177,8 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             helpers: self.state.flags[DISCARDED],
             promise: Promise::Together,
             helpers_may_join: false,
-        })
+            is_aside: false,
+        }
     }
 
     /// The lanes whose float gives the others a result that may be another.
@@ -212,7 +223,8 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 let magnitude = at.float_magnitude(&operands[0].bits);
                 operands[0].bits =
                     at.with(Binary::FMax, &magnitude, if combine == Combine::Mul { scalar.one() } else { 0 });
-                self.meet(site, exchange, scalar, &operands).remove(0)
+                let aside = Meeting { is_aside: true, ..self.meeting(site, exchange, scalar, &operands) };
+                self.domain.exchange(&aside).remove(0)
             }
             _ => return D::NONE,
         };

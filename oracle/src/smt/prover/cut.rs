@@ -345,7 +345,8 @@ pub(super) fn loosen(
 }
 
 fn snapshot<'a, 'd>(domain: &Symbolic<'a, 'd>, state: &State<Symbolic<'a, 'd>>) -> Vec<Held> {
-    let cells = state.cells.iter().chain(domain.stored.iter().flat_map(|it| &it.cells)).flat_map(Held::parts);
+    let own = domain.stored.iter().flat_map(|it| &it.cells).chain([&domain.history]);
+    let cells = state.cells.iter().chain(own).flat_map(Held::parts);
     state.flags.iter().copied().map(Held::Mask).chain(cells).collect()
 }
 
@@ -355,8 +356,8 @@ fn restore<'a, 'd>(domain: &mut Symbolic<'a, 'd>, state: &mut State<Symbolic<'a,
         let &Held::Mask(mask) = held else { unreachable!("flags are masks") };
         *flag = mask;
     }
-    let stored = domain.stored.iter_mut().flat_map(|it| &mut it.cells);
-    for (cell, parts) in state.cells.iter_mut().chain(stored).zip(cells.chunks(PARTS)) {
+    let own = domain.stored.iter_mut().flat_map(|it| &mut it.cells).chain([&mut domain.history]);
+    for (cell, parts) in state.cells.iter_mut().chain(own).zip(cells.chunks(PARTS)) {
         *cell = Held::value(parts);
     }
 }

@@ -17,6 +17,8 @@ pub(super) enum Gap {
     Approximated,
     /// A sample's level depends on other lanes.
     Derived,
+    /// So does the result of a wave or quad operation.
+    Met,
     /// So do the values of a counter.
     Counted(View),
     /// One lane may write a word that another touches.
@@ -49,6 +51,7 @@ fn describe(interface: &Interface, gaps: &[Gap]) -> String {
         Gap::Lanes(reason) => format!("the lanes where {reason}"),
         Gap::Approximated => "how a device rounds a division or a function that only the code has".into(),
         Gap::Derived => "the level of a sample, which neighbouring pixels help to choose".into(),
+        Gap::Met => "which lanes meet in a wave or a quad, and so what they give each other".into(),
         Gap::Counted(view) => format!("how invocations share the counter of {}", name(Place::View(view))),
         Gap::Shared(view) => {
             format!(

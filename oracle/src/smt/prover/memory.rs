@@ -131,7 +131,7 @@ impl Symbolic<'_, '_> {
 
     /// Notes that a part of the views' cells gives way to `variable`. If it stands for memory, returns its probe.
     pub(super) fn forget(&mut self, part: usize, variable: Variable, lanes: Mask) -> Option<Term> {
-        let (stored, cell) = (&mut self.stored[part / PARTS / CELLS], part / PARTS % CELLS);
+        let (stored, cell) = (self.stored.get_mut(part / PARTS / CELLS)?, part / PARTS % CELLS);
         (cell == PROBED).then(|| {
             stored.events.push((lanes, Event::Forget { part: part % PARTS, variable }));
             stored.probe

@@ -105,6 +105,8 @@ struct Ending {
     touches: Vec<Touch>,
     counted: Vec<(View, Mask)>,
     derived: Mask,
+    met: Mask,
+    history: Word,
     approximations: u8,
 }
 
@@ -183,7 +185,12 @@ impl Pair<'_> {
             faults.extend(self.differences(search, need, expected, &compiled, shown));
             gaps.extend(self.rounding(&mut search.terms, expected, &compiled, shown));
         }
+        let [a, b] = [&source, &compiled].map(|side| search.terms.read(side.history, judged));
+        if a != b && !need.is_some_and(|need| search.agree(a, b, judged, need)) {
+            faults.push((judged, search.terms.differ(a, b)));
+        }
         let terms = &mut search.terms;
+        gaps.push((Gap::Met, judged, terms.masks.or(source.met, compiled.met)));
         let counted = source.counted.iter().chain(&compiled.counted);
         gaps.extend(counted.map(|&(view, lanes)| (Gap::Counted(view), judged, lanes)));
         gaps.push((Gap::Derived, judged, terms.masks.or(source.derived, compiled.derived)));
@@ -226,7 +233,7 @@ impl Pair<'_> {
         let (trespassed, impossible) = (domain.trespassed, domain.impossible);
         let threads = domain.terms().masks.and(threads, !impossible);
         let undefined = domain.terms().masks.or(undefined, trespassed);
-        let Symbolic { touches, counted, derived, approximations, .. } = domain;
+        let Symbolic { touches, counted, derived, met, history, approximations, .. } = domain;
         Ending {
             components,
             threads,
@@ -238,6 +245,8 @@ impl Pair<'_> {
             touches,
             counted,
             derived,
+            met,
+            history: history.bits.low(),
             approximations,
         }
     }

@@ -11,6 +11,7 @@ mod invariant;
 mod memory;
 mod merge;
 mod miter;
+mod others;
 mod query;
 mod replay;
 mod search;
@@ -59,9 +60,11 @@ pub fn refines(
     if source.interface().resources != code.interface().resources {
         return Proof::Unknown { reason: "the two have different resources".into() };
     }
-    // Terms stand for one lane, which says nothing of what lanes make of each other.
-    if let Some(feature) = source.teamwork().feature().or(code.teamwork().feature()) {
-        return Proof::Unknown { reason: format!("a proof follows one lane, and the shader has {feature}") };
+    // Terms stand for one lane, which says nothing of what the others leave in memory.
+    let teamwork = [source.teamwork(), code.teamwork()];
+    if teamwork.iter().any(|it| it.shares || it.has_atomics) {
+        let reason = "a proof follows one lane, and the shader has shared memory, barriers or atomics";
+        return Proof::Unknown { reason: reason.into() };
     }
     let mut groups: Vec<Vec<Arc<Environment>>> = Vec::new();
     for environment in environments {

@@ -2,8 +2,9 @@
 
 use hlslsmith_machine::ops::{Binary, Compare, Unary};
 use hlslsmith_machine::{
-    Domain, Environment, Interface, Operation, Request, Shape, Slot, State, Trip, Value, View, Width,
+    Domain, Environment, Interface, Meeting, Operation, Request, Shape, Slot, State, Trip, Value, View, Width,
 };
+use smallvec::SmallVec;
 
 use super::cut::{self, Cutter, Turn};
 use super::memory::{Stored, Touch};
@@ -65,6 +66,10 @@ pub(super) struct Symbolic<'a, 'd> {
     pub(super) counted: Vec<(View, Mask)>,
     /// The lanes that sampled at a level which their neighbours help to choose.
     pub(super) derived: Mask,
+    /// The lanes that made a wave or quad operation.
+    pub(super) met: Mask,
+    /// See [`others`](super::others).
+    pub(super) history: Value<Self>,
     /// The lanes in which a loop's head is in a state that it is known never to have.
     pub(super) impossible: Mask,
     /// Of the innermost loop, if it is summarised.
@@ -85,6 +90,7 @@ impl<'a, 'd> Symbolic<'a, 'd> {
         let followed = terms.is_set(has_thread);
         let writable = interface.views().filter(|(_, resource, _)| resource.is_writable);
         let stored = writable.map(|(view, ..)| Stored::new(terms, view)).collect();
+        let history = Value::new(Bits::narrow(terms, terms.zero()));
         Self {
             search,
             setup,
@@ -97,6 +103,8 @@ impl<'a, 'd> Symbolic<'a, 'd> {
             trespassed: Mask::NONE,
             counted: Vec::new(),
             derived: Mask::NONE,
+            met: Mask::NONE,
+            history,
             impossible: Mask::NONE,
             turn: None,
             approximations: 0,
@@ -316,6 +324,15 @@ impl Domain for Symbolic<'_, '_> {
 
     fn sample(&mut self, request: &Request<'_, Self>) -> [Value<Self>; 4] {
         self.texel(request)
+    }
+
+    fn exchange(&mut self, meeting: &Meeting<'_, Self>) -> SmallVec<[Value<Self>; 4]> {
+        self.ask_others(meeting)
+    }
+
+    /// Nothing is known of who else is here.
+    fn present(&mut self, _lanes: Mask) -> Mask {
+        Mask::NONE
     }
 
     fn stays_small(&mut self, op: Binary, a: &Bits, b: &Bits) -> bool {

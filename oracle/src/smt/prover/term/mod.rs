@@ -20,7 +20,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hlslsmith_machine::ops::{Binary, Compare, Unary};
-use hlslsmith_machine::{Access, Kind, Operation, Shape, Slot, View};
+use hlslsmith_machine::{Access, Exchange, Format, Kind, Operation, Shape, Slot, View};
 use rustc_hash::FxHashMap;
 
 pub(super) use arithmetic::commutes;
@@ -63,6 +63,10 @@ pub(super) enum Function {
     Head(u32),
     /// What a counter gives, by how often the lane has used it before.
     Ticket { view: View, goes_up: bool },
+    /// A lane's history after a wave operation, by its operands and the history before.
+    Said { exchange: Exchange, format: Format },
+    /// A word of what other lanes give.
+    Answer { exchange: Exchange, format: Format, word: usize },
     /// A channel of a sample or a gather. `roles` has a bit for each kind of operand that is given.
     Texel { access: Access, views: [Option<View>; 2], shape: Shape, kind: Kind, roles: u16, channel: usize },
 }
