@@ -236,8 +236,11 @@ impl<'a> Inquiry<'a> {
                     known
                 }
             };
-            best = best
-                .max(known.and_then(|known| cause.likeness(&known)).map(|likeness| (likeness, listed.name)));
+            best = best.max(
+                known
+                    .and_then(|known| cause.likeness_to_listed(&known))
+                    .map(|likeness| (likeness, listed.name)),
+            );
         }
         Ok(best.map(|(_, name)| name.into()))
     }

@@ -11,6 +11,7 @@ use super::{Cause, Clues};
 
 /// Two shaders are alike if they share this many hundredths of what they need.
 const ALIKE: u32 = 50;
+const NEARLY_SAME: u32 = 75;
 /// Added to that share, so that better evidence decides between heads.
 const BY_MESSAGE: u32 = 100;
 const BY_CURE: u32 = 200;
@@ -47,6 +48,14 @@ impl Cause {
             .then_some(0),
         };
         bonus.map(|bonus| bonus + shared)
+    }
+
+    /// As [`likeness`](Self::likeness), for a listed bug. A reader will not file what is said to be listed, so this
+    /// asks for more: most of what the listed shader needs, and nearly the same shader if nothing else speaks.
+    pub(crate) fn likeness_to_listed(&self, listed: &Self) -> Option<u32> {
+        let has_needs = self.verdict != Verdict::WrongResult
+            || listed.core.is_subset(&self.clues.needs) && share(&self.telling, &listed.telling) > ALIKE;
+        self.likeness(listed).filter(|&likeness| has_needs && likeness >= NEARLY_SAME)
     }
 
     /// A cure shows that this needs something that the other lacks.
