@@ -23,6 +23,6 @@ pub use error::Error;
 pub use faults::Fault;
 pub use options::Options;
 pub use passes::Pass;
-pub use pipeline::{LOWER, optimize, simplify};
+pub use pipeline::{LOWER, optimize, optimize_quickly, simplify};
 pub use spirv::{DiscardForm, LoopForm, SpirvShape, ValueForm, Workarounds, disassemble_spirv, emit_spirv};
 pub use tpf::emit_tpf;

@@ -20,8 +20,19 @@ pub(crate) const SPIRV: &str = "spirv";
 pub fn optimize(
     program: &Program,
     options: &Options,
-    observe: &mut dyn FnMut(&'static str, &Module),
+    observe: Observer<'_>,
 ) -> Result<Module, Error> {
+    run(program, options, Some(observe))
+}
+
+/// As [`optimize`], but it verifies only the result. So if it fails or panics, only that one can name the stage.
+pub fn optimize_quickly(program: &Program, options: &Options) -> Result<Module, Error> {
+    run(program, options, None)
+}
+
+type Observer<'a> = &'a mut dyn FnMut(&'static str, &Module);
+
+fn run(program: &Program, options: &Options, observe: Option<Observer<'_>>) -> Result<Module, Error> {
     if let Some(refusal) = program.refusals.first() {
         return Err(Error::refusal(&refusal.message, refusal.span));
     }
@@ -53,7 +64,7 @@ fn not_unrolled(obstacle: Obstacle, span: Span) -> Error {
 
 /// Makes a module simple, so that a back end takes it, and changes nothing else.
 pub fn simplify(module: Module) -> Result<Module, Error> {
-    let mut pipeline = Pipeline { module, faults: &[], observe: &mut |_, _| () };
+    let mut pipeline = Pipeline { module, faults: &[], observe: Some(&mut |_, _| ()) };
     pipeline.stage("reading", |_| ())?;
     check_extent(&pipeline.module, Span::default())?;
     pipeline.stage(INLINE, inline::run)?;
@@ -71,18 +82,25 @@ fn check_extent(module: &Module, span: Span) -> Result<(), Error> {
     Ok(())
 }
 
-struct Pipeline<'a> {
+struct Pipeline<'a, 'o> {
     module: Module,
     faults: &'a [Fault],
-    observe: &'a mut dyn FnMut(&'static str, &Module),
+    /// With one, each stage is verified.
+    observe: Option<Observer<'o>>,
 }
 
-impl Pipeline<'_> {
+fn verify_after(stage: &'static str, module: &Module) -> Result<(), Error> {
+    verify(module).map_err(|error| Error::Invalid { stage, message: error.to_string() })
+}
+
+impl Pipeline<'_, '_> {
     fn stage<T>(&mut self, stage: &'static str, run: impl FnOnce(&mut Module) -> T) -> Result<T, Error> {
         faults::before(stage, &mut self.module, self.faults);
         let result = run(&mut self.module);
-        verify(&self.module).map_err(|error| Error::Invalid { stage, message: error.to_string() })?;
-        (self.observe)(stage, &self.module);
+        if let Some(observe) = &mut self.observe {
+            verify_after(stage, &self.module)?;
+            observe(stage, &self.module);
+        }
         Ok(result)
     }
 
@@ -94,6 +112,9 @@ impl Pipeline<'_> {
         passes.iter().try_for_each(|&pass| self.pass(pass))?;
         if !self.module.is_simple() {
             self.pass(Pass::LowerExits)?;
+        }
+        if self.observe.is_none() {
+            verify_after("optimiser", &self.module)?;
         }
         Ok(self.module)
     }

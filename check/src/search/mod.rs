@@ -19,13 +19,13 @@ use crate::Run;
 
 /// A set that needs more loop trips is kept only if there is no better one.
 const SHORT_FUEL: u64 = 4096;
-const MOST_STEPS: u64 = 120_000;
+const MOST_STEPS: u64 = 200_000;
 const MOST_TRIALS: u32 = 300;
-const MOST_SETS: usize = 24;
+const MOST_SETS: usize = 40;
 /// So many of the first trials are plain fills.
 const PLAIN_TRIALS: u32 = 12;
 /// A shader that rounds gets this many sets beside the first fills, whose floats are too round to be typical.
-const LEAST_GOOD_SETS: usize = 8;
+const LEAST_GOOD_SETS: usize = 16;
 // Parts of a set's words that are compared.
 const GOOD: f64 = 0.9;
 const FAIR: f64 = 0.5;

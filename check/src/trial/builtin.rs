@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use hlslsmith_compiler::{Error, Options, disassemble_spirv, emit_spirv, emit_tpf, optimize};
+use hlslsmith_compiler::{Error, Options, disassemble_spirv, emit_spirv, emit_tpf, optimize, optimize_quickly};
 use hlslsmith_ir::Module;
 use hlslsmith_toolchain::panics;
 
@@ -30,7 +30,8 @@ fn emit(format: Format, module: &Module, options: &Options) -> Result<Vec<u8>, E
 
 pub(super) fn outputs(shader: &Shader, builtin: &Builtin) -> Vec<Output> {
     let options = &builtin.options;
-    let module = match guard(Blame::Compiler, || optimize(&shader.program, options, &mut |_, _| ())) {
+    let by_stages = |_| guard(Blame::Compiler, || optimize(&shader.program, options, &mut |_, _| ()));
+    let module = match guard(Blame::Compiler, || optimize_quickly(&shader.program, options)).or_else(by_stages) {
         Ok(module) => module,
         Err(failure) => return vec![Err(failure)],
     };

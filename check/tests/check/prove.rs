@@ -202,7 +202,7 @@ fn no_wrong_twin_is_proved() {
 #[test]
 fn queries_are_written_as_smt_lib() {
     let (text, folder) = (include_str!("../proofs/rewritten-arithmetic.hlsl"), tempfile::tempdir().unwrap());
-    let module = back_ends(&compiled(&text), &Options::default()).remove(0);
+    let module = back_ends(&compiled(text), &Options::default()).remove(0);
     let to = |folder: &Path| Settings { dump: Some(folder.into()), ..patient(None) };
     assert_eq!(prove(&program(text), &module, &to(folder.path())), Proof::Proved);
     let first = folder.path().join("query-0001.smt2");

@@ -89,7 +89,7 @@ impl Shaker {
         use {Binary::*, Unary::*};
         self.count += 1;
         let each = |moved: &dyn Fn(u64, u64, u64) -> u64| {
-            Word::from_lanes(|lane| moved(a.wide_lane(lane), b.wide_lane(lane), plain.wide_lane(lane)))
+            Word::zip_wide([a, b, &plain], |[a, b, plain]| moved(a, b, plain))
         };
         macro_rules! words {
             ($op:ident) => {

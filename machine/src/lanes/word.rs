@@ -76,30 +76,65 @@ impl Word {
     }
 
     /// All 64 bits of a lane.
+    #[inline]
     pub fn wide_lane(&self, lane: usize) -> u64 {
         u64::from(self.lane(lane)) | self.high().map_or(0, |high| u64::from(high.lane(lane)) << 32)
     }
 
+    #[inline(always)]
     pub(super) fn from_lanes(bits: impl Fn(usize) -> u64) -> Self {
-        let lanes: [u64; LANES] = std::array::from_fn(bits);
-        let [low, high] = [0, 32].map(|shift| lanes.map(|bits| (bits >> shift) as u32));
-        let plain = |row: Row| if row == [row[0]; LANES] { Self::from(row[0]) } else { row.into() };
-        if high == [0; LANES] { plain(low) } else { Self::with_high(low, plain(high)) }
+        let (mut low, mut high) = ([0; LANES], [0; LANES]);
+        for lane in 0..LANES {
+            let bits = bits(lane);
+            (low[lane], high[lane]) = (bits as u32, (bits >> 32) as u32);
+        }
+        Self::from_halves(&low, &high)
+    }
+
+    fn from_halves(low: &Row, high: &Row) -> Self {
+        let plain = |row: &Row| if *row == [row[0]; LANES] { Self::from(row[0]) } else { (*row).into() };
+        if *high == [0; LANES] { plain(low) } else { Self::with_high(*low, plain(high)) }
+    }
+
+    /// `combine` of words of any width. Neighbours often have the same operands, and then share one call.
+    #[inline(always)]
+    pub(super) fn zip_wide<const N: usize>(words: [&Self; N], combine: impl Fn([u64; N]) -> u64) -> Self {
+        let operands = |lane| std::array::from_fn(|k| words[k].wide_lane(lane));
+        if words.iter().all(|word| word.is_same()) {
+            let bits = combine(operands(0));
+            return u32::try_from(bits).map_or_else(|_| Self::from_lanes(|_| bits), Self::from);
+        }
+        let (mut low, mut high, mut last) = ([0; LANES], [0; LANES], None);
+        for lane in 0..LANES {
+            let own = operands(lane);
+            let bits = last.filter(|(earlier, _)| *earlier == own).map_or_else(|| combine(own), |(_, bits)| bits);
+            (low[lane], high[lane], last) = (bits as u32, (bits >> 32) as u32, Some((own, bits)));
+        }
+        Self::from_halves(&low, &high)
+    }
+
+    /// Whether it is plain that all lanes have one value.
+    #[inline(always)]
+    fn is_same(&self) -> bool {
+        matches!(self.bits(), Bits::Pair(Pair { lanes: NonZeroU64::MAX, .. }))
     }
 
     #[inline(never)]
     pub(super) fn operate(&self, operation: Operation, other: &Self) -> Self {
-        Self::from_lanes(|lane| operation.apply(self.wide_lane(lane), other.wide_lane(lane)))
+        Self::zip_wide([self, other], |[a, b]| operation.apply(a, b))
     }
 
     /// `combine` of three words of 32 bits.
     #[inline(always)]
     pub(super) fn zip(&self, b: &Self, c: &Self, combine: impl Fn(u32, u32, u32) -> u32) -> Self {
-        let is_same = |word: &Self| matches!(word.bits(), Bits::Pair(Pair { lanes: NonZeroU64::MAX, .. }));
-        if is_same(self) && is_same(b) {
+        if self.is_same() && b.is_same() {
             return combine(self.lane(0), b.lane(0), c.lane(0)).into();
         }
-        std::array::from_fn(|lane| combine(self.lane(lane), b.lane(lane), c.lane(lane))).into()
+        Self::filled(|row| {
+            for (lane, result) in row.iter_mut().enumerate() {
+                *result = combine(self.lane(lane), b.lane(lane), c.lane(lane));
+            }
+        })
     }
 
     #[cold]
