@@ -24,7 +24,6 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use hlslsmith_check::{Checker, Failure, Oracle, STACK_SIZE, Settings, Shader};
-use hlslsmith_rewrite::Draft;
 use hlslsmith_toolchain::{Stopped, lock, try_lock};
 
 use crate::finding::store::STAGING;
@@ -88,7 +87,7 @@ struct Campaign<'a> {
     /// Seconds since 1970.
     started_at: u64,
     /// For each target, the files that its cases are variants of.
-    drafts: Vec<Vec<Draft>>,
+    origins: Vec<Vec<source::Origin>>,
     /// The oracles that were not named and can run here.
     spare_oracles: Vec<Oracle>,
     ledger: Mutex<Ledger>,
@@ -174,7 +173,7 @@ impl<'a> Campaign<'a> {
         let resumed =
             if next > plan.shard.first { format!(", resuming at case {next}") } else { String::new() };
         let mut notes = Vec::from_iter(plan.suspects.is_empty().then(|| format!("seed {seed}{resumed}")));
-        let drafts = source::drafts(plan, checker, &mut notes)?;
+        let origins = source::origins(plan, &mut notes)?;
         intake::copy_stored(plan, &mut ledger)?;
         let is_mute = |known: &&Finding| !known.reduced && !known.flaky && known.cause().message.is_none();
         for known in plan.known.iter().filter(|_| plan.reduce).filter(is_mute) {
@@ -210,7 +209,7 @@ impl<'a> Campaign<'a> {
         });
         let (inquiry, ledger) = (Inquiry::new(checker, plan), Mutex::new(ledger));
         let started_at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
-        Ok(Self { plan, checker, inquiry, seed, started_at, drafts, spare_oracles, ledger, shared })
+        Ok(Self { plan, checker, inquiry, seed, started_at, origins, spare_oracles, ledger, shared })
     }
 
     /// Starts the threads and watches them to their end. The first error stops the rest, and so does the time.

@@ -1,22 +1,30 @@
 //! Where the shader of a case comes from: the generator, or a user's file that rewrites vary.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 use hlslsmith_check::{Checker, Target};
 use hlslsmith_rewrite::Draft;
-use hlslsmith_toolchain::Stopped;
 
 use super::{Campaign, Plan};
 
-/// For each target, the files of `--from` that it can be judged on. What is left out goes into `notes`.
-pub(super) fn drafts(plan: &Plan, checker: &Checker, notes: &mut Vec<String>) -> Result<Vec<Vec<Draft>>> {
+/// A file of `--from`. The search for its inputs waits for its first case, since hundreds would take minutes.
+pub(super) struct Origin {
+    path: PathBuf,
+    /// With its includes and its options.
+    text: String,
+    draft: OnceLock<Option<Draft>>,
+}
+
+/// For each target, the files that it can be judged on. What is left out goes into `notes`.
+pub(super) fn origins(plan: &Plan, notes: &mut Vec<String>) -> Result<Vec<Vec<Origin>>> {
     let for_target = |target: &Target| {
-        let mut drafts = Vec::new();
+        let mut origins = Vec::new();
         for path in &plan.from {
-            match draft(path, target, checker) {
-                Ok(draft) => drafts.push(draft),
-                Err(error) if error.is::<Stopped>() || plan.from.len() == 1 => return Err(error),
+            match target.whole_text(path) {
+                Ok(text) => origins.push(Origin { path: path.clone(), text, draft: OnceLock::new() }),
+                Err(error) if plan.from.len() == 1 => return Err(error),
                 Err(error) => {
                     notes.push(format!("warning: {target} gets no variants of {}: {error:#}", path.display()))
                 }
@@ -24,10 +32,10 @@ pub(super) fn drafts(plan: &Plan, checker: &Checker, notes: &mut Vec<String>) ->
         }
         let why = notes.last().map_or("", String::as_str);
         ensure!(
-            plan.from.is_empty() || !drafts.is_empty(),
+            plan.from.is_empty() || !origins.is_empty(),
             "no file of --from can be read for {target}\n{why}"
         );
-        Ok(drafts)
+        Ok(origins)
     };
     plan.targets.iter().map(for_target).collect()
 }
@@ -44,15 +52,20 @@ fn draft(path: &Path, target: &Target, checker: &Checker) -> Result<Draft> {
 impl Campaign<'_> {
     /// Case `index` for the target in this place, and that target with the case's own choices.
     pub(super) fn shader_of(&self, index: u64, place: usize) -> (String, Target) {
-        let (drafts, target) = (&self.drafts[place], &self.plan.targets[place]);
-        let Some(round) = index.checked_div(drafts.len() as u64) else {
+        let (origins, target) = (&self.origins[place], &self.plan.targets[place]);
+        let Some(round) = index.checked_div(origins.len() as u64) else {
             let (mut case, target) = self.plan.case(self.seed, index, target);
             case.dialect = target.dialect;
             return (target.with_entry(&case.to_string()), target);
         };
         // The first round takes the files as they are.
-        let draft = &drafts[(index % drafts.len() as u64) as usize];
-        let text = if round == 0 { draft.text().into() } else { draft.variant(self.seed, index).text };
+        let origin = &origins[(index % origins.len() as u64) as usize];
+        let text = match origin.draft.get_or_init(|| draft(&origin.path, target, self.checker).ok()) {
+            Some(draft) if round > 0 => draft.variant(self.seed, index).text,
+            Some(draft) => draft.text().into(),
+            // The case then says what is wrong with it.
+            None => origin.text.clone(),
+        };
         self.plan.variant(self.seed, index, text, target)
     }
 }

@@ -65,6 +65,12 @@ impl Target {
         Ok((case, program))
     }
 
+    /// A file with its includes and its options, if it is a shader that the target can be judged on.
+    pub fn whole_text(&self, path: &std::path::Path) -> Result<String> {
+        let mut sources = crate::read_sources(path)?;
+        Ok(self.read(&mut sources)?.0.with_text_of(&sources))
+    }
+
     /// The shader model that it is given unless the user names one.
     pub(super) fn model(&self, stage: StageKind) -> Option<Model> {
         let Compiler::External(external) = &self.compiler else { return None };

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use hlslsmith_compiler::{Error, Options, disassemble_spirv, emit_spirv, emit_tpf, optimize, optimize_quickly};
+use hlslsmith_compiler::{
+    Error, Options, disassemble_spirv, emit_spirv, emit_tpf, optimize, optimize_quickly,
+};
 use hlslsmith_ir::Module;
 use hlslsmith_toolchain::panics;
 
@@ -31,10 +33,11 @@ fn emit(format: Format, module: &Module, options: &Options) -> Result<Vec<u8>, E
 pub(super) fn outputs(shader: &Shader, builtin: &Builtin) -> Vec<Output> {
     let options = &builtin.options;
     let by_stages = |_| guard(Blame::Compiler, || optimize(&shader.program, options, &mut |_, _| ()));
-    let module = match guard(Blame::Compiler, || optimize_quickly(&shader.program, options)).or_else(by_stages) {
-        Ok(module) => module,
-        Err(failure) => return vec![Err(failure)],
-    };
+    let module =
+        match guard(Blame::Compiler, || optimize_quickly(&shader.program, options)).or_else(by_stages) {
+            Ok(module) => module,
+            Err(failure) => return vec![Err(failure)],
+        };
     let formats = [Format::Tpf, Format::Spirv].into_iter();
     let wanted = formats.filter(|&format| builtin.back_end.is_none_or(|only| only == format));
     wanted
