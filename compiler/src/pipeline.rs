@@ -17,11 +17,7 @@ pub(crate) const SPIRV: &str = "spirv";
 ///
 /// `observe` is shown the verified module after each stage, with the stage's name: `lower`, `inline`, then
 /// each [`Pass::name`]. A name comes as often as its pass runs.
-pub fn optimize(
-    program: &Program,
-    options: &Options,
-    observe: Observer<'_>,
-) -> Result<Module, Error> {
+pub fn optimize(program: &Program, options: &Options, observe: Observer<'_>) -> Result<Module, Error> {
     run(program, options, Some(observe))
 }
 

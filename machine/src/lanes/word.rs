@@ -107,7 +107,8 @@ impl Word {
         let (mut low, mut high, mut last) = ([0; LANES], [0; LANES], None);
         for lane in 0..LANES {
             let own = operands(lane);
-            let bits = last.filter(|(earlier, _)| *earlier == own).map_or_else(|| combine(own), |(_, bits)| bits);
+            let bits =
+                last.filter(|(earlier, _)| *earlier == own).map_or_else(|| combine(own), |(_, bits)| bits);
             (low[lane], high[lane], last) = (bits as u32, (bits >> 32) as u32, Some((own, bits)));
         }
         Self::from_halves(&low, &high)

@@ -32,8 +32,18 @@ pub(super) fn proves(pair: &Pair<'_>, search: &mut Search<'_>) -> Result<Option<
     }
     let exits = std::mem::take(&mut induction.guesses.sides[0].exits);
     let mut endless = FxHashSet::default();
+    let peeled = sites.iter().flat_map(|&site| {
+        [exits.get(&site).copied(), None].map(|rotation| (site, Phase { is_peeled: true, rotation }))
+    });
+    let peeled = peeled.map(|(site, phase)| {
+        let others = exits.iter().map(|(&site, &exit)| {
+            (site, Phase { is_peeled: false, rotation: phase.rotation.and(Some(exit)) })
+        });
+        Plan { removed: Vec::new(), phases: others.chain([(site, phase)]).collect(), has_facts: true }
+    });
+    let mut peeled: Vec<_> = peeled.collect();
+    peeled.dedup();
     // Where a loop is cut does not change how many there are, unless it is peeled.
-    let mut fitting = Vec::new();
     for removed in subsets(&sites).take(MOST_CHOICES) {
         let plain = Plan { removed, ..Plan::default() };
         if !induction.follow(&plain, &mut endless)? {
@@ -45,30 +55,15 @@ pub(super) fn proves(pair: &Pair<'_>, search: &mut Search<'_>) -> Result<Option<
         let kept = sites.iter().filter(|site| !plain.removed.contains(site));
         let phases = kept.map(|site| (*site, Phase { is_peeled: false, rotation: exits.get(site).copied() }));
         let rotated = Plan { phases: phases.collect(), has_facts: true, ..plain };
-        if let Some(left_out) = induction.attempt(&rotated, &mut endless)? {
+        let mut plans: Vec<_> = rotated.with_fewer_rotations().collect();
+        plans.insert(0, rotated);
+        // Unwinding loops costs far more than peeling them.
+        plans.append(&mut peeled);
+        if let Some(left_out) = induction.attempt(&plans, &mut endless)? {
             return Ok(Some(left_out));
         }
-        fitting.push(rotated);
     }
-    let peeled = sites.iter().flat_map(|&site| {
-        [exits.get(&site).copied(), None].map(|rotation| (site, Phase { is_peeled: true, rotation }))
-    });
-    let peeled = peeled.map(|(site, phase)| {
-        let others = exits.iter().map(|(&site, &exit)| {
-            (site, Phase { is_peeled: false, rotation: phase.rotation.and(Some(exit)) })
-        });
-        Plan { removed: Vec::new(), phases: others.chain([(site, phase)]).collect(), has_facts: true }
-    });
-    let mut tried = Vec::new();
-    for plan in fitting.iter().flat_map(Plan::with_fewer_rotations).chain(peeled) {
-        if !tried.contains(&plan)
-            && let Some(left_out) = induction.attempt(&plan, &mut endless)?
-        {
-            return Ok(Some(left_out));
-        }
-        tried.push(plan);
-    }
-    Ok(None)
+    induction.attempt(&peeled, &mut endless)
 }
 
 /// What the compiler is supposed to have done to the loops of the source.
@@ -126,8 +121,20 @@ impl Induction<'_, '_, '_> {
         }
     }
 
-    fn attempt(&mut self, plan: &Plan, endless: &mut FxHashSet<usize>) -> Result<Option<Vec<String>>, Stop> {
-        if self.follow(plan, endless)? { self.settle() } else { Ok(None) }
+    /// The first proof that one of the plans gives.
+    fn attempt(
+        &mut self,
+        plans: &[Plan],
+        endless: &mut FxHashSet<usize>,
+    ) -> Result<Option<Vec<String>>, Stop> {
+        for plan in plans {
+            if self.follow(plan, endless)?
+                && let Some(left_out) = self.settle()?
+            {
+                return Ok(Some(left_out));
+            }
+        }
+        Ok(None)
     }
 
     /// Pairs in order the loops that `plan` keeps, if it can.

@@ -31,7 +31,8 @@ impl Symbolic<'_, '_> {
             heeded(exchange, meeting.format)
         };
         self.met = self.or(self.met, lanes);
-        let mut question = self.question(meeting, format, lanes);
+        let truth = self.truth_of(meeting, lanes);
+        let mut question = self.question(meeting, format, truth.is_some(), lanes);
         if exchange.is_of_wave() && exchange.looks() {
             let mut history = self.history.bits;
             question.push(self.read_within(&history.low(), lanes));
@@ -48,9 +49,19 @@ impl Symbolic<'_, '_> {
             let [low, high] = [answer(2 * index), answer(2 * index + 1)];
             let bits = match format.width {
                 _ if exchange == Exchange::IsHelper => self.truth(meeting.helpers),
-                _ if exchange.is_test() => {
+                _ if exchange.is_test() || exchange.keeps_format() && truth.is_some() => {
                     let holds = self.terms().is_set(low);
-                    self.truth(holds)
+                    let truth = truth.filter(|_| !exchange.is_test()).unwrap_or(1);
+                    let [truth, zero] = [truth, 0].map(|bits| self.terms().constant(bits));
+                    self.terms().select(holds, truth, zero, Mask::ALL)
+                }
+                // This adds no answer, but without it few samples would leave a waterfall loop.
+                Width::Bits32 if exchange == Exchange::ReadFirst => {
+                    let one = self.terms().constant(1);
+                    let coin = self.terms().binary(Binary::And, high, one);
+                    let is_own = self.terms().is_set(coin);
+                    let own = self.read_within(&meeting.operands[0].bits.low(), lanes);
+                    self.terms().select(is_own, own, low, lanes)
                 }
                 Width::Bits64 if exchange.keeps_format() => return Bits([low, high].map(Word::Term)),
                 Width::Bits16 if exchange.keeps_format() => self.short(low),
@@ -61,15 +72,34 @@ impl Symbolic<'_, '_> {
         (0..exchange.results()).map(result).map(|bits| Value { inexact, ..Value::new(bits) }).collect()
     }
 
+    /// If the first operand is a Boolean and stays one, the bits that it has for true. Source and code differ in that.
+    fn truth_of(&mut self, meeting: &Meeting<'_, Self>, lanes: Mask) -> Option<u32> {
+        let stays = matches!(meeting.exchange.combination(), None | Some(Combine::And | Combine::Or))
+            && !matches!(
+                meeting.exchange,
+                Exchange::Derivative { .. } | Exchange::Prefix(_) | Exchange::MultiPrefix(_)
+            );
+        let operand = meeting.operands.first().filter(|_| stays && meeting.format.width == Width::Bits32)?;
+        let word = self.read_within(&operand.bits.low(), lanes);
+        let terms = self.terms();
+        [1, u32::MAX].into_iter().find(|&truth| terms.is_boolean(word, truth))
+    }
+
     /// The words that the lane gives, after whether it has any to give.
-    fn question(&mut self, meeting: &Meeting<'_, Self>, format: Format, lanes: Mask) -> Vec<Term> {
+    fn question(
+        &mut self,
+        meeting: &Meeting<'_, Self>,
+        format: Format,
+        is_boolean: bool,
+        lanes: Mask,
+    ) -> Vec<Term> {
         let (mut words, mut missing) = (Vec::new(), Mask::NONE);
         for (index, operand) in meeting.operands.iter().enumerate() {
             let open = self.or(operand.unset, operand.poison);
             missing = self.or(missing, open);
             let [low, high] = operand.bits.0.map(|half| self.read_within(&half, lanes));
             match (index, format.width) {
-                _ if meeting.exchange == Exchange::Ballot => {
+                (0, _) if is_boolean || meeting.exchange == Exchange::Ballot => {
                     let holds = self.terms().is_set(low);
                     words.push(self.truth(holds));
                 }

@@ -51,6 +51,8 @@ pub(super) struct Search<'s> {
     pub(super) agreements: FxHashSet<(Term, Term, Mask)>,
     /// The conditions asked about before. `None` if they hold nowhere, or else the need that did not show it.
     asked: FxHashMap<Mask, Option<Need>>,
+    /// How much more time may go to guesses that come to nothing. The steps that count need the rest.
+    patience: Duration,
     solver: &'s mut Solver,
 }
 
@@ -68,6 +70,7 @@ impl<'s> Search<'s> {
             models: Vec::new(),
             agreements: FxHashSet::default(),
             asked: FxHashMap::default(),
+            patience: deadline.saturating_sub(now()) / 4,
             solver,
         }
     }
@@ -93,7 +96,11 @@ impl<'s> Search<'s> {
             return found;
         }
         let is_refuted = self.terms.refutes(claim) || both != claim && self.terms.refutes(both);
+        let start = now();
         let found = if is_refuted { Found::Nowhere } else { self.ask(context, claim, need) };
+        if need <= Need::Guess && found != Found::Nowhere {
+            self.patience = self.patience.saturating_sub(now() - start);
+        }
         self.asked.insert(both, (found != Found::Nowhere).then_some(need));
         found
     }
@@ -103,6 +110,7 @@ impl<'s> Search<'s> {
             (Strength::NoSolver, _) | (_, Need::Idle) | (Strength::Brief, Need::Hunch) => {
                 return Found::Unknown;
             }
+            (_, Need::Hunch | Need::Guess) if self.patience.is_zero() => return Found::Unknown,
             (Strength::Brief, Need::Guess) | (Strength::Full, Need::Hunch) => 40_000,
             (Strength::Brief, _) => 200_000,
             (Strength::Full, Need::Guess) => 400_000,

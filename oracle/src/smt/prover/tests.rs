@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::time::Duration;
 
-use hlslsmith_machine::ops::{Binary, Compare, Unary};
+use hlslsmith_machine::ops::{Binary, Compare, SIGN, Unary};
 use hlslsmith_machine::{Kind, Operation, View, Width};
 
 use super::query::{self, Detail, Scope};
@@ -108,6 +108,22 @@ impl<'t> Builder<'t> {
                 self.masks.push((less, set(&|k| Compare::SLt.apply(x[k], y[k]))));
                 let greater = from_fn(|k| (x[k] as i32).max(y[k] as i32) as u32);
                 self.words.push((self.terms.select(less, b, a, Mask::ALL), greater));
+            }
+            14 => {
+                let (count, mask) =
+                    [(16, 0xffff), (24, 0xff), (1, !SIGN), (20, 0xfff)][self.random.usize(..4)];
+                let steps: &[_] = match self.random.u8(..4) {
+                    0 => &[(Binary::Shl, count), (Binary::SShr, count)],
+                    1 => &[(Binary::And, mask), (Binary::Xor, mask ^ mask >> 1), (Binary::Add, 5)],
+                    2 => &[(Binary::And, mask)],
+                    _ => &[(Binary::UShr, 2), (Binary::FMul, 0x4180_0000), (Binary::FAdd, 0x3f00_0000)],
+                };
+                let step = |(word, values): (_, [u32; SAMPLES]), &(op, bits): &(Binary, u32)| {
+                    let constant = self.terms.constant(bits);
+                    (self.terms.binary(op, word, constant), values.map(|x| op.apply(x, bits)))
+                };
+                let word = steps.iter().fold((a, x), step);
+                self.words.push(word);
             }
             12 => self.masks.push((self.terms.masks.and(m, n), in_m & in_n)),
             _ => {
@@ -286,6 +302,16 @@ fn rewrites_at_other_widths_keep_every_value() {
             values.push(result);
         }
     }
+}
+
+#[test]
+fn a_sign_is_extended_alike_by_shifts_and_by_conversion() {
+    let mut terms = Terms::new(Budget::until(FOR_EVER), LANE_BITS);
+    let (x, zero, sixteen) = (terms.unknown(Unknown::Uniform(View(0), 0)), terms.zero(), terms.constant(16));
+    let [from, to] = [Width::Bits16, Width::Bits32].map(|width| width.of(Kind::Int));
+    let raised = terms.binary(Binary::Shl, x, sixteen);
+    let shifted = terms.binary(Binary::SShr, raised, sixteen);
+    assert_eq!(terms.operate(Operation::Convert { from, to }, [x, zero], [zero; 2])[0], shifted);
 }
 
 #[test]

@@ -135,14 +135,83 @@ impl Terms {
                 let negative = self.compare(Compare::SLt, a, zero);
                 self.select(negative, b, zero, Mask::ALL)
             }
+            // Compilers compute fields and short numbers at any width that holds them.
+            Binary::And if constant >= 0xff && constant.wrapping_add(1).is_power_of_two() => {
+                let plainer = self.modulo(a, constant);
+                match self.node(plainer) {
+                    Node::Sum(..) if self.range(plainer).most > constant => {
+                        self.intern(Node::Binary(op, plainer, b))
+                    }
+                    Node::Sum(..) => plainer,
+                    _ if plainer == a => self.intern(Node::Binary(op, a, b)),
+                    _ => self.binary(op, plainer, b),
+                }
+            }
             Binary::Or | Binary::Xor | Binary::UShr | Binary::SShr if constant == 0 => a,
             Binary::UShr => self.exact_quotient(a, constant).unwrap_or_else(|| self.shift(op, a, b)),
-            Binary::SShr => self.shift(op, a, b),
+            Binary::SShr => self.extension(a, constant).unwrap_or_else(|| self.shift(op, a, b)),
             Binary::FDiv if has_exact_reciprocal(constant) => {
                 self.with_constant(Binary::FMul, a, f32::from_bits(constant).recip().to_bits())
             }
             _ => self.intern(Node::Binary(op, a, b)),
         }
+    }
+
+    /// `term >> count` with its sign, if `term` was shifted left as far.
+    fn extension(&mut self, term: Term, count: u32) -> Option<Term> {
+        let Node::Sum(parts, constant) = self.node(term).clone() else { return None };
+        let is_whole = |bits: u32| bits.trailing_zeros() >= count;
+        let mut shifted = vec![(self.constant(constant >> count), 1)];
+        for &(part, factor) in parts.iter() {
+            shifted.push(match self.node(part) {
+                Node::Table(lanes) if lanes.iter().all(|lane| is_whole(lane.wrapping_mul(factor))) => {
+                    (self.table(|terms, lane| terms.known(part, lane).wrapping_mul(factor) >> count), 1)
+                }
+                _ if is_whole(factor) => (part, factor >> count),
+                _ => return None,
+            });
+        }
+        let field = self.sum(&shifted);
+        is_whole(constant).then(|| self.sign_extended(field, 32 - count))
+    }
+
+    /// The low `bits` of `term`, as a signed number.
+    pub(super) fn sign_extended(&mut self, term: Term, bits: u32) -> Term {
+        let (sign, one) = (1u32 << (bits - 1), self.constant(1));
+        let field = self.with_constant(Binary::And, term, u32::MAX >> (32 - bits));
+        let flipped = self.with_constant(Binary::Xor, field, sign);
+        self.sum(&[(flipped, 1), (one, sign.wrapping_neg())])
+    }
+
+    /// A plainer sum with the same bits as `term` under a `mask` of low bits.
+    fn modulo(&mut self, term: Term, mask: u32) -> Term {
+        let Node::Sum(parts, constant) = self.node(term).clone() else { return term };
+        let mut plainer = vec![(self.constant(constant & mask), 1)];
+        for &(part, factor) in parts.iter() {
+            if self.is_known(part) {
+                plainer
+                    .push((self.table(|terms, lane| terms.known(part, lane).wrapping_mul(factor) & mask), 1));
+                continue;
+            }
+            // Flipping the top bit is adding it.
+            let top = mask ^ mask >> 1;
+            let flipped = self.constant_operand(Binary::Xor, part).filter(|it| it.1 & mask & !top == 0);
+            let (part, added) = flipped.unwrap_or((part, 0));
+            let masked = self.constant_operand(Binary::And, part).filter(|it| it.1 & mask == mask);
+            plainer.extend([
+                (masked.map_or(part, |it| it.0), factor & mask),
+                (self.constant(added & mask), factor),
+            ]);
+        }
+        let sum = self.sum(&plainer);
+        let (mut parts, constant) = self.linear(sum, usize::MAX);
+        for (part, factor) in &mut parts {
+            *factor &= mask;
+            if self.is_known(*part) {
+                *part = self.table(|terms, lane| terms.known(*part, lane) & mask);
+            }
+        }
+        self.collect(parts, constant & mask)
     }
 
     /// Constants move outwards, where they meet.

@@ -13,7 +13,7 @@ use super::{Mask, Node, Part, SampleSet, Term, Terms};
 const DEEPEST: u32 = 40;
 /// The most combinations of values, times the parts that are computed for each.
 const MOST_WORK: u64 = 1 << 21;
-const WIDEST_LEAF: u32 = 1 << 10;
+const WIDEST_LEAF: u32 = 1 << 12;
 
 /// What a condition is computed from.
 #[derive(Default)]

@@ -176,6 +176,15 @@ impl Terms {
         matches!(self.node(term), Node::Constant(_) | Node::Table(_))
     }
 
+    /// Whether `term` is seen to be always 0 or `truth`.
+    pub(super) fn is_boolean(&self, term: Term, truth: u32) -> bool {
+        match self.node(term) {
+            Node::Table(lanes) => lanes.iter().all(|&bits| bits == 0 || bits == truth),
+            Node::Choice(cases) => cases.iter().all(|&(_, case)| self.is_boolean(case, truth)),
+            _ => self.range(term).most <= u32::from(truth == 1) || self.as_constant(term) == Some(truth),
+        }
+    }
+
     /// The value in `lane` of a term that [is known](Self::is_known).
     fn known(&self, term: Term, lane: usize) -> u32 {
         match self.node(term) {

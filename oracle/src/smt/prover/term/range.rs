@@ -38,6 +38,11 @@ impl Range {
         u32::MAX.checked_shr(self.most.leading_zeros()).unwrap_or(0)
     }
 
+    /// As floats, and without a sign.
+    fn is_finite(self) -> bool {
+        self.most <= f32::MAX.to_bits()
+    }
+
     pub(super) fn is_non_negative(self) -> bool {
         self.most as i32 >= 0
     }
@@ -54,7 +59,8 @@ impl Terms {
             Node::Half { operation, is_high, .. } => {
                 Range::new(0, (operation.widths().1.ones() >> if *is_high { 32 } else { 0 }) as u32)
             }
-            Node::Unknown(_) | Node::Apply(..) | Node::Carry(..) | Node::Unary(..) => Range::FULL,
+            Node::Unary(op, a) => range_of_unary(*op, self.range(*a)),
+            Node::Unknown(_) | Node::Apply(..) | Node::Carry(..) => Range::FULL,
             Node::Sum(parts, constant) => self.range_of_sum(parts, *constant),
             Node::Binary(op, a, b) => range_of_binary(*op, self.range(*a), self.range(*b)),
             Node::Choice(cases) => {
@@ -105,8 +111,23 @@ impl Terms {
     }
 }
 
+/// Floats without a sign are ordered as their bits are, and these operations keep the order.
+fn range_of_unary(op: Unary, a: Range) -> Range {
+    let keeps_order = match op {
+        Unary::UToF => true,
+        Unary::SToF => a.is_non_negative(),
+        Unary::FToS | Unary::FToU => a.most < ((1u32 << 31) as f32).to_bits(),
+        Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::Round => a.is_finite(),
+        _ => false,
+    };
+    if keeps_order { Range::new(op.apply(a.least), op.apply(a.most)) } else { Range::FULL }
+}
+
 pub(super) fn range_of_binary(op: Binary, a: Range, b: Range) -> Range {
     match op {
+        Binary::FAdd | Binary::FMul if a.is_finite() && b.is_finite() => {
+            Range::new(op.apply(a.least, b.least), op.apply(a.most, b.most))
+        }
         Binary::And => Range::new(0, a.most.min(b.most)),
         Binary::Or => Range::new(a.least.max(b.least), a.bits() | b.bits()),
         Binary::Xor => Range::new(0, a.bits() | b.bits()),

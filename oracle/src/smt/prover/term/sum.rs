@@ -23,12 +23,34 @@ impl Terms {
         let (mut parts, mut constant) = (Parts::new(), 0u32);
         for &(term, factor) in operands {
             let (inner, offset) = self.linear(term, LONGEST_MERGED_SUM);
-            parts.extend(
-                inner.into_iter().map(|(term, coefficient)| (term, coefficient.wrapping_mul(factor))),
-            );
             constant = constant.wrapping_add(offset.wrapping_mul(factor));
+            for (part, coefficient) in inner {
+                self.add_bare(&mut parts, &mut constant, part, coefficient.wrapping_mul(factor));
+            }
         }
         self.collect(parts, constant)
+    }
+
+    /// Adds `factor` times `term`, without the operations on bits that are linear at that factor.
+    fn add_bare(&self, parts: &mut Parts, constant: &mut u32, term: Term, factor: u32) {
+        // The bits that the product depends on.
+        let heeded = u32::MAX.checked_shr(factor.trailing_zeros()).unwrap_or(0);
+        let with = |op| self.constant_operand(op, term).map(|(inner, bits)| (inner, bits & heeded));
+        let (inner, scale, added) = match (with(Binary::And), with(Binary::Xor)) {
+            (Some((inner, bits)), _) if bits == heeded => (inner, factor, 0),
+            // All bits flipped are one less than the negation, and the top bit flipped is that bit added.
+            (_, Some((inner, bits))) if bits == heeded => (inner, factor.wrapping_neg(), u32::MAX),
+            (_, Some((inner, bits))) if heeded != u32::MAX && bits & heeded >> 1 == 0 => {
+                (inner, factor, bits)
+            }
+            _ => return parts.push((term, factor)),
+        };
+        let (inner, offset) = self.linear(inner, LONGEST_MERGED_SUM);
+        *constant =
+            constant.wrapping_add(added.wrapping_mul(factor)).wrapping_add(offset.wrapping_mul(scale));
+        for (part, coefficient) in inner {
+            self.add_bare(parts, constant, part, coefficient.wrapping_mul(scale));
+        }
     }
 
     /// `term` as at most `longest` parts and a constant.

@@ -93,8 +93,7 @@ impl Terms {
             return [low, high];
         }
         if from.width == Width::Bits16 {
-            let (flipped, one) = (self.with_constant(Binary::Xor, low, 0x8000), self.constant(1));
-            low = self.sum(&[(flipped, 1), (one, 0x8000u32.wrapping_neg())]);
+            low = self.sign_extended(low, 16);
         }
         [low, self.with_constant(Binary::SShr, low, 31)]
     }
@@ -103,6 +102,9 @@ impl Terms {
         let top = self.with_constant(op, high, count % 32);
         match count {
             0 => [low, high],
+            1..32 if op == Binary::SShr && high == self.with_constant(op, low, 31) => {
+                [self.with_constant(op, low, count), high]
+            }
             1..32 => {
                 let rest = self.with_constant(Binary::UShr, low, count);
                 [self.sum(&[(rest, 1), (high, 1 << (32 - count))]), top]
