@@ -6,7 +6,8 @@
 
 use std::collections::VecDeque;
 
-use hlslsmith_machine::{Operation, View, Width};
+use hlslsmith_machine::ops::{Binary, Compare, Unary};
+use hlslsmith_machine::{Kind, Operation, View, Width};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::smtlib::{Operations, WORD, constant, table, word};
@@ -24,11 +25,20 @@ pub(super) enum Scope {
     Whole,
 }
 
+/// Which of the costly operations have their meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Exact {
+    /// Multiplication, division and floats are uninterpreted.
+    Nothing,
+    /// The result of an operation on floats is free. Nearly every context has some, and few claims need them.
+    Integers,
+    All,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Detail {
     pub(super) scope: Scope,
-    /// Multiplication, division and floats have their meaning.
-    pub(super) exact: bool,
+    pub(super) exact: Exact,
 }
 
 pub(super) struct Query {
@@ -48,11 +58,11 @@ pub(super) fn write(terms: &Terms, context: Mask, claim: Mask, detail: Detail) -
         Scope::Near => [(claim, Some(7)), (context, Some(3))],
         Scope::Whole => [(claim, None), (context, None)],
     };
-    let reach = reach(terms, roots);
+    let reach = reach(terms, roots, detail.exact);
     let is_spelled_out = |part: Part| matches!(part, Part::Mask(_)) || reach[&part] > 0;
     let order = in_order(terms, roots.map(|(root, _)| root.into()), is_spelled_out);
     let numbers = order.iter().copied().zip(0..).collect();
-    let mut writer = Writer { terms, numbers, operations: Operations::new(detail.exact) };
+    let mut writer = Writer { terms, numbers, operations: Operations::new(detail.exact != Exact::Nothing) };
 
     let (mut declarations, mut bindings, mut unknowns, mut is_whole) = (String::new(), vec![], vec![], true);
     let (mut applications, mut ties) = (FxHashMap::<Function, _>::default(), String::new());
@@ -105,11 +115,14 @@ pub(super) fn write(terms: &Terms, context: Mask, claim: Mask, detail: Detail) -
 }
 
 /// The parts within some number of operations of the `roots`, and how many more are followed from each.
-fn reach(terms: &Terms, roots: [(Mask, Option<u32>); 2]) -> FxHashMap<Part, u32> {
+fn reach(terms: &Terms, roots: [(Mask, Option<u32>); 2], exact: Exact) -> FxHashMap<Part, u32> {
     let mut reach = FxHashMap::default();
     for (root, distance) in roots {
         let mut queue = VecDeque::from([(Part::from(root), distance.unwrap_or(1))]);
         while let Some((part, left)) = queue.pop_front() {
+            let is_free =
+                exact == Exact::Integers && matches!(part, Part::Term(it) if is_on_floats(terms.node(it)));
+            let left = if is_free { 0 } else { left };
             if reach.get(&part).is_some_and(|&known| known >= left) {
                 continue;
             }
@@ -123,6 +136,25 @@ fn reach(terms: &Terms, roots: [(Mask, Option<u32>); 2]) -> FxHashMap<Part, u32>
         }
     }
     reach
+}
+
+fn is_on_floats(node: &Node) -> bool {
+    use {Binary::*, Unary::*};
+    let operation = match *node {
+        Node::Unary(op, _) => Operation::Unary(op, Width::Bits32),
+        Node::Binary(op, ..) => Operation::Binary(op, Width::Bits32),
+        Node::Atom(op, ..) => Operation::Compare(op, Width::Bits32),
+        Node::Half { operation, .. } => operation,
+        _ => return false,
+    };
+    match operation {
+        Operation::Unary(op, _) => {
+            !matches!(op, Not | Neg | CountBits | ReverseBits | HighestBit | LowestBit)
+        }
+        Operation::Binary(op, _) => matches!(op, FAdd | FMul | FDiv | FMin | FMax),
+        Operation::Compare(op, _) => matches!(op, Compare::FEq | Compare::FLt | Compare::FLe),
+        Operation::Convert { from, to } => from.kind == Kind::Float || to.kind == Kind::Float,
+    }
 }
 
 /// The bits of the lane, for tables to use, and then the `roots` and their parts, each after its own.

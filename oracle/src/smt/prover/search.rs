@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::query::{self, Detail, Scope};
+use super::query::{self, Detail, Exact, Scope};
 use super::solver::{Reply, Solver};
 use super::term::{Budget, Mask, SampleSet, Stop, Term, Terms, Witness, now};
 
@@ -118,10 +118,12 @@ impl<'s> Search<'s> {
             (Strength::Full, Need::Crux(before)) => 1_000_000u32.saturating_mul(4u32.saturating_pow(before)),
         };
         let scopes = [Scope::Claim, Scope::Near, Scope::Whole].into_iter();
-        let details = scopes.flat_map(|scope| [false, true].map(|exact| Detail { scope, exact }));
+        let details = scopes.flat_map(|scope| {
+            [Exact::Nothing, Exact::Integers, Exact::All].map(|exact| Detail { scope, exact })
+        });
         let is_wanted = |detail: &Detail| match need {
-            Need::Idle | Need::Hunch => !detail.exact && detail.scope != Scope::Whole,
-            Need::Guess => !detail.exact || detail.scope != Scope::Whole,
+            Need::Idle | Need::Hunch => detail.exact == Exact::Nothing && detail.scope != Scope::Whole,
+            Need::Guess => detail.exact == Exact::Nothing || detail.scope != Scope::Whole,
             Need::Step | Need::Crux(_) => true,
         };
         for detail in details.filter(is_wanted) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use hlslsmith_machine::ops::{Binary, Compare, SIGN, Unary};
 use hlslsmith_machine::{Kind, Operation, View, Width};
 
-use super::query::{self, Detail, Scope};
+use super::query::{self, Detail, Exact, Scope};
 use super::search::{Need, Search, Strength};
 use super::smtlib::{WORD, word};
 use super::solver::{Reply, Solver};
@@ -210,7 +210,7 @@ fn a_difference_that_no_sample_shows_does_not_cancel() {
 
 /// Asks z3 whether `claim` can hold when the first two uniforms are `operands`.
 fn can_hold(terms: &Terms, operands: [u32; 2], claim: Mask) -> bool {
-    let mut query = query::write(terms, Mask::ALL, claim, Detail { scope: Scope::Whole, exact: true });
+    let mut query = query::write(terms, Mask::ALL, claim, Detail { scope: Scope::Whole, exact: Exact::All });
     for (bits, index) in operands.into_iter().zip(0..) {
         let defined = format!("(define-fun uniform{index} () {WORD} {})", word(bits));
         query.text = query.text.replace(&format!("(declare-const uniform{index} {WORD})"), &defined);

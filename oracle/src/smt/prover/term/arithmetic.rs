@@ -148,12 +148,30 @@ impl Terms {
                 }
             }
             Binary::Or | Binary::Xor | Binary::UShr | Binary::SShr if constant == 0 => a,
-            Binary::UShr => self.exact_quotient(a, constant).unwrap_or_else(|| self.shift(op, a, b)),
+            Binary::UShr => self.shifted_down(a, constant),
             Binary::SShr => self.extension(a, constant).unwrap_or_else(|| self.shift(op, a, b)),
             Binary::FDiv if has_exact_reciprocal(constant) => {
                 self.with_constant(Binary::FMul, a, f32::from_bits(constant).recip().to_bits())
             }
             _ => self.intern(Node::Binary(op, a, b)),
+        }
+    }
+
+    /// Masks go outside, and shifts add up.
+    fn shifted_down(&mut self, term: Term, count: u32) -> Term {
+        let with = |op| self.constant_operand(op, term);
+        match (with(Binary::And), with(Binary::UShr)) {
+            (Some((inner, mask)), _) => {
+                let shifted = self.with_constant(Binary::UShr, inner, count);
+                self.with_constant(Binary::And, shifted, mask >> count)
+            }
+            (_, Some((inner, first))) if first + count < 32 => {
+                self.with_constant(Binary::UShr, inner, first + count)
+            }
+            _ => self.exact_quotient(term, count).unwrap_or_else(|| {
+                let count = self.constant(count);
+                self.shift(Binary::UShr, term, count)
+            }),
         }
     }
 

@@ -56,6 +56,9 @@ impl Terms {
             Node::Unknown(Unknown::LaneBit(_)) | Node::Atom(..) => Range::new(0, 1),
             Node::Unary(Unary::CountBits, _) => Range::new(0, 32),
             Node::Half { operation: Operation::Compare(..), is_high: false, .. } => Range::new(0, 1),
+            Node::Half { operation: Operation::Unary(Unary::CountBits, _), is_high: false, .. } => {
+                Range::new(0, 64)
+            }
             Node::Half { operation, is_high, .. } => {
                 Range::new(0, (operation.widths().1.ones() >> if *is_high { 32 } else { 0 }) as u32)
             }

@@ -120,6 +120,7 @@ impl Terms {
                 0
             });
         }
+        self.gather_weights(&mut parts);
         parts.sort_unstable();
         parts.dedup_by(|(term, coefficient), (kept, total)| {
             if term == kept {
@@ -171,10 +172,41 @@ impl Terms {
             factors[index] = x;
             factors.push(y);
         }
+        let known: Vec<_> = factors.extract_if(.., |&mut it| self.is_known(it)).collect();
         factors.sort_unstable();
-        factors[1..]
+        let product = factors[1..]
             .iter()
-            .fold(factors[0], |product, &it| self.intern(Node::Binary(Binary::Mul, product, it)))
+            .fold(factors[0], |product, &it| self.intern(Node::Binary(Binary::Mul, product, it)));
+        if known.is_empty() {
+            return product;
+        }
+        let weight = self.table(|terms, lane| {
+            known.iter().fold(1, |all: u32, &it| all.wrapping_mul(terms.known(it, lane)))
+        });
+        self.intern(Node::Binary(Binary::Mul, product, weight))
+    }
+
+    /// Makes one product of those that differ only in a known factor, which also takes the coefficient.
+    fn gather_weights(&mut self, parts: &mut Parts) {
+        let split = |terms: &Self, part: Term| match *terms.node(part) {
+            Node::Binary(Binary::Mul, rest, weight) if terms.is_known(weight) => Some((rest, weight)),
+            _ => None,
+        };
+        let mut weighted = BTreeMap::<Term, Parts>::new();
+        parts.retain(|&(part, factor)| {
+            split(self, part)
+                .map(|(rest, weight)| weighted.entry(rest).or_default().push((weight, factor)))
+                .is_none()
+        });
+        for (rest, mut weights) in weighted {
+            let one = self.constant(1);
+            weights.extend(parts.extract_if(.., |it| it.0 == rest).map(|(_, factor)| (one, factor)));
+            let weight = self.collect(weights, 0);
+            parts.push(match self.as_constant(weight) {
+                Some(factor) => (rest, factor),
+                None => (self.intern(Node::Binary(Binary::Mul, rest, weight)), 1),
+            });
+        }
     }
 
     /// Where `a` and `b` differ, said without the parts that they share, however deep in long sums these lie.

@@ -35,6 +35,7 @@ impl Terms {
         match (operation, x, y) {
             (Operation::Binary(op, _), Some(_), _) if commutes(op) => self.operate(operation, b, a),
             (Operation::Unary(Unary::Neg, _), ..) => self.wide_sum(&[(a, u64::MAX)], width),
+            (Operation::Unary(op @ Unary::CountBits, Width::Bits16), ..) => [self.unary(op, a[0]), zero],
             (Operation::Unary(Unary::Not, _), ..) => {
                 let ones = [self.constant(u32::MAX); 2];
                 self.operate(Operation::Binary(Binary::Xor, width), a, ones)
