@@ -162,7 +162,12 @@ impl<'a> Checker<'a> {
         let mut arguments = vec![place];
         for mut operand in rest {
             if operand.ty.component(0).is_float() && !ty.component(0).is_float() && ty.bytes() == 4 {
-                operand = self.implicit(operand, &Type::Scalar(Scalar::Int))?;
+                if form.atomic == Atomic::Exchange {
+                    self.doubt("compilers differ on whether an atomic exchange converts a float");
+                }
+                // Whatever the type of the place.
+                let whole = if form.orders() { Scalar::Int } else { Scalar::Uint };
+                operand = self.implicit(operand, &Type::Scalar(whole))?;
             }
             arguments.push(self.implicit(operand, &ty)?);
         }

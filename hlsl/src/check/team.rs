@@ -97,6 +97,8 @@ pub(super) struct Team {
     of_group: Option<Span>,
     of_quad: Option<Span>,
     derivative: Option<Span>,
+    /// A store to an element of shared memory that is the same for all threads.
+    fixed_store: Option<Span>,
     /// The newest model that something needs.
     model: Option<(Model, Span)>,
 }
@@ -115,6 +117,14 @@ impl Team {
             ExprKind::Variable(id) if matches!(variables[id.0].storage, Storage::Shared) => {
                 self.teamwork.shares = true;
                 self.of_group.get_or_insert(span);
+            }
+            ExprKind::Assign(target, _) => {
+                if let ExprKind::Index(base, index) = &target.kind
+                    && let (ExprKind::Variable(id), ExprKind::Literal(_)) = (&base.kind, &index.kind)
+                    && matches!(variables[id.0].storage, Storage::Shared)
+                {
+                    self.fixed_store.get_or_insert(span);
+                }
             }
             ExprKind::Barrier(barrier) => {
                 self.teamwork.shares = true;
@@ -276,6 +286,9 @@ impl<'a> Checker<'a> {
                 self.variables.iter().find(|it| matches!(it.storage, Storage::Shared) && !fits(&it.ty));
             if let Some(span) = misfit.map(|variable| variable.span) {
                 self.refuse("shared memory without one element for each thread in shader model 4", span);
+            }
+            if let Some(span) = team.fixed_store.filter(|_| threads != [1; 3]) {
+                self.refuse("a store to another thread's shared memory in shader model 4", span);
             }
         }
         let (least, span) = team.model.unwrap_or((Model::OLDEST, Span::default()));

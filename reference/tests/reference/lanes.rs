@@ -148,6 +148,9 @@ fn what_depends_on_the_order_of_atomics_is_not_compared() {
     };
     assert_firsts(4, &after("InterlockedAdd(s, i)"), [7; 4]);
     assert_firsts(4, &after("InterlockedMin(s, 1 - (int)i)"), [-2; 4]);
+    // A float becomes a `uint`, but for a minimum or a maximum an `int`.
+    assert_eq!(dispatch(4, 4, &after("InterlockedAdd(s, -1.5 * i)")).lanes()[3], Lane::Undefined);
+    assert_firsts(4, &after("InterlockedMin(s, -1.5 * i)"), [-4; 4]);
     assert_eq!(firsts(4, 4, &after("InterlockedExchange(s, i, old)")), [None; 4]);
     let tickets = dispatch(4, 4, &after("InterlockedAdd(s, 2, r.y)"));
     assert_eq!(tickets.lanes()[..4], [Lane::Value([Some(9), None, Some(0), Some(0)]); 4]);

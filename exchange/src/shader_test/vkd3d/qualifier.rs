@@ -114,6 +114,10 @@ impl Requirements {
                 && Qualifiers::read(&mut Words(qualifiers), model).is_ok_and(|it| !it.must_fail)
         };
         self.current = self.models.iter().position(suits).unwrap_or(0);
+        self.has_risen()
+    }
+
+    pub(super) fn has_risen(&self) -> bool {
         self.current > 0
     }
 

@@ -113,7 +113,9 @@ impl<'a> Runner<'a> {
             Command::Depth(comparison) => self.state.comparison = comparison,
             Command::Probe(probe) => {
                 let mut event = self.judge(line.number, &probe)?;
-                if event.outcome == Outcome::Failed && qualifiers.is_todo && qualifiers.is_conditional {
+                // A value that is stated for several models may hold only at the lowest.
+                let is_doubtful = qualifiers.is_todo || self.requirements.has_risen();
+                if event.outcome == Outcome::Failed && is_doubtful && qualifiers.is_conditional {
                     event = self.excuse(event, &probe, group, model)?;
                 }
                 self.events.push(event);
