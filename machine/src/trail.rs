@@ -36,11 +36,36 @@ pub struct Trail {
     /// The words of constant buffers that were read.
     pub uniforms: FxHashSet<(View, u32)>,
     /// By the invocations that run now.
-    pub(crate) pending: FxHashMap<Landmark, u64>,
+    pending: FxHashMap<Landmark, u64>,
+    /// Copies of some of those, by the low bits of their numbers. Loops come to the same ones again and again.
+    recent: Vec<Option<(Landmark, u64)>>,
 }
 
+const RECENT: usize = 256;
+
 impl Trail {
+    #[inline]
+    pub(crate) fn note(&mut self, landmark: Landmark, lanes: u64) {
+        let place = match landmark {
+            Landmark::Statement(site) | Landmark::Threshold(site) => site,
+            Landmark::Side(site, side) | Landmark::Near(site, side) => site ^ site >> 8 ^ usize::from(side),
+        } % RECENT;
+        let is_known = matches!(self.recent.get(place), Some(&Some((own, known))) if own == landmark && lanes & !known == 0);
+        if lanes != 0 && !is_known {
+            self.add(place, landmark, lanes);
+        }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, place: usize, landmark: Landmark, lanes: u64) {
+        let known = self.pending.entry(landmark).or_default();
+        *known |= lanes;
+        self.recent.resize(RECENT, None);
+        self.recent[place] = Some((landmark, *known));
+    }
+
     pub(crate) fn keep(&mut self, lanes: u64) {
+        self.recent = Vec::new();
         self.reached
             .extend(self.pending.drain().filter(|(_, own)| own & lanes != 0).map(|(landmark, _)| landmark));
     }

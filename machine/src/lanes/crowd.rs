@@ -126,7 +126,7 @@ impl Domain for Crowd {
 
     fn reach(&mut self, landmark: Landmark, lanes: Wide) {
         if let Some(trail) = self.lanes.trail.as_mut().filter(|_| lanes & self.awake != Wide::NONE) {
-            trail.pending.insert(landmark, u64::MAX);
+            trail.note(landmark, u64::MAX);
         }
     }
 

@@ -183,7 +183,7 @@ impl Domain for Lanes {
     #[inline]
     fn reach(&mut self, landmark: Landmark, lanes: u64) {
         if let Some(trail) = &mut self.trail {
-            *trail.pending.entry(landmark).or_default() |= lanes & self.awake;
+            trail.note(landmark, lanes & self.awake);
         }
     }
 

@@ -35,25 +35,11 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     #[inline]
     fn statement(&mut self, statement: &Stmt, mask: D::Mask) -> D::Mask {
         match statement {
-            Stmt::Compute {
-                op: op @ (Op::Select | Op::FMin | Op::FMax | Op::FLt | Op::FGe),
-                dest,
-                args,
-                edges,
-                widths,
-            } if self.domain.keeps_trail() => self.write(*dest, mask, |this, slot| {
-                let site = std::ptr::from_ref(statement).addr();
-                let first = this.operand(&args[usize::from(*op == Op::Select)], slot);
-                let result = this.compute_with_marks(*op, *widths, *edges, args, slot, mask);
-                if !matches!(op, Op::FLt | Op::FGe) {
-                    let is_kept = this.domain.compare(Compare::Eq, &first.bits, &result.bits);
-                    this.domain.part(site, mask, is_kept);
-                } else if *widths == Widths::WORD {
-                    let second = this.operand(&args[1], slot);
-                    this.domain.weigh(site, mask, &first.bits, &second.bits);
-                }
-                result
-            }),
+            Stmt::Compute { op: Op::Select | Op::FMin | Op::FMax | Op::FLt | Op::FGe, .. }
+                if self.domain.keeps_trail() =>
+            {
+                self.choose(statement, mask)
+            }
             Stmt::Compute { op, dest, args, edges, widths } => self.write(
                 *dest,
                 mask,
@@ -105,6 +91,25 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         mask
     }
 
+    /// Runs an instruction that has sides or a threshold, for a domain that notes them.
+    #[inline(never)]
+    fn choose(&mut self, statement: &Stmt, mask: D::Mask) {
+        let &Stmt::Compute { op, dest, ref args, edges, widths } = statement else { return };
+        let site = std::ptr::from_ref(statement).addr();
+        self.write(dest, mask, |this, slot| {
+            let first = this.operand(&args[usize::from(op == Op::Select)], slot);
+            let result = this.compute_with_marks(op, widths, edges, args, slot, mask);
+            if !matches!(op, Op::FLt | Op::FGe) {
+                let is_kept = this.domain.compare(Compare::Eq, &first.bits, &result.bits);
+                this.domain.part(site, mask, is_kept);
+            } else if widths == Widths::WORD {
+                let second = this.operand(&args[1], slot);
+                this.domain.weigh(site, mask, &first.bits, &second.bits);
+            }
+            result
+        });
+    }
+
     fn construct(&mut self, label: Label, mask: D::Mask, run: impl FnOnce(&mut Self)) -> D::Mask {
         self.context.open.push(Some(label));
         run(self);
@@ -149,6 +154,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         if leaving == entering { mask } else { self.domain.or(leaving.0, leaving.1) }
     }
 
+    #[inline(never)]
     fn switch(&mut self, selector: &Operand, cases: &[Case], mask: D::Mask) {
         let selector = self.decide(selector, Hazard::UnsetBranch, mask);
         let mut running = D::NONE;

@@ -6,6 +6,7 @@ use hlslsmith_machine::{Arithmetic, Domain, Value, View};
 use super::{Hazard, Interpreter, NOT_VULKAN};
 
 impl<D: Domain> Interpreter<'_, '_, D> {
+    #[inline(never)]
     pub(super) fn load(
         &mut self,
         dest: Dest,
@@ -14,11 +15,18 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         swizzle: Swizzle,
         mask: D::Mask,
     ) {
-        let (row, module) = (self.operand(row, 0), self.context.module);
+        let module = self.context.module;
         let rows = match memory {
             Memory::Array(array) => module.arrays[array.0 as usize].rows,
             Memory::Constants(id) => module.resource(id).element.len().div_ceil(4) as u32,
         };
+        if let &Operand::Constant([row, ..]) = row
+            && row < rows
+        {
+            return self
+                .write(dest, mask, |this, slot| this.gather(memory, &[(row, mask)], swizzle.0[slot].into()));
+        }
+        let row = self.operand(row, 0);
         let chosen = self.domain.split(&row.bits, mask, rows);
         let outside = self.domain.at_least(&row.bits, rows);
         self.flag(NOT_VULKAN, row.unset, mask);
@@ -58,6 +66,7 @@ impl<D: Domain> Interpreter<'_, '_, D> {
         result.unwrap_or_else(|| Value::new(self.domain.constant(0)))
     }
 
+    #[inline(never)]
     pub(super) fn store(
         &mut self,
         memory: Memory,

@@ -48,6 +48,8 @@ struct Context<'m, D: Domain> {
     temporaries: &'m [bool],
     /// The constructs that are open, outermost first, with `None` for each call.
     open: Vec<Option<Label>>,
+    /// The components of one write, with their cells, until all are computed.
+    waiting: Vec<(usize, Value<D>)>,
     hazards: Hazards<D>,
     /// Some construct that is open has parted the lanes in a way that SPIR-V does not promise to undo.
     is_scattered: bool,
@@ -118,6 +120,7 @@ fn evaluate_with<D: Domain>(
         arrays,
         temporaries,
         open: Vec::new(),
+        waiting: Vec::new(),
         hazards,
         is_scattered: false,
     };
@@ -207,27 +210,34 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     }
 
     /// Computes every component of `dest`, and only then writes them.
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, dest: Dest, mask: D::Mask, mut compute: impl FnMut(&mut Self, usize) -> Value<D>) {
-        let home = self.context.registers[dest.register.0 as usize];
-        if self.context.temporaries.get(dest.register.0 as usize) == Some(&true) {
-            // A temporary is no operand of its own write.
-            for component in dest.mask.components() {
-                self.state.cells[home + component] = compute(self, component);
-            }
-            return;
-        }
-        if dest.mask.0.is_power_of_two() {
-            let component = dest.mask.0.trailing_zeros() as usize;
+        let register = dest.register.0 as usize;
+        let (home, is_temporary) =
+            (self.context.registers[register], self.context.temporaries.get(register) == Some(&true));
+        // A temporary is no operand of its own write.
+        let (mut left, waits) = (dest.mask.0, !is_temporary && !dest.mask.0.is_power_of_two());
+        while left != 0 {
+            let component = left.trailing_zeros() as usize;
             let value = compute(self, component);
-            return self.state.cells[home + component].assign(self.domain, mask, &value);
+            left &= left - 1;
+            if is_temporary {
+                self.state.cells[home + component] = value;
+            } else if waits {
+                self.context.waiting.push((home + component, value));
+            } else {
+                self.state.cells[home + component].assign(self.domain, mask, &value);
+            }
         }
-        let mut values = [const { None }; 4];
-        for component in dest.mask.components() {
-            values[component] = Some(compute(self, component));
+        if waits {
+            self.deliver(mask);
         }
-        for (cell, value) in self.state.cells[home..].iter_mut().zip(&values) {
-            value.iter().for_each(|value| cell.assign(self.domain, mask, value));
+    }
+
+    #[inline(never)]
+    fn deliver(&mut self, mask: D::Mask) {
+        for (cell, value) in self.context.waiting.drain(..) {
+            self.state.cells[cell].assign(self.domain, mask, &value);
         }
     }
 }

@@ -24,7 +24,10 @@ impl<D: Domain> Interpreter<'_, '_, D> {
             return self.operand(&args[0], slot);
         }
         // Most operations have nothing to mark, and can read their operands where they lie.
-        if op != Op::Select && widths == Widths::WORD && edges == Edges::TOTAL {
+        if op != Op::Select
+            && widths == Widths::WORD
+            && (edges == Edges::TOTAL || is_clear(op, edges, &args[1], slot))
+        {
             let (cells, homes, domain) = (&self.state.cells, &self.context.registers, &mut *self.domain);
             let mut bits = |operand: &Operand| match operand {
                 Operand::Register(register, swizzle) => {
@@ -97,6 +100,18 @@ impl<D: Domain> Interpreter<'_, '_, D> {
             self.flag(NOT_VULKAN, open, mask);
         }
     }
+}
+
+/// Whether a constant keeps an instruction of 32 bits from its only edge.
+#[inline(always)]
+fn is_clear(op: Op, edges: Edges, second: &Operand, slot: usize) -> bool {
+    let Operand::Constant(words) = second else { return false };
+    edges == Edges::at_operands(edges.operands)
+        && match op {
+            Op::Shl | Op::UShr | Op::SShr => words[slot] < 32,
+            Op::UDiv | Op::URem => words[slot] != 0,
+            _ => false,
+        }
 }
 
 /// The lanes where one operand is set and decides the result alone.

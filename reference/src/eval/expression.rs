@@ -62,7 +62,8 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             && self.context.program.is_run_time(operation)
     }
 
-    /// Pushes the expression's components, and returns where they start.
+    /// Pushes the expression's components, and returns where they start. All but the commonest kinds are kept out of
+    /// line, since each call pays for the largest frame.
     pub(super) fn push(&mut self, expression: &Expr, mask: D::Mask) -> usize {
         let start = self.context.stack.len();
         let (site, ty) = (Site { span: expression.span, mask }, &expression.ty);
@@ -74,14 +75,13 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 let value = self.bounded(scalar, value);
                 self.context.stack.push(value);
             }
-            // Most reads are these, which need no place.
-            ExprKind::Variable(variable) if self.is_in_cells(*variable) => {
-                self.push_cells(self.context.homes[variable.0], ty.size());
-            }
             ExprKind::Variable(_) | ExprKind::Member(..) | ExprKind::Index(..) | ExprKind::Swizzle(..) => {
-                let place = self.place(expression, mask);
-                self.read(&place);
-                self.keep_top(start, ty.size());
+                match self.cells_of(expression) {
+                    Some(cells) => {
+                        cells.for_each(|cell| self.context.stack.push(self.state.cells[cell].clone()))
+                    }
+                    None => self.push_place(expression, mask),
+                }
             }
             ExprKind::Convert(operand) => {
                 self.push(operand, mask);
@@ -103,7 +103,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && is_same_place(left, right) {
                     self.forbid_zeros(site, second, scalar_of(right));
                 }
-                if self.domain.keeps_trail() {
+                if op.is_comparison() && self.domain.keeps_trail() {
                     self.note_threshold(site, *op, scalar_of(left), (start, second));
                 }
                 if *op != BinaryOp::Remainder && self.is_held(expression) {
@@ -121,8 +121,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
             }
             ExprKind::Assign(target, value) => {
                 self.push_for(target.root(), value, mask);
-                let place = self.place(target, mask);
-                self.write(site, &place, start);
+                self.assign(site, target, start);
             }
             ExprKind::Compound(op, target, value) => self.compound(site, *op, target, value),
             ExprKind::Step(step, target) => self.step(site, *step, target),
@@ -147,6 +146,13 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         start
     }
 
+    #[inline(never)]
+    fn push_place(&mut self, expression: &Expr, mask: D::Mask) {
+        let (start, place) = (self.context.stack.len(), self.place(expression, mask));
+        self.read(&place);
+        self.keep_top(start, expression.ty.size());
+    }
+
     /// Replaces two operands, which start at these places on top of the stack, by the operator's result.
     fn combine(
         &mut self,
@@ -166,6 +172,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         self.context.stack = stack;
     }
 
+    #[inline(never)]
     fn note_threshold(&mut self, site: Site<D>, op: BinaryOp, scalar: Scalar, (left, right): (usize, usize)) {
         use BinaryOp::{Greater, GreaterEqual, Less, LessEqual};
         if matches!(op, Less | LessEqual | Greater | GreaterEqual)
@@ -187,6 +194,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         }
     }
 
+    #[inline(never)]
     fn construct(&mut self, site: Site<D>, operands: &[Expr], ty: &Type) {
         let start = self.context.stack.len();
         for operand in operands {
@@ -198,6 +206,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         }
     }
 
+    #[inline(never)]
     fn short_circuit(&mut self, op: BinaryOp, left: &Expr, right: &Expr, mask: D::Mask) {
         let (holds, fails) = self.test(left, mask);
         let (undecided, decided) = if op == BinaryOp::And { (holds, 0) } else { (fails, 1) };
@@ -211,6 +220,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         self.context.stack.push(result);
     }
 
+    #[inline(never)]
     fn conditional(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr, mask: D::Mask) {
         let (holds, fails) = self.test(condition, mask);
         if holds == D::NONE || fails == D::NONE {
@@ -226,6 +236,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         });
     }
 
+    #[inline(never)]
     fn select(&mut self, site: Site<D>, condition: &Expr, then: &Expr, otherwise: &Expr) {
         let [start, first, second] =
             [condition, then, otherwise].map(|operand| self.push(operand, site.mask));
@@ -242,6 +253,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         });
     }
 
+    #[inline(never)]
     fn compound(&mut self, site: Site<D>, op: BinaryOp, target: &Expr, value: &Expr) {
         let start = self.push(value, site.mask);
         let place = self.place(target, site.mask);
@@ -252,6 +264,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         self.write(site, &place, start);
     }
 
+    #[inline(never)]
     fn step(&mut self, site: Site<D>, step: Step, target: &Expr) {
         let place = self.place(target, site.mask);
         let old = self.read(&place);

@@ -60,8 +60,43 @@ fn is_literal(expression: &Expr) -> bool {
 }
 
 impl<D: Domain> Evaluator<'_, '_, '_, D> {
-    pub(super) fn is_in_cells(&self, variable: VariableId) -> bool {
+    fn is_in_cells(&self, variable: VariableId) -> bool {
         matches!(self.context.program.variables[variable.0].storage, Storage::Local | Storage::Static)
+    }
+
+    /// Where a variable or a field starts, if it is in cells and has no index on the way.
+    #[inline]
+    fn first_cell(&self, mut expression: &Expr) -> Option<usize> {
+        let mut start = 0;
+        while let ExprKind::Member(base, offset) = &expression.kind {
+            (expression, start) = (base, start + offset);
+        }
+        let ExprKind::Variable(variable) = expression.kind else { return None };
+        self.is_in_cells(variable).then(|| self.context.homes[variable.0] + start)
+    }
+
+    /// The cell of each component. Most places have these, and need no [`Place`].
+    #[inline]
+    pub(super) fn cells_of<'e>(&self, place: &'e Expr) -> Option<impl Iterator<Item = usize> + use<'e, D>> {
+        let (whole, picks) = match &place.kind {
+            ExprKind::Swizzle(base, picks) => (&**base, Some(picks)),
+            _ => (place, None),
+        };
+        let home = self.first_cell(whole)?;
+        Some((0..place.ty.size()).map(move |k| home + picks.map_or(k, |picks| usize::from(picks[k]))))
+    }
+
+    /// Stores the components that lie on the stack from `first` up, and leaves them there.
+    #[inline]
+    pub(super) fn assign(&mut self, site: Site<D>, target: &Expr, first: usize) {
+        let Some(cells) = self.cells_of(target) else {
+            let place = self.place(target, site.mask);
+            return self.write(site, &place, first);
+        };
+        self.context.effects += 1;
+        for (cell, value) in cells.zip(&self.context.stack[first..]) {
+            self.state.cells[cell].assign(self.domain, site.mask, value);
+        }
     }
 
     /// Runs the indices of a place. Any other expression is pushed, and is a place on the stack.
@@ -206,7 +241,7 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         }
     }
 
-    /// Stores the components that lie on the stack from `first` up, and leaves them there.
+    /// As [`assign`](Self::assign), to a place whose indices have run.
     pub(super) fn write(&mut self, site: Site<D>, place: &Place<D>, first: usize) {
         self.context.effects += 1;
         for &(start, lanes) in &place.starts {
