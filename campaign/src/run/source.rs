@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use anyhow::{Result, ensure};
 use hlslsmith_check::{Checker, Target};
 use hlslsmith_rewrite::Draft;
+use hlslsmith_toolchain::Stopped;
 
 use super::{Campaign, Plan};
 
@@ -25,9 +26,7 @@ pub(super) fn origins(plan: &Plan, notes: &mut Vec<String>) -> Result<Vec<Vec<Or
             match target.whole_text(path) {
                 Ok(text) => origins.push(Origin { path: path.clone(), text, draft: OnceLock::new() }),
                 Err(error) if plan.from.len() == 1 => return Err(error),
-                Err(error) => {
-                    notes.push(format!("warning: {target} gets no variants of {}: {error:#}", path.display()))
-                }
+                Err(error) => notes.push(warning(target, path, &error)),
             }
         }
         let why = notes.last().map_or("", String::as_str);
@@ -38,6 +37,10 @@ pub(super) fn origins(plan: &Plan, notes: &mut Vec<String>) -> Result<Vec<Vec<Or
         Ok(origins)
     };
     plan.targets.iter().map(for_target).collect()
+}
+
+fn warning(target: &Target, path: &Path, error: &anyhow::Error) -> String {
+    format!("warning: {target} gets no variants of {}: {error:#}", path.display())
 }
 
 /// One text with its includes, its options and its input sets, which every variant keeps.
@@ -60,10 +63,17 @@ impl Campaign<'_> {
         };
         // The first round takes the files as they are.
         let origin = &origins[(index % origins.len() as u64) as usize];
-        let text = match origin.draft.get_or_init(|| draft(&origin.path, target, self.checker).ok()) {
+        let first_draft = || {
+            let warn = |error: &anyhow::Error| {
+                if !error.is::<Stopped>() {
+                    self.note(warning(target, &origin.path, error));
+                }
+            };
+            draft(&origin.path, target, self.checker).inspect_err(warn).ok()
+        };
+        let text = match origin.draft.get_or_init(first_draft) {
             Some(draft) if round > 0 => draft.variant(self.seed, index).text,
             Some(draft) => draft.text().into(),
-            // The case then says what is wrong with it.
             None => origin.text.clone(),
         };
         self.plan.variant(self.seed, index, text, target)

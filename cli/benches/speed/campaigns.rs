@@ -10,7 +10,7 @@ use hlslsmith_hlsl::StageKind;
 use crate::program::{Usage, measure};
 
 /// Naming one of the compiler's options keeps all at their defaults, and the shaders as `gen` prints them.
-const BUILTIN: &str = "--dialect portable --stage pixel --values phis";
+const BUILTIN: &str = "--dialect portable --stage pixel --values phis --disable interfaces";
 const CASES: u64 = 4000;
 const GLSLANG_CASES: u64 = 200;
 
@@ -66,8 +66,9 @@ pub(crate) fn own_share() -> Result<()> {
 pub(crate) fn warm() -> Result<()> {
     for target in installed().filter(|target| ["glslang", "slang", "dxc"].contains(&&*target.name)) {
         let count = if target.name == "slang" { 100 } else { 500 };
-        let (usage, judged) =
-            fuzz(&format!("--target {target} --jobs 1 --size medium --stage pixel --count {count}"))?;
+        let (usage, judged) = fuzz(&format!(
+            "--target {target} --jobs 1 --size medium --stage pixel --disable interfaces --count {count}"
+        ))?;
         let ours = judged / (usage.own + usage.children);
 
         let folder = tempfile::tempdir()?;

@@ -51,7 +51,7 @@ fn describe(interface: &Interface, gaps: &[Gap]) -> String {
         Gap::Lanes(reason) => format!("the lanes where {reason}"),
         Gap::Approximated => "how a device rounds a division or a function that only the code has".into(),
         Gap::Derived => "the level of a sample, which neighbouring pixels help to choose".into(),
-        Gap::Met => "which lanes meet in a wave or a quad, and so what they give each other".into(),
+        Gap::Met => "which lanes meet in a wave or a quad, and what they give each other".into(),
         Gap::Counted(view) => format!("how invocations share the counter of {}", name(Place::View(view))),
         Gap::Shared(view) => {
             format!(

@@ -190,13 +190,14 @@ impl Pair<'_> {
             faults.push((judged, search.terms.differ(a, b)));
         }
         let terms = &mut search.terms;
-        gaps.push((Gap::Met, judged, terms.masks.or(source.met, compiled.met)));
+        // What happens on a trip that goes round again is seen only in the lanes that are left in the loop.
+        gaps.push((Gap::Met, care, terms.masks.or(source.met, compiled.met)));
         let counted = source.counted.iter().chain(&compiled.counted);
-        gaps.extend(counted.map(|&(view, lanes)| (Gap::Counted(view), judged, lanes)));
-        gaps.push((Gap::Derived, judged, terms.masks.or(source.derived, compiled.derived)));
+        gaps.extend(counted.map(|&(view, lanes)| (Gap::Counted(view), care, lanes)));
+        gaps.push((Gap::Derived, care, terms.masks.or(source.derived, compiled.derived)));
         // What a lane does after a rounded branch, even if that is undefined, is only one of its paths.
         gaps.push((Gap::Lanes(Skip::RoundedPath), source.threads, source.inexact));
-        gaps.push((Gap::Lanes(Skip::DeviceChoice), judged, compiled.loose));
+        gaps.push((Gap::Lanes(Skip::DeviceChoice), care, compiled.loose));
         if compiled.approximations & !source.approximations != 0 {
             gaps.push((Gap::Approximated, judged, Mask::ALL));
         }

@@ -1,7 +1,7 @@
 //! The other lanes of a wave or a quad, as one lane sees them: they may answer anything.
 //!
-//! All that the lane has said to its wave is chained into one word, its *history*, and an answer is an unknown function of
-//! that. So two sides that end with one history have made the same wave operations on the same operands, in the same order.
+//! All that the lane has said to the others is chained into one word, its *history*, and an answer is an unknown function of
+//! that. So two sides that end with one history have made the same wave and quad operations on the same operands, in the same order.
 //! A compiler may share or drop a derivative, so that is a function of its operand alone.
 
 use hlslsmith_machine::ops::Binary;
@@ -33,11 +33,15 @@ impl Symbolic<'_, '_> {
         self.met = self.or(self.met, lanes);
         let truth = self.truth_of(meeting, lanes);
         let mut question = self.question(meeting, format, truth.is_some(), lanes);
-        if exchange.is_of_wave() && exchange.looks() {
+        if exchange.looks() && !matches!(exchange, Exchange::Derivative { .. }) {
             let mut history = self.history.bits;
             question.push(self.read_within(&history.low(), lanes));
             question = vec![self.terms().apply(Function::Said { exchange, format }, &question)];
-            let members = if meeting.is_aside { Mask::NONE } else { self.without(lanes, meeting.helpers) };
+            let members = match () {
+                () if meeting.is_aside => Mask::NONE,
+                () if exchange.is_of_wave() => self.without(lanes, meeting.helpers),
+                () => lanes,
+            };
             let said = self.narrow(question[0]);
             self.assign(members, &mut history, &said);
             self.history.bits = history;

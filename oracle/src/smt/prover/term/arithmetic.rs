@@ -160,7 +160,7 @@ impl Terms {
     /// Masks go outside, and shifts add up.
     fn shifted_down(&mut self, term: Term, count: u32) -> Term {
         let with = |op| self.constant_operand(op, term);
-        match (with(Binary::And), with(Binary::UShr)) {
+        match (with(Binary::And), with(Binary::UShr).map(|(inner, first)| (inner, first & 31))) {
             (Some((inner, mask)), _) => {
                 let shifted = self.with_constant(Binary::UShr, inner, count);
                 self.with_constant(Binary::And, shifted, mask >> count)

@@ -13,6 +13,8 @@ const LONGEST_MERGED_SUM: usize = 12;
 const MOST_PRODUCTS: usize = 16;
 /// The most factors that are put in order.
 const MOST_FACTORS: usize = 6;
+/// How many operations on bits, one within the other, are taken off a part of a sum. Each may multiply the parts.
+const BARING: u32 = 2;
 
 /// Terms with their coefficients.
 type Parts = Vec<(Term, u32)>;
@@ -25,16 +27,19 @@ impl Terms {
             let (inner, offset) = self.linear(term, LONGEST_MERGED_SUM);
             constant = constant.wrapping_add(offset.wrapping_mul(factor));
             for (part, coefficient) in inner {
-                self.add_bare(&mut parts, &mut constant, part, coefficient.wrapping_mul(factor));
+                self.add_bare(&mut parts, &mut constant, (part, coefficient.wrapping_mul(factor)), BARING);
             }
         }
         self.collect(parts, constant)
     }
 
     /// Adds `factor` times `term`, without the operations on bits that are linear at that factor.
-    fn add_bare(&self, parts: &mut Parts, constant: &mut u32, term: Term, factor: u32) {
+    fn add_bare(&self, parts: &mut Parts, constant: &mut u32, (term, factor): (Term, u32), depth: u32) {
+        let Some(depth) = depth.checked_sub(1).filter(|_| factor != 0) else {
+            return parts.push((term, factor));
+        };
         // The bits that the product depends on.
-        let heeded = u32::MAX.checked_shr(factor.trailing_zeros()).unwrap_or(0);
+        let heeded = u32::MAX >> factor.trailing_zeros();
         let with = |op| self.constant_operand(op, term).map(|(inner, bits)| (inner, bits & heeded));
         let (inner, scale, added) = match (with(Binary::And), with(Binary::Xor)) {
             (Some((inner, bits)), _) if bits == heeded => (inner, factor, 0),
@@ -49,7 +54,7 @@ impl Terms {
         *constant =
             constant.wrapping_add(added.wrapping_mul(factor)).wrapping_add(offset.wrapping_mul(scale));
         for (part, coefficient) in inner {
-            self.add_bare(parts, constant, part, coefficient.wrapping_mul(scale));
+            self.add_bare(parts, constant, (part, coefficient.wrapping_mul(scale)), depth);
         }
     }
 
