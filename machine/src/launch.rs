@@ -19,6 +19,10 @@ pub trait Subject {
     /// Runs the entry point in all lanes of `domain`.
     fn evaluate<D: Domain>(&self, domain: &mut D) -> Outcome<D>;
 
+    /// The same. An implementation that is not generic keeps every crate from compiling its own copy of an evaluator.
+    fn on_lanes(&self, lanes: &mut Lanes) -> Outcome<Lanes>;
+    fn on_crowd(&self, crowd: &mut Crowd) -> Outcome<Crowd>;
+
     /// Code may have less of it than its source, or another kind.
     fn teamwork(&self) -> Teamwork {
         self.interface().teamwork
@@ -66,11 +70,11 @@ struct Plain<'a, S>(&'a S);
 
 impl<S: Subject> Evaluate for Plain<'_, S> {
     fn on_lanes(&mut self, lanes: &mut Lanes) -> Outcome<Lanes> {
-        self.0.evaluate(lanes)
+        self.0.on_lanes(lanes)
     }
 
     fn on_crowd(&mut self, crowd: &mut Crowd) -> Outcome<Crowd> {
-        self.0.evaluate(crowd)
+        self.0.on_crowd(crowd)
     }
 }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_machine::{
-    Domain, Doubt, Environment, Fill, Interface, Interrupt, Lanes, Launch, Observation, Outcome, Subject,
-    observe_with_bounds,
+    Crowd, Domain, Doubt, Environment, Fill, Interface, Interrupt, Lanes, Launch, Observation, Outcome,
+    Subject, observe_with_bounds,
 };
 
 use crate::eval::evaluate;
@@ -25,6 +25,16 @@ impl Subject for Source<'_> {
 
     fn evaluate<D: Domain>(&self, domain: &mut D) -> Outcome<D> {
         evaluate(self.program, domain, self.settings, None)
+    }
+
+    #[inline(never)]
+    fn on_lanes(&self, lanes: &mut Lanes) -> Outcome<Lanes> {
+        self.evaluate(lanes)
+    }
+
+    #[inline(never)]
+    fn on_crowd(&self, crowd: &mut Crowd) -> Outcome<Crowd> {
+        self.evaluate(crowd)
     }
 }
 

@@ -40,12 +40,9 @@ impl<D: Domain> Interpreter<'_, '_, D> {
             {
                 self.choose(statement, mask)
             }
-            Stmt::Compute { op, dest, args, edges, widths } => self.write(
-                *dest,
-                mask,
-                #[inline(always)]
-                |this, slot| this.compute(*op, *widths, *edges, args, slot, mask),
-            ),
+            Stmt::Compute { op, dest, args, edges, widths } => {
+                self.compute(*op, *dest, *widths, *edges, args, mask)
+            }
             Stmt::Load { dest, memory, row, swizzle } => self.load(*dest, *memory, row, *swizzle, mask),
             Stmt::Access(it) => self.access(it, mask),
             Stmt::Exchange { exchange, format, dest, args } => {

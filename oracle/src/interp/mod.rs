@@ -16,7 +16,8 @@ mod temporaries;
 
 use hlslsmith_ir::{Dest, Discard, Label, Module, Operand, Register, Stmt, contains};
 use hlslsmith_machine::{
-    Domain, Fill, Interface, Launch, Observation, Outcome, Precision, State, Subject, Teamwork, Value,
+    Crowd, Domain, Fill, Interface, Lanes, Launch, Observation, Outcome, Precision, State, Subject, Teamwork,
+    Value,
 };
 
 use crate::Linked;
@@ -55,6 +56,17 @@ struct Context<'m, D: Domain> {
     is_scattered: bool,
 }
 
+/// How a value gets into its cell.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Replace,
+    Assign,
+    /// Until the other components are computed.
+    Wait,
+}
+
+type Target = (usize, Way);
+
 struct Interpreter<'i, 'm, D: Domain> {
     domain: &'i mut D,
     state: &'i mut State<D>,
@@ -81,6 +93,16 @@ impl Subject for Linked<'_> {
 
     fn evaluate<D: Domain>(&self, domain: &mut D) -> Outcome<D> {
         evaluate_with(self, domain, &[], None).0
+    }
+
+    #[inline(never)]
+    fn on_lanes(&self, lanes: &mut Lanes) -> Outcome<Lanes> {
+        self.evaluate(lanes)
+    }
+
+    #[inline(never)]
+    fn on_crowd(&self, crowd: &mut Crowd) -> Outcome<Crowd> {
+        self.evaluate(crowd)
     }
 
     fn teamwork(&self) -> Teamwork {
@@ -212,25 +234,49 @@ impl<D: Domain> Interpreter<'_, '_, D> {
     /// Computes every component of `dest`, and only then writes them.
     #[inline(always)]
     fn write(&mut self, dest: Dest, mask: D::Mask, mut compute: impl FnMut(&mut Self, usize) -> Value<D>) {
-        let register = dest.register.0 as usize;
-        let (home, is_temporary) =
-            (self.context.registers[register], self.context.temporaries.get(register) == Some(&true));
-        // A temporary is no operand of its own write.
-        let (mut left, waits) = (dest.mask.0, !is_temporary && !dest.mask.0.is_power_of_two());
+        self.each_component(
+            dest,
+            mask,
+            #[inline(always)]
+            |this, slot, target| {
+                let value = compute(this, slot);
+                this.put(target, mask, value);
+            },
+        );
+    }
+
+    /// As [`write`](Self::write), but `compute` must [`put`](Self::put) each value itself.
+    #[inline(always)]
+    fn each_component(
+        &mut self,
+        dest: Dest,
+        mask: D::Mask,
+        mut compute: impl FnMut(&mut Self, usize, Target),
+    ) {
+        let (register, mut left) = (dest.register.0 as usize, dest.mask.0);
+        let way = match self.context.temporaries.get(register) {
+            // A temporary is no operand of its own write.
+            Some(true) => Way::Replace,
+            _ if left.is_power_of_two() => Way::Assign,
+            _ => Way::Wait,
+        };
+        let home = self.context.registers[register];
         while left != 0 {
-            let component = left.trailing_zeros() as usize;
-            let value = compute(self, component);
+            let slot = left.trailing_zeros() as usize;
             left &= left - 1;
-            if is_temporary {
-                self.state.cells[home + component] = value;
-            } else if waits {
-                self.context.waiting.push((home + component, value));
-            } else {
-                self.state.cells[home + component].assign(self.domain, mask, &value);
-            }
+            compute(self, slot, (home + slot, way));
         }
-        if waits {
+        if way == Way::Wait {
             self.deliver(mask);
+        }
+    }
+
+    #[inline(always)]
+    fn put(&mut self, (cell, way): Target, mask: D::Mask, value: Value<D>) {
+        match way {
+            Way::Replace => self.state.cells[cell] = value,
+            Way::Assign => self.state.cells[cell].assign(self.domain, mask, &value),
+            Way::Wait => self.context.waiting.push((cell, value)),
         }
     }
 

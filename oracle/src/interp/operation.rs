@@ -1,8 +1,6 @@
 //! Each operation of the IR in terms of the domain's, and the lanes where its result is unset.
 
-use std::borrow::Cow;
-
-use hlslsmith_ir::{Edges, Op, Operand, Widths};
+use hlslsmith_ir::{Dest, Edges, Op, Operand, Widths};
 use hlslsmith_machine::ops::{Binary, Compare, Unary};
 use hlslsmith_machine::{Arithmetic, Domain, Kind, Value, Width};
 
@@ -10,39 +8,66 @@ use super::edges::critical;
 use super::{Interpreter, NOT_VULKAN};
 
 impl<D: Domain> Interpreter<'_, '_, D> {
+    /// Each kind of result is put by itself. Where they met, it would go through memory, and wait for its own stores.
     #[inline(always)]
     pub(super) fn compute(
         &mut self,
         op: Op,
+        dest: Dest,
         widths: Widths,
         edges: Edges,
         args: &[Operand; 3],
-        slot: usize,
         mask: D::Mask,
-    ) -> Value<D> {
+    ) {
         if op == Op::Copy {
-            return self.operand(&args[0], slot);
+            return self.write(
+                dest,
+                mask,
+                #[inline(always)]
+                |this, slot| this.operand(&args[0], slot),
+            );
         }
-        // Most operations have nothing to mark, and can read their operands where they lie.
-        if op != Op::Select
-            && widths == Widths::WORD
-            && (edges == Edges::TOTAL || is_clear(op, edges, &args[1], slot))
-        {
-            let (cells, homes, domain) = (&self.state.cells, &self.context.registers, &mut *self.domain);
-            let mut bits = |operand: &Operand| match operand {
-                Operand::Register(register, swizzle) => {
-                    let value = &cells[homes[register.0 as usize] + usize::from(swizzle.0[slot])];
-                    (value.unset == D::NONE).then_some(Cow::Borrowed(&value.bits))
+        let is_plain = op != Op::Select && widths == Widths::WORD;
+        self.each_component(
+            dest,
+            mask,
+            #[inline(always)]
+            |this, slot, target| {
+                if is_plain
+                    && (edges == Edges::TOTAL || is_clear(op, edges, &args[1], slot))
+                    && let Some(bits) = this.compute_plainly(op, args, slot)
+                {
+                    return this.put(target, mask, Value::new(bits));
                 }
-                Operand::Constant(words) => Some(Cow::Owned(domain.constant(words[slot]))),
-                Operand::Unset => None,
+                let value = this.compute_with_marks(op, widths, edges, args, slot, mask);
+                this.put(target, mask, value);
+            },
+        );
+    }
+
+    /// Most operations have nothing to mark, and can read their operands where they lie.
+    #[inline(always)]
+    fn compute_plainly(&mut self, op: Op, args: &[Operand; 3], slot: usize) -> Option<D::Word> {
+        let (cells, homes, domain) = (&self.state.cells, &self.context.registers, &mut *self.domain);
+        let (first, second);
+        macro_rules! bits {
+            ($operand:expr, $constant:ident) => {
+                match $operand {
+                    Operand::Register(register, swizzle) => {
+                        let value = &cells[homes[register.0 as usize] + usize::from(swizzle.0[slot])];
+                        (value.unset == D::NONE).then_some(&value.bits)?
+                    }
+                    Operand::Constant(words) => {
+                        $constant = domain.constant(words[slot]);
+                        &$constant
+                    }
+                    Operand::Unset => return None,
+                }
             };
-            let second = if op.arity() == 1 { &Operand::Constant([0; 4]) } else { &args[1] };
-            if let (Some(a), Some(b)) = (bits(&args[0]), bits(second)) {
-                return Value::new(apply(domain, op, Widths::WORD, &a, &b));
-            }
         }
-        self.compute_with_marks(op, widths, edges, args, slot, mask)
+        let a = bits!(&args[0], first);
+        let b = if op.arity() == 1 { a } else { bits!(&args[1], second) };
+        Some(apply(domain, op, Widths::WORD, a, b))
     }
 
     #[inline(never)]

@@ -98,8 +98,8 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
                 });
             }
             ExprKind::Binary(op, left, right) => {
-                self.push(left, mask);
-                let second = self.push(right, mask);
+                self.push_operand(left, mask);
+                let second = self.push_operand(right, mask);
                 if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && is_same_place(left, right) {
                     self.forbid_zeros(site, second, scalar_of(right));
                 }
@@ -146,6 +146,24 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         start
     }
 
+    /// As [`push`](Self::push), but without a call for a plain number or a variable.
+    #[inline(always)]
+    fn push_operand(&mut self, operand: &Expr, mask: D::Mask) -> usize {
+        let start = self.context.stack.len();
+        match (&operand.kind, &operand.ty) {
+            _ if self.context.observer.is_some() => return self.push(operand, mask),
+            (&ExprKind::Literal(bits), Type::Scalar(scalar)) if scalar.is_plain() => {
+                self.context.stack.push(Value::new(self.domain.constant(bits as u32)))
+            }
+            (&ExprKind::Variable(variable), Type::Scalar(_)) if self.is_in_cells(variable) => {
+                self.context.stack.push(self.state.cells[self.context.homes[variable.0]].clone())
+            }
+            _ => return self.push(operand, mask),
+        }
+        self.domain.focus(mask);
+        start
+    }
+
     #[inline(never)]
     fn push_place(&mut self, expression: &Expr, mask: D::Mask) {
         let (start, place) = (self.context.stack.len(), self.place(expression, mask));
@@ -162,11 +180,16 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         (left, right): (usize, usize),
         size: usize,
     ) {
-        let start = left.min(right);
+        let (start, is_whole) = (left.min(right), scalar.is_plain() && !scalar.is_float());
         // Operators push nothing, so they can read their operands where they lie.
         let mut stack = std::mem::take(&mut self.context.stack);
         for k in 0..size {
-            stack[start + k] = self.binary(site, op, scalar, &stack[left + k], &stack[right + k]);
+            let (a, b) = (&stack[left + k], &stack[right + k]);
+            if is_whole && [a.unset, a.inexact, b.unset, b.inexact].iter().all(|&marks| marks == D::NONE) {
+                stack[start + k].bits = self.on_integers(site, op, scalar, &a.bits, &b.bits);
+            } else {
+                stack[start + k] = self.binary(site, op, scalar, a, b);
+            }
         }
         stack.truncate(start + size);
         self.context.stack = stack;

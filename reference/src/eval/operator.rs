@@ -36,7 +36,23 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         self.bounded(scalar, Value { inexact: a.inexact, ..Value::new(bits) })
     }
 
+    /// On integers of 32 bits that have no marks, as most have.
     #[inline(always)]
+    pub(super) fn on_integers(
+        &mut self,
+        site: Site<D>,
+        op: BinaryOp,
+        scalar: Scalar,
+        a: &D::Word,
+        b: &D::Word,
+    ) -> D::Word {
+        match self.comparison(op, scalar, Width::Bits32, a, b) {
+            Some(holds) => self.domain.word_of(holds, 1),
+            None => self.integer_arithmetic(site, op, scalar.is_signed(), Width::Bits32, a, b),
+        }
+    }
+
+    #[inline(never)]
     pub(super) fn binary(
         &mut self,
         site: Site<D>,
@@ -44,22 +60,6 @@ impl<D: Domain> Evaluator<'_, '_, '_, D> {
         scalar: Scalar,
         a: &Value<D>,
         b: &Value<D>,
-    ) -> Value<D> {
-        if scalar.is_plain() {
-            self.binary_at(site, op, scalar, Width::Bits32, [a, b])
-        } else {
-            self.sized_binary(site, op, scalar, [a, b])
-        }
-    }
-
-    /// Keeps a second copy of [`binary_at`](Self::binary_at) out of the way of the one for 32 bits.
-    #[inline(never)]
-    fn sized_binary(
-        &mut self,
-        site: Site<D>,
-        op: BinaryOp,
-        scalar: Scalar,
-        [a, b]: [&Value<D>; 2],
     ) -> Value<D> {
         let mut result = self.binary_at(site, op, scalar, scalar.width(), [a, b]);
         if scalar.is_minimum() && op.is_shift() {

@@ -60,7 +60,7 @@ fn is_literal(expression: &Expr) -> bool {
 }
 
 impl<D: Domain> Evaluator<'_, '_, '_, D> {
-    fn is_in_cells(&self, variable: VariableId) -> bool {
+    pub(super) fn is_in_cells(&self, variable: VariableId) -> bool {
         matches!(self.context.program.variables[variable.0].storage, Storage::Local | Storage::Static)
     }
 
