@@ -26,6 +26,7 @@ impl Campaign<'_> {
         let name = format!("{}-{}-{}", failure.target.label(), self.seed, sighting.case);
         let mut finding = Finding::new(failure, &self.checker.settings)?;
         (finding.clues, finding.unconfirmed) = (Some(clues), unconfirmed);
+        finding.found_at = finding.found_at.max(self.started_at);
         finding.counted.insert(sighting);
         let mut ledger = lock(&self.ledger);
         // Another thread may have met the same bug meanwhile.

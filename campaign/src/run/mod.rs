@@ -84,7 +84,7 @@ struct Campaign<'a> {
     checker: &'a Checker,
     inquiry: Inquiry<'a>,
     seed: u64,
-    /// Seconds since 1970.
+    /// Seconds since 1970, and later than all that the folder holds: a bug's folder is named after its first example.
     started_at: u64,
     /// For each target, the files that its cases are variants of.
     origins: Vec<Vec<source::Origin>>,
@@ -125,7 +125,8 @@ pub fn adopt(checker: &Checker, failure: Failure, name: &str, dir: &Path) -> Res
     let mut state = State::read_or_new(dir)?;
     state.write(dir)?;
     let campaign = Campaign::new(&plan, checker, state.take_cursor(&plan))?;
-    let finding = Finding::new(failure, &checker.settings)?;
+    let mut finding = Finding::new(failure, &checker.settings)?;
+    finding.found_at = campaign.started_at;
     let recognised = lock(&campaign.ledger).recognise(&finding.cause(), None);
     let hit = match recognised {
         Some(hit) => hit,
@@ -207,8 +208,9 @@ impl<'a> Campaign<'a> {
             tasks: Vec::new(),
             notes,
         });
+        let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
+        let started_at = ledger.examples().map(|it| it.found_at.saturating_add(1)).fold(now, u64::max);
         let (inquiry, ledger) = (Inquiry::new(checker, plan), Mutex::new(ledger));
-        let started_at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
         Ok(Self { plan, checker, inquiry, seed, started_at, origins, spare_oracles, ledger, shared })
     }
 
