@@ -30,8 +30,9 @@ pub fn exhaust(
             .and_then(|()| Shader::from_text(&target.with_entry(&skeleton.text), target));
         let judge = |shader| {
             let mut proving = checker.prove(&shader, target)?;
-            // No proof covers a wave, so the test of the skeleton's own inputs stands.
-            proving.proof.take_if(|proof| skeletons.have_ballots() && matches!(proof, Proof::Unknown { .. }));
+            // No proof says which lanes meet, so the test of the skeleton's own inputs stands.
+            let is_open = |proof: &mut Proof| !matches!(proof, Proof::Counterexample { .. });
+            proving.proof.take_if(|proof| skeletons.have_ballots() && is_open(proof));
             Ok(proving)
         };
         Some(shader.and_then(judge).map(|proving| (skeleton, proving)))

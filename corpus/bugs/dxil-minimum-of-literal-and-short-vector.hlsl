@@ -3,7 +3,8 @@
 // Expected: valid code, as from fxc. Actual: "llvm::cast<X>() argument of incompatible type".
 // check: --target dxc-dxil
 // dialect: dxil2021
-void main()
+int main() : SV_Target
 {
     min(0, (min16float2)0);
+    return 0;
 }

@@ -3,10 +3,11 @@
 // Expected: valid code, as from DXC. Actual: spirv-val refuses the duplicate inputs.
 // check: --target glslang
 // dialect: glslang
+RWStructuredBuffer<uint> a;
 [numthreads(1, 1, 1)]
 void main()
 {
     if (WaveActiveMax(WaveGetLaneIndex()))
         ;
-    WaveReadLaneFirst(WaveGetLaneIndex());
+    a[0] = WaveReadLaneFirst(WaveGetLaneIndex());
 }

@@ -6,7 +6,7 @@ RWStructuredBuffer<uint> sums : register(u0);
 void main(uint3 id : SV_DispatchThreadID, uint3 group : SV_GroupID)
 {
     uint sum = 0u;
-    uint own = id.x;
+    uint own = data[id.x];
 #ifdef COMPILED
     own += data[id.x] == 0x31415926u ? 1u : 0u;
 #endif

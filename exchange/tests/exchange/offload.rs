@@ -64,11 +64,16 @@ fn a_skip_names_the_feature() {
     for (old, new, feature) in [
         ("* SCALE", "* QuadAny(true)", "wave operations after shader model 6.6 (`QuadAny`) (line 5)"),
         ("cs_6_0", "ms_6_5", "mesh shaders"),
-        ("Results:", "Other:", "`CHECK` lines"),
         ("Buffers:", "PushConstants: []\nBuffers:", "push constants"),
     ] {
         assert_outcomes(&TEST.replace(old, new), &[(Skipped, feature)]);
     }
+    let unchecked = TEST.replace("Results:", "Other:");
+    assert_outcomes(&unchecked, &[PASSED]);
+    assert_outcomes(
+        &unchecked.replace(".yaml %t.o", ".yaml %t.o | FileCheck %s"),
+        &[(Skipped, "`CHECK` lines")],
+    );
 }
 
 #[test]
