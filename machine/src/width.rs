@@ -66,6 +66,7 @@ impl Width {
         Format { kind, width: self }
     }
 
+    #[inline(always)]
     pub fn signed(self, bits: u64) -> i64 {
         (bits << (64 - self.bits())).cast_signed() >> (64 - self.bits())
     }
@@ -127,6 +128,7 @@ impl Unary {
 
 impl Operation {
     /// The widths of its operands and of its result.
+    #[inline(always)]
     pub fn widths(self) -> (Width, Width) {
         match self {
             Self::Unary(_, width) | Self::Binary(_, width) => (width, width),
@@ -137,6 +139,7 @@ impl Operation {
 
     /// One that has a single operand ignores `b`. At 32 bits this is what [`ops`](crate::ops) says, but for the last
     /// bit of a power, a logarithm, a sine or a cosine.
+    #[inline(always)]
     pub fn apply(self, a: u64, b: u64) -> u64 {
         let (operands, result) = self.widths();
         let (a, b) = (a & operands.ones(), b & operands.ones());
@@ -177,6 +180,7 @@ fn unary(op: Unary, width: Width, a: u64) -> u64 {
 }
 
 /// A double has more than twice the digits of the narrower floats, so rounding through it changes no result.
+#[inline(always)]
 fn binary(op: Binary, width: Width, a: u64, b: u64) -> u64 {
     let (x, y, count) = (width.float(a), width.float(b), b % u64::from(width.bits()));
     match op {
@@ -203,6 +207,7 @@ fn binary(op: Binary, width: Width, a: u64, b: u64) -> u64 {
     }
 }
 
+#[inline(always)]
 fn compare(op: Compare, width: Width, a: u64, b: u64) -> bool {
     match op {
         Compare::Eq => a == b,
@@ -214,6 +219,7 @@ fn compare(op: Compare, width: Width, a: u64, b: u64) -> bool {
     }
 }
 
+#[inline(always)]
 fn convert(from: Format, to: Format, a: u64) -> u64 {
     let integer = if from.kind == Kind::Int { i128::from(from.width.signed(a)) } else { a.into() };
     let (float, sign) = (from.width.float(a), i128::from(to.width.sign()));

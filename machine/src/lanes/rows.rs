@@ -6,6 +6,7 @@ use multiversion::target::target_cfg_f;
 use super::vectors::Vectors;
 use super::{LANES, Word};
 use crate::ops::{Binary, Compare, Unary};
+use crate::{Kind, Operation};
 
 pub(super) type Row = [u32; LANES];
 
@@ -90,6 +91,37 @@ vectorised! {
             }
             vectors!().negative(&holds)
         })
+    }
+
+    /// The usual operations on integers of any width. The others are too slow to gain from it.
+    pub(super) fn operate(operation: Operation, a: &Word, b: &Word) -> Option<Word> {
+        let (a, b) = (a.wide_row(vectors!()), b.wide_row(vectors!()));
+        macro_rules! each {
+            ($operation:expr) => {
+                Some(Word::from_lanes(#[inline(always)] |lane| $operation.apply(a[lane], b[lane])))
+            };
+        }
+        macro_rules! among {
+            ($kind:ident, $op:ident, $width:ident: $($variant:ident)*) => {
+                match $op {
+                    $($kind::$variant => each!(Operation::$kind($kind::$variant, $width)),)*
+                    _ => None,
+                }
+            };
+        }
+        match operation {
+            Operation::Binary(op, width) => among!(Binary, op, width: Add Sub Mul And Or Xor Shl UShr SShr),
+            Operation::Compare(op, width) => among!(Compare, op, width: Eq ULt SLt),
+            Operation::Convert { from, to } if to.kind != Kind::Float => {
+                let to = to.width.of(Kind::Uint);
+                match from.kind {
+                    Kind::Int => each!(Operation::Convert { from: from.width.of(Kind::Int), to }),
+                    Kind::Uint => each!(Operation::Convert { from: from.width.of(Kind::Uint), to }),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn blend(mask: u64, inside: &Word, outside: &Word) -> Word {

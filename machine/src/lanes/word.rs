@@ -91,6 +91,16 @@ impl Word {
         Self::from_halves(&low, &high)
     }
 
+    #[inline(always)]
+    pub(super) fn wide_row(&self, vectors: Vectors) -> [u64; LANES] {
+        let mut lanes = self.row(vectors, &mut None).map(u64::from);
+        if let Some(high) = self.high() {
+            let mut room = None;
+            lanes.iter_mut().zip(high.row(vectors, &mut room)).for_each(|(bits, &high)| *bits |= u64::from(high) << 32);
+        }
+        lanes
+    }
+
     fn from_halves(low: &Row, high: &Row) -> Self {
         let plain = |row: &Row| if *row == [row[0]; LANES] { Self::from(row[0]) } else { (*row).into() };
         if *high == [0; LANES] { plain(low) } else { Self::with_high(*low, plain(high)) }
@@ -122,7 +132,8 @@ impl Word {
 
     #[inline(never)]
     pub(super) fn operate(&self, operation: Operation, other: &Self) -> Self {
-        Self::zip_wide([self, other], |[a, b]| operation.apply(a, b))
+        let by_rows = if self.is_same() && other.is_same() { None } else { rows::operate(operation, self, other) };
+        by_rows.unwrap_or_else(|| Self::zip_wide([self, other], |[a, b]| operation.apply(a, b)))
     }
 
     /// `combine` of three words of 32 bits.
@@ -244,6 +255,30 @@ mod tests {
             }
         }
         assert_eq!(wide.binary(Binary::Add, &wide).wide_lane(9), 10);
+    }
+
+    #[test]
+    fn whole_rows_of_other_widths_give_what_each_lane_would() {
+        use crate::{Kind, Width};
+        let scattered = Word::from_lanes(|lane| (lane as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let words = [words(), vec![scattered]].concat();
+        let mut operations = Vec::new();
+        for width in Width::ALL {
+            use Binary::*;
+            let binary = [Add, Sub, Mul, And, Or, Xor, Shl, UShr, SShr, URem];
+            operations.extend(binary.map(|op| Operation::Binary(op, width)));
+            operations.extend([Compare::Eq, Compare::ULt, Compare::SLt].map(|op| Operation::Compare(op, width)));
+            for (kind, to) in [Kind::Int, Kind::Uint].into_iter().flat_map(|kind| Width::ALL.map(|to| (kind, to))) {
+                operations.push(Operation::Convert { from: width.of(kind), to: to.of(Kind::Uint) });
+            }
+        }
+        for (a, b) in words.iter().flat_map(|a| words.iter().map(move |b| (a, b))) {
+            for &operation in &operations {
+                let result = a.operate(operation, b);
+                let is_right = |lane| result.wide_lane(lane) == operation.apply(a.wide_lane(lane), b.wide_lane(lane));
+                assert!((0..LANES).all(is_right), "{operation:?}");
+            }
+        }
     }
 
     #[test]
