@@ -137,7 +137,7 @@ pub trait Domain: Sized {
     /// Samples or gathers.
     fn sample(&mut self, request: &Request<'_, Self>) -> [Value<Self>; 4];
 
-    // A domain that has one lane stand for all is never given a shader with shared memory or atomics.
+    // A domain that has one lane stand for all is never given a shader with shared memory.
 
     /// Makes shared memory for this group, all unset.
     fn share(&mut self, _memory: &Resource) -> View {

@@ -96,7 +96,10 @@ impl Word {
         let mut lanes = self.row(vectors, &mut None).map(u64::from);
         if let Some(high) = self.high() {
             let mut room = None;
-            lanes.iter_mut().zip(high.row(vectors, &mut room)).for_each(|(bits, &high)| *bits |= u64::from(high) << 32);
+            lanes
+                .iter_mut()
+                .zip(high.row(vectors, &mut room))
+                .for_each(|(bits, &high)| *bits |= u64::from(high) << 32);
         }
         lanes
     }
@@ -132,7 +135,8 @@ impl Word {
 
     #[inline(never)]
     pub(super) fn operate(&self, operation: Operation, other: &Self) -> Self {
-        let by_rows = if self.is_same() && other.is_same() { None } else { rows::operate(operation, self, other) };
+        let by_rows =
+            if self.is_same() && other.is_same() { None } else { rows::operate(operation, self, other) };
         by_rows.unwrap_or_else(|| Self::zip_wide([self, other], |[a, b]| operation.apply(a, b)))
     }
 
@@ -267,15 +271,19 @@ mod tests {
             use Binary::*;
             let binary = [Add, Sub, Mul, And, Or, Xor, Shl, UShr, SShr, URem];
             operations.extend(binary.map(|op| Operation::Binary(op, width)));
-            operations.extend([Compare::Eq, Compare::ULt, Compare::SLt].map(|op| Operation::Compare(op, width)));
-            for (kind, to) in [Kind::Int, Kind::Uint].into_iter().flat_map(|kind| Width::ALL.map(|to| (kind, to))) {
+            operations
+                .extend([Compare::Eq, Compare::ULt, Compare::SLt].map(|op| Operation::Compare(op, width)));
+            for (kind, to) in
+                [Kind::Int, Kind::Uint].into_iter().flat_map(|kind| Width::ALL.map(|to| (kind, to)))
+            {
                 operations.push(Operation::Convert { from: width.of(kind), to: to.of(Kind::Uint) });
             }
         }
         for (a, b) in words.iter().flat_map(|a| words.iter().map(move |b| (a, b))) {
             for &operation in &operations {
                 let result = a.operate(operation, b);
-                let is_right = |lane| result.wide_lane(lane) == operation.apply(a.wide_lane(lane), b.wide_lane(lane));
+                let is_right =
+                    |lane| result.wide_lane(lane) == operation.apply(a.wide_lane(lane), b.wide_lane(lane));
                 assert!((0..LANES).all(is_right), "{operation:?}");
             }
         }

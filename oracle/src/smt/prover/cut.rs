@@ -9,11 +9,11 @@
 
 use std::collections::BTreeMap;
 
-use hlslsmith_machine::ops::Compare;
+use hlslsmith_machine::ops::Binary;
 use hlslsmith_machine::{Domain, State, Trip, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fact::Fact;
+use super::fact::{Comparison, Fact};
 use super::symbolic::{Bits, Symbolic};
 use super::term::{Function, Mask, Term, Terms, Unknown, Word};
 
@@ -67,6 +67,8 @@ pub(super) struct Variable {
     pub(super) truth: Option<u32>,
     /// Variables that share a name are equal, or equally true. A Boolean with no name is false.
     pub(super) name: Option<u32>,
+    /// The bits that a word may have set. Code relies on the zeros above a short number or a field.
+    pub(super) bits: u32,
 }
 
 /// Where a loop is cut.
@@ -125,7 +127,7 @@ pub(super) struct Cut {
     /// The whole state before the loop.
     pub(super) before: Vec<Held>,
     /// Those that the trip made, outside the loops within it.
-    pub(super) comparisons: Vec<(Compare, [Term; 2])>,
+    pub(super) comparisons: Vec<Comparison>,
     /// For each value that is a variable or that the trip wrote: what it was before the loop and after the trip.
     pub(super) changes: BTreeMap<usize, [Held; 2]>,
 }
@@ -166,9 +168,9 @@ impl Cutter {
         (self.overran, self.has_missed) = (None, false);
     }
 
-    pub(super) fn note_comparison(&mut self, op: Compare, operands: [Term; 2]) {
+    pub(super) fn note_comparison(&mut self, comparison: Comparison) {
         if let Some(cut) = self.open {
-            self.cuts[cut].comparisons.push((op, operands));
+            self.cuts[cut].comparisons.push(comparison);
         }
     }
 
@@ -287,7 +289,7 @@ fn open<'a, 'd>(
     }
     let terms = domain.terms();
     let lanes = facts.iter().fold(entering, |lanes, fact| {
-        let holds = fact.holds(terms, at_head[fact.index], &before, entering);
+        let holds = fact.holds(terms, |index| at_head[index], &before, entering);
         terms.masks.and(lanes, holds)
     });
     let impossible = domain.without(entering, lanes);
@@ -331,7 +333,11 @@ pub(super) fn loosen(
         None => terms.unknown(Unknown::Head(name)),
     });
     match (old, variable.truth) {
-        (Held::Word(old), None) => Held::Word(terms.store(lanes, free, old)),
+        (Held::Word(old), None) => {
+            let bits = terms.constant(variable.bits);
+            let word = terms.binary(Binary::And, free, bits);
+            Held::Word(terms.store(lanes, word, old))
+        }
         (Held::Word(old), Some(truth)) => {
             let (holds, truth) = (terms.is_set(free), terms.constant(truth));
             let boolean = terms.select(holds, truth, zero, Mask::ALL);

@@ -21,6 +21,8 @@ pub(super) enum Gap {
     Met,
     /// So do the values of a counter.
     Counted(View),
+    /// So do the words that atomics find and leave.
+    Updated(View),
     /// One lane may write a word that another touches.
     Shared(View),
 }
@@ -53,6 +55,7 @@ fn describe(interface: &Interface, gaps: &[Gap]) -> String {
         Gap::Derived => "the level of a sample, which neighbouring pixels help to choose".into(),
         Gap::Met => "which lanes meet in a wave or a quad, and what they give each other".into(),
         Gap::Counted(view) => format!("how invocations share the counter of {}", name(Place::View(view))),
+        Gap::Updated(view) => format!("what atomics find and leave in {}", name(Place::View(view))),
         Gap::Shared(view) => {
             format!(
                 "races in {}, where one invocation may write a word that another touches",

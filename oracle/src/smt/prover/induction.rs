@@ -174,7 +174,7 @@ impl Induction<'_, '_, '_> {
             self.search.check()?;
             match round {
                 Round::Weakened => {}
-                Round::Plausible => solves = true,
+                Round::Plausible => (solves, self.search.is_promising) = (true, true),
                 Round::Proved(left_out) => return Ok(Some(left_out)),
                 Round::Failed => return Ok(None),
             }

@@ -11,7 +11,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::cut::{Cut, Cutter, Held, Phase, Variable};
 use super::miter::Miter;
 use super::search::{Found, Need, Search};
-use super::term::{Function, Mask, Node, Part, Term, Terms, Unknown};
+use super::term::{Function, Mask, Node, Part, SampleSet, Term, Terms, Unknown};
+
+/// A counter would otherwise gain one bit in each round.
+const MOST_MISSES: u32 = 1;
 
 /// Decides the claims of one round.
 pub(super) struct Checker<'c, 'd> {
@@ -40,7 +43,12 @@ impl Checker<'_, '_> {
         let terms = &mut self.search.terms;
         let contexts = member.lanes.map(|lanes| terms.masks.and(lanes, care));
         let pairs = [0, 1].map(|when| (contexts[when], member.values[when], leader.values[when]));
-        pairs.iter().all(|&(context, a, b)| terms.samples_in(context) & !terms.samples_agreeing(a, b) == 0)
+        let is_likely = |&(context, a, b): &(Mask, Term, Term)| match terms.samples_in(context) {
+            // No sample gets here, so the others must do.
+            0 => context == Mask::NONE || terms.samples_agreeing(a, b).count_ones() >= SampleSet::BITS / 4,
+            samples => samples & !terms.samples_agreeing(a, b) == 0,
+        };
+        pairs.iter().all(is_likely)
             && pairs.into_iter().all(|(context, a, b)| {
                 if self.solves && self.search.agree(a, b, context, Need::Guess) {
                     return true;
@@ -68,6 +76,8 @@ pub(super) struct Guesses {
     pub(super) sides: [Cutter; 2],
     /// The names that several variables may share.
     classes: FxHashSet<u32>,
+    /// The [`Variable::bits`] of a class, and how often they were found too few.
+    bits: FxHashMap<u32, (u32, u32)>,
     names: u32,
 }
 
@@ -83,6 +93,7 @@ impl Guesses {
         let source = &mut self.sides[0];
         (source.unwound, source.ignored, source.phases) = (unwound, ignored, phases);
         self.classes.clear();
+        self.bits.clear();
         // The same names give the same terms, which are then not built twice.
         self.names = 0;
     }
@@ -95,7 +106,7 @@ impl Guesses {
                 let variables = &mut places[cut.place].variables;
                 for (&index, &held) in &cut.changes {
                     if let Some(truth) = widened(terms, cut, held, variables.get(&index)) {
-                        variables.insert(index, Variable { truth, name: Some(self.names) });
+                        variables.insert(index, Variable { truth, name: Some(self.names), bits: u32::MAX });
                         self.names += 1;
                     }
                 }
@@ -158,9 +169,9 @@ impl Guesses {
         live
     }
 
-    /// Splits the classes whose members are not shown equal. Returns whether there was any.
+    /// Splits the classes whose members are not shown equal, and fits their bits. Returns whether any guess changed.
     pub(super) fn split(&mut self, checker: &mut Checker<'_, '_>) -> bool {
-        let before = self.names;
+        let (before, mut has_new_bits) = (self.names, false);
         for ((_, name), members) in self.members(&mut checker.search.terms) {
             let falsehood = Member { values: [checker.search.terms.constant(0); 2], ..members[0] };
             let mut leaders = vec![(if name.is_some() { members[0] } else { falsehood }, name)];
@@ -174,11 +185,28 @@ impl Guesses {
                     self.names += 1;
                     Some(self.names - 1)
                 });
+                // The others are equal to the leader, so they need no bits of their own.
+                let own = leaders.iter().find(|leader| leader.1 == name).expect("each class has a leader").0;
+                let bits = name.map_or(u32::MAX, |name| self.fit(name, &checker.search.terms, &own));
                 let variables = &mut self.sides[member.side].places[member.place].variables;
-                variables.entry(member.index).and_modify(|variable| variable.name = name);
+                variables.entry(member.index).and_modify(|variable| {
+                    has_new_bits |= variable.truth.is_none() && variable.bits != bits;
+                    (variable.name, variable.bits) = (name, bits);
+                });
             }
         }
-        self.names != before
+        self.names != before || has_new_bits
+    }
+
+    /// Bits that hold the leader of a class on entry and after a trip.
+    fn fit(&mut self, name: u32, terms: &Terms, leader: &Member) -> u32 {
+        let needed = leader.values.iter().fold(0, |bits, &value| bits | terms.range(value).bits());
+        let (bits, misses) = self.bits.entry(name).or_insert((needed, 0));
+        if needed & !*bits != 0 {
+            *misses += 1;
+            *bits = if *misses > MOST_MISSES { u32::MAX } else { needed };
+        }
+        *bits
     }
 
     /// The classes of the latest run, by their pair of loops and their name. The source's members come first.

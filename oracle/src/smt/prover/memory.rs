@@ -8,6 +8,7 @@ use hlslsmith_machine::ops::Binary;
 use hlslsmith_machine::{Access, Arithmetic, Domain, Place, Request, Role, Shape, Value, View};
 
 use super::cut::{Held, PARTS, Variable, loosen};
+use super::gap::Gap;
 use super::symbolic::{Bits, Symbolic};
 use super::term::{Function, Mask, Term, Terms, Unknown, Word};
 
@@ -143,7 +144,7 @@ impl Symbolic<'_, '_> {
             self.trespassed = self.or(self.trespassed, lanes);
             return Value::unset(self);
         };
-        self.counted.push((view, lanes));
+        self.counted.push((Gap::Counted(view), lanes));
         let before = self.stored[index].cells[TICKETS].bits;
         let before = self.read(&before);
         for (cell, step) in [(ADDED, if goes_up { 1 } else { u32::MAX }), (TICKETS, 1)] {

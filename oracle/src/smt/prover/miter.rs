@@ -103,11 +103,12 @@ struct Ending {
     inexact: Mask,
     loose: Mask,
     touches: Vec<Touch>,
-    counted: Vec<(View, Mask)>,
+    counted: Vec<(Gap, Mask)>,
     derived: Mask,
     met: Mask,
     history: Word,
     approximations: u8,
+    rounds: bool,
 }
 
 struct Component {
@@ -134,13 +135,20 @@ impl Pair<'_> {
         let mut merger = method.merges.then(Merger::default);
         let [source_cutter, compiled_cutter] =
             method.cutters.map_or([None, None], |both| both.each_mut().map(Some));
-        let (kills, [unwinding, compiled_unwinding]) = (self.kills, method.unwinding);
+        let (Self { kills, floats, .. }, [unwinding, compiled_unwinding]) = (*self, method.unwinding);
 
-        let setup =
-            Setup { unwinding, cutter: source_cutter, merger: merger.as_mut(), care: Mask::ALL, kills };
+        let setup = Setup {
+            unwinding,
+            cutter: source_cutter,
+            merger: merger.as_mut(),
+            care: Mask::ALL,
+            kills,
+            floats,
+        };
         let mut source = self.run(search, self.source, setup);
-        let rounds =
-            source.inexact != Mask::NONE || source.components.iter().any(|it| it.inexact != Mask::NONE);
+        let rounds = floats == Floats::All && source.rounds
+            || source.inexact != Mask::NONE
+            || source.components.iter().any(|it| it.inexact != Mask::NONE);
         if self.floats == Floats::All {
             source.inexact = Mask::NONE;
             source.components.iter_mut().for_each(|component| component.inexact = Mask::NONE);
@@ -160,6 +168,7 @@ impl Pair<'_> {
             merger: merger.as_mut(),
             care,
             kills,
+            floats,
         };
         let compiled = self.run(search, self.code, setup);
 
@@ -193,7 +202,7 @@ impl Pair<'_> {
         // What happens on a trip that goes round again is seen only in the lanes that are left in the loop.
         gaps.push((Gap::Met, care, terms.masks.or(source.met, compiled.met)));
         let counted = source.counted.iter().chain(&compiled.counted);
-        gaps.extend(counted.map(|&(view, lanes)| (Gap::Counted(view), care, lanes)));
+        gaps.extend(counted.map(|&(gap, lanes)| (gap, care, lanes)));
         gaps.push((Gap::Derived, care, terms.masks.or(source.derived, compiled.derived)));
         // What a lane does after a rounded branch, even if that is undefined, is only one of its paths.
         gaps.push((Gap::Lanes(Skip::RoundedPath), source.threads, source.inexact));
@@ -234,7 +243,7 @@ impl Pair<'_> {
         let (trespassed, impossible) = (domain.trespassed, domain.impossible);
         let threads = domain.terms().masks.and(threads, !impossible);
         let undefined = domain.terms().masks.or(undefined, trespassed);
-        let Symbolic { touches, counted, derived, met, history, approximations, .. } = domain;
+        let Symbolic { touches, counted, derived, met, history, approximations, rounds, .. } = domain;
         Ending {
             components,
             threads,
@@ -249,6 +258,7 @@ impl Pair<'_> {
             met,
             history: history.bits.low(),
             approximations,
+            rounds,
         }
     }
 

@@ -50,6 +50,9 @@ const LONGEST: Duration = Duration::from_secs(u32::MAX as u64);
 const SCHEDULE: [(Strength, [u32; 2]); 3] =
     [(Strength::NoSolver, [12, 8]), (Strength::Brief, [5, 3]), (Strength::Full, [4, 1])];
 
+/// The same, once an induction has passed every sample. Unwinding would then most likely end as `bounded`.
+const IF_PROMISING: [[u32; 2]; 3] = [[12, 8], [2, 6], [2, 1]];
+
 /// Whether `code` refines `source`, whose interface it must have, in every environment with the sizes of one of these.
 pub fn refines(
     source: &impl Subject,
@@ -62,8 +65,8 @@ pub fn refines(
     }
     // Terms stand for one lane, which says nothing of what the others leave in memory.
     let teamwork = [source.teamwork(), code.teamwork()];
-    if teamwork.iter().any(|it| it.shares || it.has_atomics) {
-        let reason = "a proof follows one lane, and the shader has shared memory, barriers or atomics";
+    if teamwork.iter().any(|it| it.shares) {
+        let reason = "a proof follows one lane, and the shader has shared memory or barriers";
         return Proof::Unknown { reason: reason.into() };
     }
     let mut groups: Vec<Vec<Arc<Environment>>> = Vec::new();
@@ -135,14 +138,17 @@ impl Prover<'_> {
             );
         }
         let mut unwinder = Unwinder::new(self.settings.unwind);
-        for (strength, [induction, unwinding]) in SCHEDULE {
+        let mut is_promising = false;
+        for ((strength, usual), hopeful) in SCHEDULE.into_iter().zip(IF_PROMISING) {
+            let [induction, unwinding] = if is_promising { hopeful } else { usual };
             // Induction cannot tell whether the source is ever defined.
             let deadline = self.share(induction);
-            if is_defined
-                && let Some(proof) =
-                    by_induction(pair, &mut pair.search(strength, deadline, &mut self.solver))
-            {
-                return (proof, false);
+            if is_defined {
+                let mut search = pair.search(strength, deadline, &mut self.solver);
+                if let Some(proof) = by_induction(pair, &mut search) {
+                    return (proof, false);
+                }
+                is_promising |= search.is_promising;
             }
             // Time is kept for the attempt on the exact results.
             let deadline =

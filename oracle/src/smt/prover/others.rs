@@ -1,13 +1,16 @@
-//! The other lanes of a wave or a quad, as one lane sees them: they may answer anything.
+//! The other lanes, as one lane sees them: they may answer anything.
 //!
 //! All that the lane has said to the others is chained into one word, its *history*, and an answer is an unknown function of
-//! that. So two sides that end with one history have made the same wave and quad operations on the same operands, in the same order.
+//! that. So two sides that end with one history have made the same wave, quad and atomic operations on the same operands, in the same order.
 //! A compiler may share or drop a derivative, so that is a function of its operand alone.
 
 use hlslsmith_machine::ops::Binary;
-use hlslsmith_machine::{Combine, Domain, Exchange, Format, Kind, Meeting, Value, Width};
+use hlslsmith_machine::{
+    Arithmetic, Combine, Domain, Exchange, Format, Kind, Meeting, Update, Value, View, Width,
+};
 use smallvec::SmallVec;
 
+use super::gap::Gap;
 use super::symbolic::{Bits, Symbolic};
 use super::term::{Function, Mask, Term, Word};
 
@@ -59,6 +62,10 @@ impl Symbolic<'_, '_> {
                     let [truth, zero] = [truth, 0].map(|bits| self.terms().constant(bits));
                     self.terms().select(holds, truth, zero, Mask::ALL)
                 }
+                // The neighbours are on the same path, so their operands have the same bounds.
+                Width::Bits32 if matches!(exchange, Exchange::Derivative { .. }) => {
+                    self.terms().any_difference(question[1], low).unwrap_or(low)
+                }
                 // This adds no answer, but without it few samples would leave a waterfall loop.
                 Width::Bits32 if exchange == Exchange::ReadFirst => {
                     let one = self.terms().constant(1);
@@ -74,6 +81,37 @@ impl Symbolic<'_, '_> {
             self.narrow(bits)
         };
         (0..exchange.results()).map(result).map(|bits| Value { inexact, ..Value::new(bits) }).collect()
+    }
+
+    /// An atomic is said to the others too. They decide what it finds, and what is there afterwards.
+    pub(super) fn update_with_others(
+        &mut self,
+        lanes: Mask,
+        view: View,
+        address: &Bits,
+        update: &Update<'_, Self>,
+    ) -> SmallVec<[Value<Self>; 4]> {
+        self.counted.push((Gap::Updated(view), lanes));
+        let operands = update.value.iter().chain(update.reference);
+        let missing =
+            operands.clone().flat_map(|it| [it.unset, it.poison]).fold(Mask::NONE, |a, b| self.or(a, b));
+        let mut history = self.history.bits;
+        let words = [Word::Term(self.truth(missing)), address.low(), history.low()];
+        let words = words.into_iter().chain(operands.map(|it| it.bits.low()));
+        let question: Vec<Term> = words.map(|word| self.read_within(&word, lanes)).collect();
+        let said = self.terms().apply(Function::Updated { view, atomic: update.atomic }, &question);
+        self.assign(lanes, &mut history, &self.narrow(said));
+        self.history.bits = history;
+        let found = |word: usize| {
+            let [found, left] = [false, true].map(|is_left| {
+                let term = self.terms().apply(Function::Met { word, is_left }, &[said]);
+                Value::new(self.narrow(term))
+            });
+            let place = self.with_constant(Binary::Add, address, word as u32);
+            self.store_word(lanes, view, &place.low(), &left);
+            found
+        };
+        (0..update.value.len()).map(found).collect()
     }
 
     /// If the first operand is a Boolean and stays one, the bits that it has for true. Source and code differ in that.

@@ -49,6 +49,8 @@ pub(super) struct Search<'s> {
     pub(super) models: Vec<Witness>,
     /// Terms that were shown equal within a mask.
     pub(super) agreements: FxHashSet<(Term, Term, Mask)>,
+    /// No sample contradicted some induction.
+    pub(super) is_promising: bool,
     /// The conditions asked about before. `None` if they hold nowhere, or else the need that did not show it.
     asked: FxHashMap<Mask, Option<Need>>,
     /// How much more time may go to guesses that come to nothing. The steps that count need the rest.
@@ -69,6 +71,7 @@ impl<'s> Search<'s> {
             strength,
             models: Vec::new(),
             agreements: FxHashSet::default(),
+            is_promising: false,
             asked: FxHashMap::default(),
             patience: deadline.saturating_sub(now()) / 4,
             solver,
@@ -126,13 +129,14 @@ impl<'s> Search<'s> {
             Need::Guess => detail.exact == Exact::Nothing || detail.scope != Scope::Whole,
             Need::Step | Need::Crux(_) => true,
         };
+        let end = if need <= Need::Guess { now() + self.patience / 3 } else { Duration::MAX };
         for detail in details.filter(is_wanted) {
-            if self.check().is_err() {
+            if self.check().is_err() || now() >= end {
                 break;
             }
             let query = query::write(&self.terms, context, claim, detail);
             let budget = &mut self.terms.masks.budget;
-            match self.solver.solve(&query, steps, budget.deadline.saturating_sub(now())) {
+            match self.solver.solve(&query, steps, budget.deadline.min(end).saturating_sub(now())) {
                 Ok(Reply::Unsatisfiable) => return Found::Nowhere,
                 Ok(Reply::Model(values)) if query.is_whole => {
                     let point: Vec<_> = query.unknowns.iter().map(|(term, _)| *term).zip(values).collect();

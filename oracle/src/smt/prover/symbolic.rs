@@ -2,13 +2,17 @@
 
 use hlslsmith_machine::ops::{Binary, Compare, Unary};
 use hlslsmith_machine::{
-    Domain, Environment, Interface, Meeting, Operation, Request, Shape, Slot, State, Trip, Value, View, Width,
+    Domain, Environment, Interface, Kind, Meeting, Operation, Request, Shape, Slot, State, Trip, Update,
+    Value, View, Width,
 };
 use smallvec::SmallVec;
 
 use super::cut::{self, Cutter, Turn};
+use super::fact::Comparison;
+use super::gap::Gap;
 use super::memory::{Stored, Touch};
 use super::merge::Merger;
+use super::miter::Floats;
 use super::search::Search;
 use super::term::{Mask, Term, Terms, Unknown, Word};
 
@@ -46,6 +50,7 @@ pub(super) struct Setup<'a> {
     pub(super) care: Mask,
     /// A lane ends at `discard` instead of running on.
     pub(super) kills: bool,
+    pub(super) floats: Floats,
 }
 
 pub(super) struct Symbolic<'a, 'd> {
@@ -62,8 +67,8 @@ pub(super) struct Symbolic<'a, 'd> {
     pub(super) touches: Vec<Touch>,
     /// The lanes that wrote to any other view.
     pub(super) trespassed: Mask,
-    /// The lanes that used a counter, for each use.
-    pub(super) counted: Vec<(View, Mask)>,
+    /// The lanes that used a counter or an atomic, for each use.
+    pub(super) counted: Vec<(Gap, Mask)>,
     /// The lanes that sampled at a level which their neighbours help to choose.
     pub(super) derived: Mask,
     /// The lanes that made a wave or quad operation.
@@ -76,6 +81,8 @@ pub(super) struct Symbolic<'a, 'd> {
     pub(super) turn: Option<Turn>,
     /// One bit for each kind of operation that has run and that devices only approximate.
     pub(super) approximations: u8,
+    /// An operation has run that may round.
+    pub(super) rounds: bool,
 }
 
 impl<'a, 'd> Symbolic<'a, 'd> {
@@ -108,6 +115,7 @@ impl<'a, 'd> Symbolic<'a, 'd> {
             impossible: Mask::NONE,
             turn: None,
             approximations: 0,
+            rounds: false,
         }
     }
 
@@ -136,8 +144,14 @@ impl<'a, 'd> Symbolic<'a, 'd> {
         Bits::narrow(&self.search.terms, term)
     }
 
-    fn note_approximation(&mut self, operation: Operation) {
+    fn note(&mut self, operation: Operation) {
         let approximated = [Unary::Sqrt, Unary::Exp2, Unary::Log2, Unary::Sin, Unary::Cos];
+        self.rounds |= match operation {
+            Operation::Unary(op, _) => approximated.contains(&op) || matches!(op, Unary::SToF | Unary::UToF),
+            Operation::Binary(op, _) => matches!(op, Binary::FAdd | Binary::FMul | Binary::FDiv),
+            Operation::Convert { to, .. } => to.kind == Kind::Float,
+            Operation::Compare(..) => false,
+        };
         self.approximations |= match operation {
             Operation::Unary(op, _) => {
                 approximated.iter().position(|&kind| kind == op).map_or(0, |place| 2 << place)
@@ -187,6 +201,11 @@ impl Domain for Symbolic<'_, '_> {
         !a
     }
 
+    /// Where every float is compared, asking which are exact would only add conditions.
+    fn shakes(&self) -> bool {
+        self.setup.floats == Floats::All
+    }
+
     fn focus(&mut self, lanes: Mask) {
         self.focus = self.followed(lanes);
     }
@@ -207,14 +226,14 @@ impl Domain for Symbolic<'_, '_> {
     }
 
     fn unary(&mut self, op: Unary, a: &Bits) -> Bits {
-        self.note_approximation(Operation::Unary(op, Width::Bits32));
+        self.note(Operation::Unary(op, Width::Bits32));
         let a = self.read(a);
         let term = self.terms().unary(op, a);
         self.result(term)
     }
 
     fn binary(&mut self, op: Binary, a: &Bits, b: &Bits) -> Bits {
-        self.note_approximation(Operation::Binary(op, Width::Bits32));
+        self.note(Operation::Binary(op, Width::Bits32));
         let (a, b) = (self.read(a), self.read(b));
         let term = self.terms().binary(op, a, b);
         self.result(term)
@@ -223,7 +242,8 @@ impl Domain for Symbolic<'_, '_> {
     fn compare(&mut self, op: Compare, a: &Bits, b: &Bits) -> Mask {
         let (a, b) = (self.read(a), self.read(b));
         if let Some(cutter) = &mut self.setup.cutter {
-            cutter.note_comparison(op, [a, b]);
+            let operands = [a, b].map(|low| [low, self.search.terms.zero()]);
+            cutter.note_comparison(Comparison { op, width: Width::Bits32, operands });
         }
         match &mut self.setup.merger {
             Some(merger) => merger.test(self.search, op, [a, b], self.focus),
@@ -244,8 +264,11 @@ impl Domain for Symbolic<'_, '_> {
     }
 
     fn operate(&mut self, operation: Operation, a: &Bits, b: &Bits) -> Bits {
-        self.note_approximation(operation);
+        self.note(operation);
         let [a, b] = [a, b].map(|operand| operand.0.map(|half| self.read_within(&half, self.focus)));
+        if let (Some(cutter), Operation::Compare(op, width)) = (&mut self.setup.cutter, operation) {
+            cutter.note_comparison(Comparison { op, width, operands: [a, b] });
+        }
         Bits(self.terms().operate(operation, a, b).map(|half| self.result(half).low()))
     }
 
@@ -328,6 +351,17 @@ impl Domain for Symbolic<'_, '_> {
 
     fn exchange(&mut self, meeting: &Meeting<'_, Self>) -> SmallVec<[Value<Self>; 4]> {
         self.ask_others(meeting)
+    }
+
+    fn update(
+        &mut self,
+        mask: Mask,
+        view: View,
+        address: &Bits,
+        update: &Update<'_, Self>,
+    ) -> SmallVec<[Value<Self>; 4]> {
+        let lanes = self.followed(mask);
+        self.update_with_others(lanes, view, address, update)
     }
 
     /// Nothing is known of who else is here.

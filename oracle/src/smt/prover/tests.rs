@@ -10,7 +10,7 @@ use super::query::{self, Detail, Exact, Scope};
 use super::search::{Need, Search, Strength};
 use super::smtlib::{WORD, word};
 use super::solver::{Reply, Solver};
-use super::term::{Budget, Mask, SampleSet, Term, Terms, Unknown, Word, edgy_word};
+use super::term::{Budget, Mask, Node, SampleSet, Term, Terms, Unknown, Word, edgy_word};
 
 const SAMPLES: usize = SampleSet::BITS as usize;
 const LANE_BITS: u32 = 6;
@@ -302,6 +302,93 @@ fn rewrites_at_other_widths_keep_every_value() {
             values.push(result);
         }
     }
+}
+
+#[test]
+fn floats_that_never_round_keep_every_value() {
+    use {Binary::*, Compare::*, Unary::*};
+    let mut simplified = 0;
+    for seed in 0..600 {
+        let (mut terms, mut random) =
+            (Terms::new(Budget::until(FOR_EVER), LANE_BITS), fastrand::Rng::with_seed(seed));
+        let (width, kind) = (Width::ALL[seed as usize % 3], [Kind::Int, Kind::Uint][seed as usize % 2]);
+        let (float, zero) = (width.of(Kind::Float), terms.zero());
+        let halves =
+            |terms: &mut Terms, bits: u64| [bits, bits >> 32].map(|half| terms.constant(half as u32));
+        let mut floats = Vec::new();
+        let mut tests = vec![Mask::ALL];
+        for step in 0..30 {
+            let number = |random: &mut fastrand::Rng| match random.u8(..8) {
+                0 => [-0.0, 1e-40, 3e4, 1e20, 16_777_216.0, f64::INFINITY, f64::NAN][random.usize(..7)],
+                _ => f64::from(random.i32(-9..20)) / f64::from(1 << random.u8(..3)),
+            };
+            let [mut a, mut b] = [0; 2].map(|_| match random.u8(..3) {
+                1.. if step > 3 => floats[random.usize(..floats.len())],
+                _ => halves(&mut terms, width.rounded(number(&mut random))),
+            });
+            let operation = match if step < 4 { 0 } else { random.u8(..12) } {
+                0 => {
+                    let word = terms.unknown(Unknown::Uniform(View(0), step));
+                    let word = if step == 3 { terms.table(|_, lane| lane as u32) } else { word };
+                    let [mask, offset] = [[3, 7, 255, 0xfff, 0x1ff_ffff][random.usize(..5)], random.u32(..5)];
+                    let [mask, offset] = [mask, offset].map(|bits| terms.constant(bits));
+                    let masked = terms.binary(And, word, mask);
+                    a = [terms.binary(Sub, masked, offset), zero];
+                    Operation::Convert { from: Width::ALL[random.usize(..3)].of(kind), to: float }
+                }
+                1..6 => Operation::Binary([FAdd, FAdd, FMul, FMul, FMin, FMax][random.usize(..6)], width),
+                6 => Operation::Unary([Floor, Ceil, Trunc, Round][random.usize(..4)], width),
+                7 => {
+                    let (op, bits) = [(Xor, width.sign()), (And, width.sign() - 1)][random.usize(..2)];
+                    b = halves(&mut terms, bits);
+                    Operation::Binary(op, width)
+                }
+                8 => Operation::Convert { from: float, to: Width::ALL[random.usize(..3)].of(kind) },
+                9 => {
+                    let mask = tests[random.usize(..tests.len())];
+                    floats.push([0, 1].map(|half| terms.select(mask, a[half], b[half], Mask::ALL)));
+                    continue;
+                }
+                _ => Operation::Compare([FEq, FLt, FLe, ULt][random.usize(..4)], width),
+            };
+            let result = match operation {
+                Operation::Binary(op, Width::Bits32) => [terms.binary(op, a[0], b[0]), zero],
+                Operation::Unary(op, Width::Bits32) => [terms.unary(op, a[0]), zero],
+                _ => terms.operate(operation, a, b),
+            };
+            for sample in 0..SAMPLES {
+                let wide = |[low, high]: [Term; 2]| {
+                    u64::from(terms.values(high)[sample]) << 32 | u64::from(terms.values(low)[sample])
+                };
+                let (expected, actual) = (operation.apply(wide(a), wide(b)), wide(result));
+                let are_nans = [expected, actual].iter().all(|&bits| width.float(bits).is_nan());
+                assert!(expected == actual || are_nans, "seed {seed}: {operation:?} {expected:x} {actual:x}");
+            }
+            match operation {
+                Operation::Compare(..) => tests.push(terms.is_set(result[0])),
+                Operation::Convert { to, .. } if to != float => {
+                    simplified += u32::from(matches!(terms.node(result[0]), Node::Sum(..)))
+                }
+                _ => floats.push(result),
+            }
+        }
+    }
+    assert!(simplified > 30, "{simplified}");
+}
+
+#[test]
+fn floats_that_never_round_may_be_regrouped() {
+    let mut terms = Terms::new(Budget::until(FOR_EVER), LANE_BITS);
+    let [x, y] = [0, 1].map(|word| {
+        let (word, mask) = (terms.unknown(Unknown::Uniform(View(0), word)), terms.constant(255));
+        let small = terms.binary(Binary::And, word, mask);
+        terms.unary(Unary::UToF, small)
+    });
+    let [half, three, product] = [0.5f32, 3.0, 1.5].map(|it| terms.constant(it.to_bits()));
+    let (sum, mut float) = (terms.binary(Binary::FAdd, x, half), |op, a, b| terms.binary(op, a, b));
+    let (tripled, part) = (float(Binary::FMul, sum, three), float(Binary::FMul, three, x));
+    let rest = float(Binary::FAdd, y, product);
+    assert_eq!(float(Binary::FAdd, tripled, y), float(Binary::FAdd, rest, part));
 }
 
 #[test]

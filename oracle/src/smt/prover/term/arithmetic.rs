@@ -3,6 +3,7 @@
 //! The linear ones become sums. The others get a fixed operand order and lose their identities.
 
 use hlslsmith_machine::ops::{Binary, Compare, SIGN, Unary};
+use hlslsmith_machine::{Operation, Width};
 
 use super::{Mask, Node, Term, Terms, Word};
 
@@ -14,7 +15,7 @@ impl Terms {
         match op {
             Unary::Neg => self.sum(&[(a, u32::MAX)]),
             Unary::Not => self.with_constant(Binary::Xor, a, u32::MAX),
-            _ => self.intern(Node::Unary(op, a)),
+            _ => self.plain(Operation::Unary(op, Width::Bits32), a, Node::Unary(op, a)),
         }
     }
 
@@ -42,7 +43,7 @@ impl Terms {
             Binary::Xor if a == b => self.constant(0),
             Binary::And | Binary::Or | Binary::Xor => self.bitwise(op, a, b),
             Binary::Shl | Binary::UShr | Binary::SShr => self.shift(op, a, b),
-            _ => self.intern(Node::Binary(op, a, b)),
+            _ => self.plain(Operation::Binary(op, Width::Bits32), a, Node::Binary(op, a, b)),
         }
     }
 
@@ -129,7 +130,7 @@ impl Terms {
             Binary::URem if constant.is_power_of_two() => self.with_constant(Binary::And, a, constant - 1),
             Binary::URem if range.most < constant => a,
             Binary::And if range.bits() & !constant == 0 => a,
-            Binary::And if range.bits() & constant == 0 => self.constant(0),
+            Binary::And if range.bits() & constant == 0 || self.is_above(a, b) => self.constant(0),
             Binary::And if constant == SIGN => {
                 let zero = self.constant(0);
                 let negative = self.compare(Compare::SLt, a, zero);
@@ -149,12 +150,26 @@ impl Terms {
             }
             Binary::Or | Binary::Xor | Binary::UShr | Binary::SShr if constant == 0 => a,
             Binary::UShr => self.shifted_down(a, constant),
-            Binary::SShr => self.extension(a, constant).unwrap_or_else(|| self.shift(op, a, b)),
+            Binary::SShr if range.is_non_negative() => self.shifted_down(a, constant),
+            Binary::SShr => match self.field(a, constant) {
+                Some(field) => self.sign_extended(field, 32 - constant),
+                None => self.shift(op, a, b),
+            },
             Binary::FDiv if has_exact_reciprocal(constant) => {
                 self.with_constant(Binary::FMul, a, f32::from_bits(constant).recip().to_bits())
             }
-            _ => self.intern(Node::Binary(op, a, b)),
+            _ => self.plain(Operation::Binary(op, Width::Bits32), a, Node::Binary(op, a, b)),
         }
+    }
+
+    /// An operation on `a` that has no rule of its own, unless it is one on floats that never round.
+    fn plain(&mut self, operation: Operation, a: Term, node: Node) -> Term {
+        let zero = self.zero();
+        let result = self.integer_of_fixed(operation, [a, zero], [zero; 2]).unwrap_or_else(|| {
+            let term = self.intern(node);
+            self.first_alike([term, zero], Width::Bits32)
+        });
+        result[0]
     }
 
     /// Masks go outside, and shifts add up.
@@ -168,15 +183,18 @@ impl Terms {
             (_, Some((inner, first))) if first + count < 32 => {
                 self.with_constant(Binary::UShr, inner, first + count)
             }
-            _ => self.exact_quotient(term, count).unwrap_or_else(|| {
-                let count = self.constant(count);
-                self.shift(Binary::UShr, term, count)
+            _ => self.exact_quotient(term, count).unwrap_or_else(|| match self.field(term, count) {
+                Some(field) => self.with_constant(Binary::And, field, u32::MAX >> count),
+                None => {
+                    let count = self.constant(count);
+                    self.shift(Binary::UShr, term, count)
+                }
             }),
         }
     }
 
-    /// `term >> count` with its sign, if `term` was shifted left as far.
-    fn extension(&mut self, term: Term, count: u32) -> Option<Term> {
+    /// A term whose low bits are those of `term >> count`, if `term` was shifted left as far.
+    fn field(&mut self, term: Term, count: u32) -> Option<Term> {
         let Node::Sum(parts, constant) = self.node(term).clone() else { return None };
         let is_whole = |bits: u32| bits.trailing_zeros() >= count;
         let mut shifted = vec![(self.constant(constant >> count), 1)];
@@ -189,8 +207,7 @@ impl Terms {
                 _ => return None,
             });
         }
-        let field = self.sum(&shifted);
-        is_whole(constant).then(|| self.sign_extended(field, 32 - count))
+        is_whole(constant).then(|| self.sum(&shifted))
     }
 
     /// The low `bits` of `term`, as a signed number.
@@ -203,7 +220,10 @@ impl Terms {
 
     /// A plainer sum with the same bits as `term` under a `mask` of low bits.
     fn modulo(&mut self, term: Term, mask: u32) -> Term {
-        let Node::Sum(parts, constant) = self.node(term).clone() else { return term };
+        if !matches!(self.node(term), Node::Sum(..) | Node::Binary(Binary::Mul, ..)) {
+            return term;
+        }
+        let (parts, constant) = self.linear(term, usize::MAX);
         let mut plainer = vec![(self.constant(constant & mask), 1)];
         for &(part, factor) in parts.iter() {
             if self.is_known(part) {
@@ -216,8 +236,9 @@ impl Terms {
             let flipped = self.constant_operand(Binary::Xor, part).filter(|it| it.1 & mask & !top == 0);
             let (part, added) = flipped.unwrap_or((part, 0));
             let masked = self.constant_operand(Binary::And, part).filter(|it| it.1 & mask == mask);
+            let part = masked.map_or(part, |it| it.0);
             plainer.extend([
-                (masked.map_or(part, |it| it.0), factor & mask),
+                (self.without_masks(part, mask), factor & mask),
                 (self.constant(added & mask), factor),
             ]);
         }
@@ -230,6 +251,16 @@ impl Terms {
             }
         }
         self.collect(parts, constant & mask)
+    }
+
+    /// The same under `mask`, if `term` is a product.
+    fn without_masks(&mut self, term: Term, mask: u32) -> Term {
+        let Node::Binary(Binary::Mul, a, b) = *self.node(term) else { return term };
+        let bare = [a, b].map(|factor| match self.constant_operand(Binary::And, factor) {
+            Some((inner, bits)) if bits & mask == mask => inner,
+            _ => self.without_masks(factor, mask),
+        });
+        if bare == [a, b] { term } else { self.binary(Binary::Mul, bare[0], bare[1]) }
     }
 
     /// Constants move outwards, where they meet.

@@ -5,6 +5,7 @@
 //! unsigned thresholds, each of which implies the next higher one: `x <= 3` is then `x < 4`, and the cases of
 //! a switch exclude each other.
 
+use hlslsmith_machine::Width;
 use hlslsmith_machine::ops::{Compare, SIGN};
 
 use super::{Mask, Node, Term, Terms};
@@ -22,6 +23,12 @@ impl Terms {
                 let here = self.masks.and(mask, lanes);
                 self.masks.or(holds, here)
             });
+        }
+        let zero = self.zero();
+        if op != Compare::ULt
+            && let Some(holds) = self.compare_fixed(op, Width::Bits32, [a, zero], [b, zero])
+        {
+            return holds;
         }
         let (least, most) = if op == Compare::SLt { (SIGN, SIGN - 1) } else { (0, u32::MAX) };
         match (op, self.as_constant(a), self.as_constant(b)) {
@@ -166,13 +173,16 @@ impl Terms {
         if threshold <= range.least || threshold > range.most {
             return (threshold > range.most).into();
         }
+        let (constant, zero) = (self.constant(threshold), self.zero());
+        if let Some(holds) = self.compare_fixed(Compare::ULt, Width::Bits32, [term, zero], [constant, zero]) {
+            return holds;
+        }
         let known = self.thresholds.entry(term).or_default();
         if let Some(&mask) = known.get(&threshold) {
             return mask;
         }
         let lower = known.range(..threshold).next_back().map_or(Mask::NONE, |(_, &mask)| mask);
         let higher = known.range(threshold..).next().map_or(Mask::ALL, |(_, &mask)| mask);
-        let constant = self.constant(threshold);
         let atom = self.atom(Compare::ULt, term, constant);
         let mask = self.masks.select(atom, higher, lower);
         self.thresholds.entry(term).or_default().insert(threshold, mask);

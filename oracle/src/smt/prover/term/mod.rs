@@ -10,6 +10,7 @@ mod budget;
 mod choice;
 mod compare;
 mod enumerate;
+mod fixed;
 mod range;
 mod samples;
 mod spans;
@@ -20,7 +21,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hlslsmith_machine::ops::{Binary, Compare, Unary};
-use hlslsmith_machine::{Access, Exchange, Format, Kind, Operation, Shape, Slot, View};
+use hlslsmith_machine::{Access, Atomic, Exchange, Format, Kind, Operation, Shape, Slot, View};
 use rustc_hash::FxHashMap;
 
 pub(super) use arithmetic::commutes;
@@ -67,6 +68,10 @@ pub(super) enum Function {
     Said { exchange: Exchange, format: Format },
     /// A word of what other lanes give.
     Answer { exchange: Exchange, format: Format, word: usize },
+    /// A lane's history after an atomic, by its operands and the history before.
+    Updated { view: View, atomic: Atomic },
+    /// A word that an atomic finds or leaves, by that history.
+    Met { word: usize, is_left: bool },
     /// A channel of a sample or a gather. `roles` has a bit for each kind of operand that is given.
     Texel { access: Access, views: [Option<View>; 2], shape: Shape, kind: Kind, roles: u16, channel: usize },
 }
@@ -107,6 +112,7 @@ pub(super) struct Terms {
     /// For each term, the constants that it has been compared with, and where it is below them.
     thresholds: FxHashMap<Term, BTreeMap<u32, Mask>>,
     stores: choice::Stores,
+    fixed_floats: fixed::FixedFloats,
     samples: samples::Samples,
 }
 
@@ -121,6 +127,7 @@ impl Terms {
             atoms: 0,
             thresholds: FxHashMap::default(),
             stores: choice::Stores::default(),
+            fixed_floats: fixed::FixedFloats::default(),
             samples: samples::Samples::new(),
         };
         for bit in 0..lane_bits {

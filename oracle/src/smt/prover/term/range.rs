@@ -6,6 +6,9 @@ use hlslsmith_machine::ops::{Binary, Unary};
 
 use super::{Mask, Node, Term, Terms, Unknown};
 
+/// How many operations deep signed bounds are looked for.
+const SIGNED_DEPTH: u32 = 5;
+
 /// Both ends are included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Range {
@@ -34,7 +37,7 @@ impl Range {
     }
 
     /// The bits that may be set.
-    pub(super) fn bits(self) -> u32 {
+    pub(crate) fn bits(self) -> u32 {
         u32::MAX.checked_shr(self.most.leading_zeros()).unwrap_or(0)
     }
 
@@ -101,6 +104,39 @@ impl Terms {
         most.max(x).max(y) < 1 << 31
     }
 
+    /// The least and the most that `term` may be as a signed number, if that says anything.
+    pub(super) fn signed_bounds(&self, term: Term) -> Option<[i128; 2]> {
+        self.signed_bounds_within(term, SIGNED_DEPTH)
+    }
+
+    fn signed_bounds_within(&self, term: Term, depth: u32) -> Option<[i128; 2]> {
+        let (range, signed) = (self.range(term), |bits: u32| i128::from(bits.cast_signed()));
+        if range.is_non_negative() || range.least.cast_signed() < 0 {
+            return Some([range.least, range.most].map(signed));
+        }
+        let inner = |term| self.signed_bounds_within(term, depth.checked_sub(1)?);
+        let hull = |[a, b]: [i128; 2], [x, y]: [i128; 2]| [a.min(x), b.max(y)];
+        let bounds = match self.node(term) {
+            Node::Table(lanes) => lanes.iter().map(|&bits| [signed(bits); 2]).reduce(hull),
+            Node::Choice(cases) => {
+                cases.iter().try_fold([i128::MAX, i128::MIN], |all, &(_, case)| Some(hull(all, inner(case)?)))
+            }
+            Node::Sum(parts, constant) => {
+                parts.iter().try_fold([signed(*constant); 2], |[a, b], &(part, factor)| {
+                    let [x, y] = product(inner(part)?, [signed(factor); 2]);
+                    Some([a + x, b + y])
+                })
+            }
+            &Node::Binary(Binary::Mul, a, b) => Some(product(inner(a)?, inner(b)?)),
+            &Node::Binary(Binary::SShr, a, count) => {
+                let (whole, count) = ([i32::MIN, i32::MAX].map(Into::into), self.as_constant(count)? & 31);
+                Some(inner(a).unwrap_or(whole).map(|end| end >> count))
+            }
+            _ => None,
+        };
+        bounds.filter(|bounds| bounds.iter().all(|&end| i32::try_from(end).is_ok()))
+    }
+
     fn range_of_sum(&self, parts: &[(Term, u32)], constant: u32) -> Range {
         let (mut least, mut most) = (i128::from(constant), i128::from(constant));
         for &(term, coefficient) in parts {
@@ -112,6 +148,13 @@ impl Terms {
         }
         Range::wrapped(least, most)
     }
+}
+
+/// The bounds of a product, from those of its factors.
+pub(super) fn product([a, b]: [i128; 2], [x, y]: [i128; 2]) -> [i128; 2] {
+    let mut corners = [a * x, a * y, b * x, b * y];
+    corners.sort_unstable();
+    [corners[0], corners[3]]
 }
 
 /// Floats without a sign are ordered as their bits are, and these operations keep the order.

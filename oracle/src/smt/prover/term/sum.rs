@@ -101,14 +101,19 @@ impl Terms {
         Some(self.sum(&parts.collect::<Parts>()))
     }
 
-    /// Whether `a` is a sum whose every bit lies above those that `b` may have.
+    /// Whether every bit of `a` is seen to lie above those that `b` may have.
     pub(super) fn is_above(&self, a: Term, b: Term) -> bool {
-        let Node::Sum(parts, constant) = self.node(a) else { return false };
+        let (parts, constant) = self.linear(a, usize::MAX);
+        self.as_constant(a).is_none() && self.lowest_bits(&parts, constant) & self.range(b).bits() == 0
+    }
+
+    /// A word with as many zeros at its end as the sum is seen to have.
+    pub(super) fn lowest_bits(&self, parts: &[(Term, u32)], constant: u32) -> u32 {
         let lowest = |&(part, factor): &(Term, u32)| match self.node(part) {
             Node::Table(lanes) => lanes.iter().fold(0, |bits, lane| bits | lane.wrapping_mul(factor)),
             _ => factor,
         };
-        parts.iter().map(lowest).fold(*constant, |bits, part| bits | part) & self.range(b).bits() == 0
+        parts.iter().map(lowest).fold(constant, |bits, part| bits | part)
     }
 
     /// Adds up like terms, and all that is known into one table.
@@ -242,6 +247,7 @@ impl Terms {
     /// Where the sum of terms times their coefficients is not zero.
     pub(crate) fn is_not_zero(&mut self, parts: Parts) -> Mask {
         let rest = self.collect(parts, 0);
+        let rest = self.sum(&[(rest, 1)]);
         match self.linear(rest, 2) {
             (parts, 0)
                 if parts.len() == 2 && parts[0].1 == parts[1].1.wrapping_neg() && parts[0].1 % 2 == 1 =>

@@ -31,6 +31,9 @@ impl Terms {
         }
         let constant = |[low, high]: Halves| Some(joined([self.as_constant(low)?, self.as_constant(high)?]));
         let (x, y) = (constant(a), constant(b));
+        if let Some(integer) = self.integer_of_fixed(operation, a, b) {
+            return integer;
+        }
         let count = y.map(|count| count as u32 % width.bits());
         match (operation, x, y) {
             (Operation::Binary(op, _), Some(_), _) if commutes(op) => self.operate(operation, b, a),
@@ -69,7 +72,10 @@ impl Terms {
                 let whole = self.extend(a, from);
                 self.truncate(whole, to.width)
             }
-            _ => self.opaque(operation, a, b),
+            _ => {
+                let result = self.opaque(operation, a, b);
+                self.first_alike(result, operation.widths().1)
+            }
         }
     }
 
@@ -89,7 +95,7 @@ impl Terms {
     }
 
     /// An integer as one of 64 bits.
-    fn extend(&mut self, [mut low, high]: Halves, from: Format) -> Halves {
+    pub(super) fn extend(&mut self, [mut low, high]: Halves, from: Format) -> Halves {
         if from.kind != Kind::Int || from.width == Width::Bits64 {
             return [low, high];
         }
@@ -115,9 +121,12 @@ impl Terms {
         }
     }
 
-    fn compare_integers(&mut self, op: Compare, width: Width, a: Halves, b: Halves) -> Mask {
+    pub(crate) fn compare_integers(&mut self, op: Compare, width: Width, a: Halves, b: Halves) -> Mask {
         let format = width.of(if op == Compare::SLt { Kind::Int } else { Kind::Uint });
-        let [a, b] = [a, b].map(|operand| self.extend(operand, format));
+        let [a, b] = [a, b].map(|operand| {
+            let operand = self.truncate(operand, width);
+            self.extend(operand, format)
+        });
         if width != Width::Bits64 {
             return self.compare(op, a[0], b[0]);
         }
@@ -128,7 +137,7 @@ impl Terms {
     }
 
     /// A term with the same low 16 bits.
-    fn unmasked(&self, term: Term) -> Term {
+    pub(crate) fn unmasked(&self, term: Term) -> Term {
         self.constant_operand(Binary::And, term)
             .filter(|&(_, mask)| mask == 0xffff)
             .map_or(term, |(inner, _)| inner)
