@@ -354,13 +354,14 @@ impl Ledger {
             entry.finding.save()?;
         }
         let kept = self.file(id)?;
-        self.write_off(queue::MOST_ALIKE)?;
         let entry = self.entry(kept);
         entry.confirmed += u32::from(is_fresh);
         let (head, is_known) = (entry.head, entry.is_known);
         let is_only =
             self.family(head).filter(|entry| entry.finding.reduced || entry.finding.flaky).count() == 1;
         let is_new = is_fresh && is_only && !is_known && self.entry(kept).confirmed == 1;
+        // If it still waits, it may itself be written off.
+        self.write_off(queue::MOST_ALIKE)?;
         Ok(self.place(kept).map(|place| (self.hit(place), is_new)))
     }
 
@@ -482,6 +483,22 @@ mod tests {
         let mut ledger = Ledger::open(dir.path(), &[]).unwrap();
         assert!(reduce_next(&mut ledger).contains(">>"));
         assert_eq!((ledger.findings().count(), ledger.waiting(), hits(&ledger)), (2, 1, 3));
+    }
+
+    #[test]
+    fn a_failure_that_goes_back_to_a_full_queue_is_only_counted() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut ledger = Ledger::open(dir.path(), &[]).unwrap();
+        for _ in 0..5 {
+            ledger.keep(failure("min(i, a)"), "bug").unwrap();
+            reduce_next(&mut ledger);
+        }
+        for value in ["min(i, a + a)"; queue::MOST_ALIKE].into_iter().chain(["min(a, i)"]) {
+            ledger.keep(failure(value), "bug").unwrap();
+        }
+        let Taken { id, finding, effort } = ledger.take(Promise::Known).unwrap();
+        assert!(ledger.settle(id, finding, Some(effort)).unwrap().is_none());
+        assert_eq!((ledger.waiting(), hits(&ledger)), (queue::MOST_ALIKE, queue::MOST_ALIKE as u64 + 6));
     }
 
     #[test]
