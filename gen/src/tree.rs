@@ -19,12 +19,12 @@ pub(crate) fn uint(value: u32) -> Expr {
     ExprKind::Literal(Literal::Uint(value)).into()
 }
 
-/// Only literals below 2^31 mean the same everywhere, so the least `int` is spelled as a difference.
+/// Only decimal literals below 2^31 mean the same everywhere, so the least `int` is spelled as a difference.
 pub(crate) fn int(value: i32) -> Expr {
     match value {
         i32::MIN => binary(BinaryOp::Subtract, int(-i32::MAX), int(1)),
         _ if value < 0 => unary(UnaryOp::Negate, int(-value)),
-        _ => ExprKind::Literal(Literal::Int { value: value as u32, hex: value > 0xffff }).into(),
+        _ => ExprKind::Literal(Literal::Int { value: value as u32, hex: false }).into(),
     }
 }
 

@@ -332,7 +332,7 @@ pub struct Method {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Literal {
     Bool(bool),
-    /// No suffix. The dialect decides its type from 2^31 up, and may do so by its base.
+    /// No suffix. The dialect decides its type, by its size and its base. Any base but ten counts as `hex`.
     Int {
         value: u32,
         hex: bool,

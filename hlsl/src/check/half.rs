@@ -46,8 +46,11 @@ impl Checker<'_> {
         // The right side first, because chains of operators grow to the left.
         let both = |left, right| Some(self.literal_type(right)?.max(self.literal_type(left)?));
         match &source.kind {
-            ExprKind::Literal(Literal::Int { .. } | Literal::Huge(_)) => Some(Scalar::Int),
-            ExprKind::Literal(Literal::Float(_)) => Some(Scalar::Float),
+            ExprKind::Literal(literal) => match self.suffixed(*literal) {
+                Literal::Int { .. } | Literal::Huge(_) => Some(Scalar::Int),
+                Literal::Float(_) => Some(Scalar::Float),
+                _ => None,
+            },
             ExprKind::Unary(UnaryOp::Not, _) => None,
             ExprKind::Unary(_, value) | ExprKind::Comma(_, value) | ExprKind::Member(value, _) => {
                 self.literal_type(value)

@@ -31,8 +31,18 @@ impl Checker<'_> {
         if self.has_16_bit_types { scalar.shortened() } else { scalar }
     }
 
+    /// With the suffix that the dialect takes it to have.
+    pub(super) fn suffixed(&self, literal: Literal) -> Literal {
+        match literal {
+            Literal::Int { value, hex: true } if self.dialect.typing().hex_is_unsigned => {
+                Literal::Uint(value)
+            }
+            other => other,
+        }
+    }
+
     pub(super) fn typed_literal(&mut self, value: Literal, span: Span) -> Expr {
-        let (bits, scalar) = match value {
+        let (bits, scalar) = match self.suffixed(value) {
             Literal::Bool(value) => (value.into(), Scalar::Bool),
             Literal::Int { value, .. } => (value.into(), Scalar::Int),
             Literal::Uint(value) => (value.into(), Scalar::Uint),

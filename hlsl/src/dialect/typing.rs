@@ -8,6 +8,8 @@ pub(crate) struct Typing {
     /// A literal with no suffix has no sign or precision of its own: `h * 2.0` is a `half`, and `f(1.0)` fits a
     /// `half` as well as a `float`. Those compilers also rank overloads alike.
     pub(crate) literals_adapt: Option<bool>,
+    /// A hexadecimal or octal literal with no suffix is a `uint`.
+    pub(crate) hex_is_unsigned: bool,
     /// `half` is a type like any other. Otherwise it is open whether `1.0h`, `h + true`, `abs(h)` and
     /// what is computed from vectors are one.
     pub(crate) keeps_half: bool,
@@ -35,6 +37,7 @@ pub(crate) struct Typing {
 
 pub(super) const FXC: Typing = Typing {
     literals_adapt: Some(true),
+    hex_is_unsigned: true,
     keeps_half: true,
     reversal_keeps_sign: Some(false),
     search_keeps_sign: Some(false),
@@ -49,8 +52,13 @@ pub(super) const FXC: Typing = Typing {
 };
 
 // vkd3d keeps `bool`s or makes `int`s of them, and may not mean to differ from fxc.
-pub(super) const VKD3D: Typing =
-    Typing { literals_adapt: Some(false), bools_become_floats: None, flag_orders_elements: None, ..FXC };
+pub(super) const VKD3D: Typing = Typing {
+    literals_adapt: Some(false),
+    hex_is_unsigned: false,
+    bools_become_floats: None,
+    flag_orders_elements: None,
+    ..FXC
+};
 
 // Microsoft's reference page has `int firstbithigh(int)`, and glslang follows it.
 pub(super) const GLSLANG: Typing = Typing {
@@ -68,6 +76,7 @@ pub(super) const GLSLANG: Typing = Typing {
 pub(super) const SLANG: Typing = Typing { literals_adapt: None, search_keeps_sign: Some(false), ..GLSLANG };
 
 pub(super) const DXIL: Typing = Typing {
+    hex_is_unsigned: false,
     has_rough_angles: false,
     keeps_half: false,
     reversal_keeps_sign: Some(true),
@@ -81,6 +90,7 @@ pub(super) const DXC: Typing = Typing { orders_varyings: Some(false), cast_fills
 
 pub(super) const PORTABLE: Typing = Typing {
     literals_adapt: None,
+    hex_is_unsigned: false,
     keeps_half: false,
     reversal_keeps_sign: None,
     search_keeps_sign: None,

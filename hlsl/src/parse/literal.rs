@@ -26,7 +26,8 @@ pub(super) fn number(text: &str, span: Span) -> Result<Literal> {
         Err(_) => return malformed(text, span),
     };
     match (u32::try_from(value), text[digits.len()..].to_ascii_lowercase().as_str()) {
-        (Ok(value), "" | "l") => Ok(Literal::Int { value, hex: is_hex }),
+        (Ok(value), "") => Ok(Literal::Int { value, hex: radix != 10 }),
+        (Ok(value), "l") => Ok(Literal::Int { value, hex: is_hex && value.cast_signed() < 0 }),
         (Ok(value), "u" | "ul" | "lu") => Ok(Literal::Uint(value)),
         (_, "") => Ok(Literal::Huge(value)),
         (_, "ll") => Ok(Literal::Int64(value)),
