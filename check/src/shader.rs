@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_hlsl::{Case, Dialect, Inputs, Sources};
-use hlslsmith_machine::{Contents, Coverage, Doubt, Environment, Interrupt, Observation};
+use hlslsmith_machine::{Contents, Coverage, Doubt, Environment, Interface, Interrupt, Observation};
 use hlslsmith_reference::{self as reference, Source};
 
 use crate::search::{Literals, Search};
@@ -135,17 +135,21 @@ impl Shader {
         compiler.call(&self.case.options, self.needs())
     }
 
+    /// Whether a result may depend on the other lanes of a quad.
+    pub(crate) fn sees_its_quad(&self) -> bool {
+        let Interface { teamwork, takes_derivatives, .. } = self.program.interface;
+        let has_levels = |run: &Run| run.environment.views.iter().any(Contents::depends_on_level);
+        teamwork.has_quads || takes_derivatives && (self.runs.is_empty() || self.runs.iter().any(has_levels))
+    }
+
     pub(crate) fn needs(&self) -> Needs {
         let Program { interface, least_model, discards, .. } = &self.program;
-        let (teamwork, has_levels) =
-            (interface.teamwork, |run: &Run| run.environment.views.iter().any(Contents::depends_on_level));
-        let samples_by_quad =
-            interface.takes_derivatives && (self.runs.is_empty() || self.runs.iter().any(has_levels));
+        let teamwork = interface.teamwork;
         Needs {
             model: *least_model,
             // Derivatives alone are older.
             has_waves: teamwork.has_waves || teamwork.has_quads && least_model.major >= 6,
-            has_helpers: *discards && (teamwork.has_quads || samples_by_quad),
+            has_helpers: *discards && self.sees_its_quad(),
             ..Needs::plain(interface.stage.into(), self.dialect())
         }
     }

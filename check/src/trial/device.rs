@@ -147,6 +147,10 @@ impl Trial<'_> {
     /// The shader's runs with the device's own size of wave, or why it has none.
     fn runs_for_device(&self, linked: Option<&Linked<'_>>) -> Result<Result<Cow<'_, [Run]>, String>> {
         let Interface { stage, teamwork, .. } = self.shader.program.interface;
+        let has_points = self.shader.program.interface.inputs.iter().any(|it| it.slot.is_filled());
+        if stage == Stage::Pixel && has_points && self.shader.sees_its_quad() {
+            return Ok(Err("quads beside interpolated inputs, for which each pixel is drawn alone".into()));
+        }
         let (linked, threads) = match (teamwork.feature(), linked, stage) {
             (Some(feature), None, _) => {
                 return Ok(Err(format!(

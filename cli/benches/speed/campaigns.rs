@@ -18,7 +18,9 @@ const GLSLANG_CASES: u64 = 200;
 fn fuzz(options: &str) -> Result<(Usage, f64)> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_hlslsmith"));
     command.args(
-        "fuzz --seed 1 --oracle interp --no-steer --no-reduce --json".split(' ').chain(options.split(' ')),
+        "fuzz --seed 1 --oracle interp --no-steer --no-reduce --no-second-opinion --json"
+            .split(' ')
+            .chain(options.split(' ')),
     );
     let usage = measure(&mut command)?;
     let summary: serde_json::Value = serde_json::from_str(&usage.output)?;

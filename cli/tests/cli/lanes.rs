@@ -65,6 +65,9 @@ fn a_device_gets_only_what_it_promises() {
     }
     let divergent = on_device("waterfall");
     assert_eq!(divergent["oracles"], json!(["interp"]));
+    let with_input = "int main(int a : TEXCOORD0) : SV_Target { return ddx_fine(a); }";
+    let alone = run("check", with_input, "--oracle gpu --adapter swiftshader --json").exits(0).json();
+    assert_eq!(alone["oracles"], json!(["interp"]));
     assert!(divergent["notes"].to_string().contains("SPV_KHR_maximal_reconvergence"), "{divergent}");
 }
 
