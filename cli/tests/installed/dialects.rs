@@ -97,7 +97,7 @@ probes! {
         [Bug, Right, Right, Right, Right] => "void f(out int a) { a = 7; n = 1; } --- int a[2] = { 1, 2 }; f(a[n]); return a[0];";
     copies_back_in_order:
         [Right, Open, Open, Open, Open] => "void f(out int a, out int b) { b = 2; a = 1; } --- int x; f(x, x); return x;";
-    literals_are_int: [Open; 5] => "return 0xffffffff < u.y;";
+    literals_are_int: [Open; 5] => "return 4294967295 < u.y;";
     wraps_literals: [Open, Right, Right, Open, Open] => "return int4(65536 * 65536, 3 * 0x7fffffff, -0x80000001, 0);";
     wraps_signed: [Right, Right, Right, Open, Open] => "int most = 0x7ffffffe + u.y; return most + u.y < most;";
     cast_fills_aggregate: [Right; 5] => "struct S { int a; uint2 b; }; --- S s = (S)t(u.w); return int4(s.a, s.b, n);";

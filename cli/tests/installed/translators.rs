@@ -172,3 +172,17 @@ fn vkd3d_takes_dxil_and_is_blamed_for_what_it_makes_of_it() {
     sandbox.run("check a.hlsl --target dxc-dxil").exits(0);
     assert_eq!(blame(&sandbox, "--target dxc-dxil --via vkd3d"), "translator: vkd3d");
 }
+
+#[test]
+fn the_number_of_a_range_is_not_taken_for_a_register() {
+    let sandbox = sandbox();
+    let verdict = |first: u32, second: u32| {
+        let text = format!(
+            "StructuredBuffer<int> a : register(t{first}), b : register(t{second});
+            int main() : SV_Target {{ return a[0] - b[1]; }}"
+        );
+        sandbox.write("two.hlsl", text);
+        sandbox.run("check two.hlsl -T ps_5_1 --target vkd3d-spirv --json").json()["verdict"].clone()
+    };
+    assert_eq!([verdict(0, 1), verdict(1, 2), verdict(1, 0)], ["agree", "unsupported", "unsupported"]);
+}

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 const COMPILERS: [(&str, Dialect); 2] = [("fxc", Dialect::Fxc), ("dxc", Dialect::Dxc2021)];
 const SCALARS: [&str; 5] = ["bool", "int", "uint", "half", "float"];
-const LITERALS: [&str; 10] = ["1", "0x1", "01", "0x1L", "1u", "1.0", "1.0f", "1.0h", "true", "(1 + 2)"];
+const LITERALS: [&str; 9] = ["1", "0x1", "01", "1u", "1.0", "1.0f", "1.0h", "true", "(1 + 2)"];
 
 /// A `uint` expression, and the functions that it calls.
 struct Probe {

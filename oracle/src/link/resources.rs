@@ -57,8 +57,6 @@ fn identify(own: &Resource, all: &[Resource], others: &[Resource]) -> Found {
         let is_sure = || other.placing != Placing::Open || views(all) == views(others);
         (ours.space == theirs.space && element < other.count && is_sure()).then_some(element)
     };
-    // Where there are spaces, a translator's names count ranges, not registers.
-    let has_spaces = || others.iter().any(|it| it.register.is_some_and(|register| register.space != 0));
     let only = |test: &dyn Fn(&Resource) -> Option<u32>| only(own, others, |_, other| test(other));
     only(&|other| (own == other).then_some(0))
         .or_else(|| only(&|other| by_name(other).and_then(|_| by_register(other))))
@@ -66,11 +64,27 @@ fn identify(own: &Resource, all: &[Resource], others: &[Resource]) -> Found {
         .or_else(|| {
             only(&|other| by_name(other).filter(|_| own.register.is_some() && own.register == other.register))
         })
-        .or_else(|| only(&by_register).filter(|_| own.descriptor.is_none() || !has_spaces()))
+        .or_else(|| {
+            only(&by_register).filter(|_| own.descriptor.is_none() || !may_count_ranges(own, all, others))
+        })
         .or_else(|| {
             let is_stated = own.descriptor.is_some() && own.register.is_none();
             only(&|other| (is_stated && own.descriptor == other.descriptor).then_some(0))
         })
+}
+
+/// From model 5.1 on, a translator's names count ranges from 0, and are no registers. Its code does not give the model.
+fn may_count_ranges(own: &Resource, all: &[Resource], others: &[Resource]) -> bool {
+    let numbers = |resources: &[Resource]| -> Vec<u32> {
+        let alike = resources.iter().filter(|it| it.class() == own.class() && !is_counter(it));
+        alike.filter_map(|it| Some(it.register?.number)).collect()
+    };
+    let (ours, theirs) = (numbers(all), numbers(others));
+    let could_count = ours.len() <= theirs.len() && ours.iter().all(|&it| (it as usize) < ours.len());
+    let is_the_same = theirs.into_iter().eq(0..ours.len() as u32);
+    // The name of a constant buffer has its register too.
+    could_count && !is_the_same && own.shape != Shape::Constants
+        || others.iter().any(|it| it.register.is_some_and(|register| register.space != 0))
 }
 
 fn is_counter(resource: &Resource) -> bool {

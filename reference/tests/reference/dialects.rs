@@ -204,10 +204,18 @@ fn statics_without_an_initialiser() {
 
 #[test]
 fn literals_that_do_not_fit_an_int() {
-    assert_differs("return 0xffffffff > 0;", &[(0, &[Vkd3d, Vkd3d1, Glslang])]);
-    assert_differs("return (u.x ? 0x7fffffff : 1) + 1 > 0;", &[(0, &[Vkd3d, Vkd3d1, Glslang])]);
+    assert_differs("return 4294967295 > 0;", &[(0, &[Vkd3d, Vkd3d1, Glslang])]);
+    assert_differs("return (u.x ? 2147483647 : 1) + 1 > 0;", &[(0, &[Vkd3d, Vkd3d1, Glslang])]);
     assert_differs("return 65536 * 65536;", &[(0, &[Vkd3d, Vkd3d1, Glslang, Slang, Dxc2018, Dxc2021])]);
     assert_differs("return u.x & 0xffffffff;", &[(1, Dialect::ALL)]);
+}
+
+#[test]
+fn only_fxc_takes_other_bases_for_unsigned() {
+    let others: Vec<_> = Dialect::ALL.iter().copied().filter(|&it| it != Fxc).collect();
+    for text in ["int a = -u.x; return a < 0x10;", "int a = -u.x; return a < 020;"] {
+        assert_differs(text, &[(0, &[Fxc]), (1, &others)]);
+    }
 }
 
 #[test]
