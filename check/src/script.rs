@@ -39,7 +39,7 @@ impl Checker {
             Ok(toolchain::run(command, limits, &self.settings.stop)?.succeeded())
         };
         let trouble = Mutex::new(None);
-        let test = |text: &str| run(text).map_err(|error| *lock(&trouble) = Some(error)).unwrap_or(false);
+        let test = |text: &str, _| run(text).map_err(|error| *lock(&trouble) = Some(error)).unwrap_or(false);
         let mut watch = |state: &Progress| {
             progress(state)?;
             if lock(&trouble).is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -1,13 +1,13 @@
 //! A case that is ready to be judged: checked in a dialect, with what the reference computes for it.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_hlsl::{Case, Dialect, Inputs, Sources};
-use hlslsmith_machine::{Contents, Coverage, Doubt, Environment, Interface, Interrupt, Observation};
-use hlslsmith_reference::{self as reference, Source};
+use hlslsmith_machine::{Contents, Coverage, Doubt, Interface, Interrupt, Launch};
+use hlslsmith_reduce::Examined;
+use hlslsmith_reference::{self as reference, Run, Source};
 
 use crate::search::{Literals, Search};
 use crate::target::{Call, External, Needs};
@@ -22,15 +22,6 @@ pub struct Shader {
     pub settings: reference::Settings,
     /// One for each input set.
     pub runs: Vec<Run>,
-}
-
-/// What the reference does with one input set.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Run {
-    pub inputs: Inputs,
-    pub environment: Arc<Environment>,
-    pub expected: Observation,
 }
 
 pub fn read_sources(path: &Path) -> Result<Sources> {
@@ -97,9 +88,29 @@ impl Shader {
 
     fn without_runs(mut sources: Sources, target: &Target, fuel: u64) -> Result<Self> {
         let (case, program) = target.read(&mut sources)?;
+        Ok(Self::checked(sources, case, program, target, fuel))
+    }
+
+    fn checked(sources: Sources, case: Case, program: Program, target: &Target, fuel: u64) -> Self {
         let is_strict = case.options.is_strict();
         let settings = reference::Settings { zero_init: target.zero_init(), is_strict, fuel };
-        Ok(Self { sources, case, program, settings, runs: Vec::new() })
+        Self { sources, case, program, settings, runs: Vec::new() }
+    }
+
+    /// A candidate of a reduction. Its runs stand unless the reducer had other settings, or too little fuel.
+    pub(crate) fn examined(examined: Examined, target: &Target) -> Result<Self> {
+        let Examined { sources, case, program, settings, runs, .. } = examined;
+        let mut shader = Self::checked(sources, case, program, target, reference::Settings::default().fuel);
+        let is_alike = shader.settings == reference::Settings { fuel: shader.settings.fuel, ..settings };
+        let complete = |run: Run| {
+            if !is_alike || run.expected.any(|fates| fates.unfinished) {
+                return shader.run(run.inputs, None);
+            }
+            let launch = Launch::with_fuel(shader.settings.fuel);
+            Ok(Run { expected: run.expected.with_bounds(&shader.source(), &run.environment, launch), ..run })
+        };
+        shader.runs = runs.into_iter().map(complete).collect::<Result<_>>()?;
+        Ok(shader)
     }
 
     /// A translation of `original`, with no runs yet.

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use hlslsmith_reduce::{self as reduce, Progress};
+use hlslsmith_reduce::{self as reduce, Examined, Progress};
 use hlslsmith_toolchain::{Stopped, Symptom, lock};
 
 use crate::target::Compiler;
@@ -232,8 +232,10 @@ impl Shrinking<'_> {
         let (target, stop) = (&self.failure.target, &self.checker.settings.stop);
         // A check that could not be made says nothing of the candidate, so it ends the reduction.
         let (successes, trouble) = (Mutex::new(HashMap::new()), Mutex::new(None));
-        let test = |text: &str| {
-            let seen = self.fails(text, target, effort).unwrap_or_else(|error| {
+        let test = |text: &str, examined: Option<Examined>| {
+            let shader =
+                examined.map_or_else(|| Shader::from_text(text, target), |it| Shader::examined(it, target));
+            let seen = self.judge(shader, target, effort).unwrap_or_else(|error| {
                 lock(&trouble).get_or_insert(error);
                 None
             });
@@ -285,6 +287,15 @@ impl Shrinking<'_> {
 
     /// The judgement, if it is of the same kind. After a stop, nothing is.
     fn fails(&self, text: &str, target: &Target, effort: Effort<'_>) -> Result<Option<Judgement>> {
+        self.judge(Shader::from_text(text, target), target, effort)
+    }
+
+    fn judge(
+        &self,
+        shader: Result<Shader>,
+        target: &Target,
+        effort: Effort<'_>,
+    ) -> Result<Option<Judgement>> {
         // A report of a wrong result needs an output to probe.
         let has_output = |shader: &Shader| !shader.program.entry.outputs.is_empty();
         let needs_output = self.failure.judgement.difference.is_some() && has_output(&self.shader);
@@ -294,7 +305,7 @@ impl Shrinking<'_> {
                 && shader.case.options.without_preprocessing()
                     == self.shader.case.options.without_preprocessing()
         };
-        let shader = Shader::from_text(text, target).ok().filter(is_whole);
+        let shader = shader.ok().filter(is_whole);
         match shader.map(|shader| self.checker.check_with(&shader, target, effort)).transpose() {
             Err(error) if error.is::<Stopped>() => Ok(None),
             seen => Ok(seen?.filter(|seen| {

@@ -65,18 +65,19 @@ pub fn observe_with_bounds(
     launch: Launch<'_>,
     doubt: Doubt,
 ) -> Observation {
-    estimate(subject, environment, launch, doubt, QUICK_RUNS)
+    estimate(subject, environment, launch, (doubt, None), QUICK_RUNS)
 }
 
+/// With [`Doubt::Marked`], the caller may have the `plain` run already.
 fn estimate(
     subject: &impl Subject,
     environment: &Arc<Environment>,
     launch: Launch<'_>,
-    doubt: Doubt,
+    (doubt, plain): (Doubt, Option<Observation>),
     runs: u32,
 ) -> Observation {
     let launch = Launch { is_code: doubt == Doubt::All, ..launch };
-    let plain = (doubt == Doubt::Marked).then(|| observe(subject, environment, launch));
+    let plain = plain.or_else(|| (doubt == Doubt::Marked).then(|| observe(subject, environment, launch)));
     let plain = match plain {
         Some(plain) if !plain.rounds() => return plain,
         plain => plain,
@@ -166,6 +167,16 @@ impl Observation {
         self.any(|it| it.inexact & !(it.undefined | it.unfinished)) || self.rows().any(is_rounded)
     }
 
+    /// This plain run of a source, with a bound for each word that it marks as inexact.
+    pub fn with_bounds(
+        self,
+        source: &impl Subject,
+        environment: &Arc<Environment>,
+        launch: Launch<'_>,
+    ) -> Self {
+        estimate(source, environment, launch, (Doubt::Marked, Some(self)), QUICK_RUNS)
+    }
+
     /// Some words were compared only thanks to bounds.
     pub fn has_bounds(&self) -> bool {
         self.estimate.is_some()
@@ -220,7 +231,7 @@ impl Observation {
     ) -> Option<Self> {
         let Estimate { doubt, fuel, .. } = self.estimate?;
         let launch = Launch { interrupt, ..Launch::with_fuel(fuel) };
-        let mut refined = estimate(source, environment, launch, doubt, THOROUGH_RUNS);
+        let mut refined = estimate(source, environment, launch, (doubt, None), THOROUGH_RUNS);
         self.narrowed_to.iter().for_each(|other| refined.narrow_to(Self::clone(other)));
         Some(refined)
     }

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cost::Cost;
 use crate::edits::{self, Edit, Key};
-use crate::health::Examiner;
+use crate::health::{Examined, Examiner};
 use crate::rename::rename;
 use crate::search::Search;
 use crate::shader::Shader;
@@ -67,7 +67,7 @@ impl Descent {
             let mut renamed = self.best.case.clone();
             rename(&mut renamed, kept);
             let text = renamed.to_string();
-            if !search.stopped() && self.examiner.admits(&text) && search.passes(&text) {
+            if !search.stopped() && self.examiner.admit(&text).is_some() && search.passes(&text) {
                 return search.accept(text);
             }
         }
@@ -79,12 +79,12 @@ impl Descent {
 
     /// The one step that may lengthen the shader. Says whether it was taken.
     fn write_out_zeros(&mut self, search: &mut Search) -> bool {
-        let stricter = self.examiner.without_zero_init().filter(|each| !each.admits(search.best()));
+        let stricter = self.examiner.without_zero_init().filter(|each| each.admit(search.best()).is_none());
         let Some(stricter) = stricter else { return false };
         let mut case = self.best.case.clone();
         zeros::write_out(&mut case.unit);
         let text = case.to_string();
-        let passes = !search.stopped() && stricter.admits(&text) && search.passes(&text);
+        let passes = !search.stopped() && stricter.admit(&text).is_some() && search.passes(&text);
         if passes {
             self.examiner = stricter;
             self.accept(case, text, search);
@@ -117,7 +117,10 @@ impl Descent {
         edits.sort_by_cached_key(|edit| Reverse(self.odds.expected_gain(edit)));
         let mut edits = edits.iter();
         loop {
-            let prepared = edits.by_ref().map(|edit| (edit.key, self.prepare(edit, round)));
+            let prepared = edits.by_ref().map(|edit| {
+                let (candidate, examined) = self.prepare(edit, round).unzip();
+                ((edit.key, candidate), examined)
+            });
             let batch = search.next_batch(prepared, |(_, candidate)| Some(&candidate.as_ref()?.text));
             if batch.is_empty() {
                 return None;
@@ -137,7 +140,7 @@ impl Descent {
     }
 
     /// Applies an edit, unless the result is not worth a test run.
-    fn prepare(&self, edit: &Edit, round: &Round) -> Option<Candidate> {
+    fn prepare(&self, edit: &Edit, round: &Round) -> Option<(Candidate, Examined)> {
         let mut case = self.best.case.clone();
         (edit.apply)(&mut case);
         if round.manner != Manner::Untidy {
@@ -149,8 +152,8 @@ impl Descent {
             return None;
         }
         let text = case.to_string();
-        let is_worth_testing = Cost::of(&case, &text) < self.best.cost && self.examiner.admits(&text);
-        is_worth_testing.then_some(Candidate { case, text, nodes })
+        let examined = (Cost::of(&case, &text) < self.best.cost).then(|| self.examiner.admit(&text))??;
+        Some((Candidate { case, text, nodes }, examined))
     }
 }
 

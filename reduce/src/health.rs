@@ -7,13 +7,24 @@ use std::collections::BTreeSet;
 use hlslsmith_hlsl::typed::{Expr, Program};
 use hlslsmith_hlsl::{Case, Dialect, Error, Inputs, Sources, Span};
 use hlslsmith_machine::{Fates, Lanes, Value};
-use hlslsmith_reference::{self as reference, Observer, Source};
+use hlslsmith_reference::{self as reference, Observer, Run, Source};
 
 use crate::objection::objections;
 use crate::{Settings, header};
 
 /// An edit may lengthen a loop, but most that do so by far have made it endless, and waiting for those is slow.
 const EXTRA_FUEL: u64 = 300;
+
+/// A candidate that was admitted, so that a test need not read and run it again.
+#[non_exhaustive]
+pub struct Examined {
+    pub sources: Sources,
+    pub case: Case,
+    pub program: Program,
+    pub settings: reference::Settings,
+    /// One for each input set, with no bounds on floats.
+    pub runs: Vec<Run>,
+}
 
 #[derive(Clone)]
 pub(crate) struct Examiner {
@@ -47,7 +58,7 @@ impl Examiner {
             allowed: Flaws::default(),
         };
         for inputs in original.input_sets(&program) {
-            examiner.allowed = examiner.examine(&program, &inputs)?.or(&examiner.allowed);
+            examiner.allowed = examiner.run(&program, inputs)?.1.or(&examiner.allowed);
         }
         Ok(examiner)
     }
@@ -58,16 +69,21 @@ impl Examiner {
         self.settings.zero_init.then(|| Self { settings, ..self.clone() })
     }
 
-    pub(crate) fn admits(&self, text: &str) -> bool {
-        let Ok(case) = Case::parse(&mut Sources::new("candidate", text)) else { return false };
-        let Ok(program) = case.check(self.dialect) else { return false };
-        objections(&program)
-            .iter()
-            .all(|objection| self.objections.iter().any(|allowed| allowed == objection))
-            && (program.interface.constants().is_empty() || !case.inputs.is_empty())
-            && case.input_sets(&program).into_iter().all(|inputs| {
-                self.examine(&program, &inputs).is_ok_and(|flaws| flaws.is_within(&self.allowed))
-            })
+    pub(crate) fn admit(&self, text: &str) -> Option<Examined> {
+        let mut sources = Sources::new("shader.hlsl", text);
+        let case = Case::header(&sources).ok()?.with_unit(&mut sources, self.dialect).ok()?;
+        let program = case.check(self.dialect).ok()?;
+        let is_allowed = |objection: &&str| self.objections.iter().any(|allowed| allowed == objection);
+        let lacks_inputs = !program.interface.constants().is_empty() && case.inputs.is_empty();
+        if lacks_inputs || !objections(&program).iter().all(is_allowed) {
+            return None;
+        }
+        let healthy = |inputs| {
+            let (run, flaws) = self.run(&program, inputs).ok()?;
+            flaws.is_within(&self.allowed).then_some(run)
+        };
+        let runs = case.input_sets(&program).into_iter().map(healthy).collect::<Option<_>>()?;
+        Some(Examined { sources, case, program, settings: self.settings, runs })
     }
 
     /// Shows every run of the new best `case` to `observer`, and gives the checked shader. Candidates then get
@@ -83,18 +99,19 @@ impl Examiner {
         Some(program)
     }
 
-    fn examine(&self, program: &Program, inputs: &Inputs) -> Result<Flaws, Error> {
-        let mut seen = Seen::default();
-        let run = Source { program, settings: self.settings }.watch(&program.environment(inputs)?, &mut seen);
+    fn run(&self, program: &Program, inputs: Inputs) -> Result<(Run, Flaws), Error> {
+        let (mut seen, environment) = (Seen::default(), program.environment(&inputs)?);
+        let expected = Source { program, settings: self.settings }.watch(&environment, &mut seen);
         let count =
-            |lanes: fn(&Fates) -> u64| run.fates.iter().map(|it| lanes(it).count_ones() as usize).sum();
-        Ok(Flaws {
+            |lanes: fn(&Fates) -> u64| expected.fates.iter().map(|it| lanes(it).count_ones() as usize).sum();
+        let flaws = Flaws {
             undefined: count(|fates| fates.undefined | fates.inexact),
             unfinished: count(|fates| fates.unfinished & !(fates.undefined | fates.inexact)),
-            depends_on_order: run.depends_on_order(),
+            depends_on_order: expected.depends_on_order(),
             reading_unset: seen.reading_unset.count_ones() as usize,
             reasons: seen.reasons,
-        })
+        };
+        Ok((Run { inputs, environment, expected }, flaws))
     }
 }
 

@@ -27,7 +27,11 @@ use std::ops::ControlFlow;
 use hlslsmith_hlsl::{Case, Dialect};
 
 use crate::descent::Descent;
+pub use crate::health::Examined;
 use crate::search::Search;
+
+/// Whether a text is interesting. It may come with what the reducer has already found out about it.
+pub type Test<'a> = &'a (dyn Fn(&str, Option<Examined>) -> bool + Sync);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -88,7 +92,7 @@ pub enum Error {
 pub fn reduce(
     case: &Case,
     settings: &Settings,
-    test: &(dyn Fn(&str) -> bool + Sync),
+    test: Test<'_>,
     progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
 ) -> Result<Reduced, Error> {
     let descent = Descent::new(case, settings).map_err(Error::Invalid)?;
@@ -103,7 +107,7 @@ pub fn reduce(
 pub fn reduce_text(
     text: &str,
     jobs: usize,
-    test: &(dyn Fn(&str) -> bool + Sync),
+    test: Test<'_>,
     progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
 ) -> Result<Reduced, Error> {
     let mut search = Search::start(text.to_owned(), "", jobs, test, progress)?;

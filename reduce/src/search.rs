@@ -10,13 +10,13 @@ use std::{panic, thread};
 use hlslsmith_hlsl::count_tokens;
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Progress, Reduced};
+use crate::{Error, Examined, Progress, Reduced, Test};
 
 /// A predicate may run a compiler in this process, on a deeply nested shader.
 const STACK_BYTES: usize = 256 << 20;
 
 pub(crate) struct Search<'a> {
-    test: &'a (dyn Fn(&str) -> bool + Sync),
+    test: Test<'a>,
     progress: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>,
     jobs: usize,
     answers: FxHashMap<u64, bool>,
@@ -28,7 +28,7 @@ impl<'a> Search<'a> {
         original: String,
         empty: &str,
         jobs: usize,
-        test: &'a (dyn Fn(&str) -> bool + Sync),
+        test: Test<'a>,
         progress: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Self, Error> {
         let best =
@@ -63,7 +63,7 @@ impl<'a> Search<'a> {
     pub(crate) fn passes(&mut self, text: &str) -> bool {
         let key = fingerprint(text);
         if !self.answers.contains_key(&key) {
-            self.run(&[text]);
+            self.run(vec![(text, None)]);
         }
         self.answers[&key]
     }
@@ -72,12 +72,12 @@ impl<'a> Search<'a> {
     /// The batch is empty once the candidates have run out or the reduction was stopped.
     pub(crate) fn next_batch<C>(
         &mut self,
-        candidates: impl Iterator<Item = C>,
+        candidates: impl Iterator<Item = (C, Option<Examined>)>,
         text_of: impl Fn(&C) -> Option<&str>,
     ) -> Vec<C> {
         let mut batch = Vec::new();
-        let mut untested: Vec<(usize, u64)> = Vec::new();
-        for candidate in candidates {
+        let mut untested: Vec<(usize, u64, Option<Examined>)> = Vec::new();
+        for (candidate, examined) in candidates {
             self.report(false);
             if self.stopped() {
                 return Vec::new();
@@ -85,32 +85,32 @@ impl<'a> Search<'a> {
             let key = text_of(&candidate).map(fingerprint);
             let answer = key.and_then(|key| self.answers.get(&key).copied());
             if let (Some(key), None) = (key, answer)
-                && untested.iter().all(|&(_, other)| other != key)
+                && untested.iter().all(|&(_, other, _)| other != key)
             {
-                untested.push((batch.len(), key));
+                untested.push((batch.len(), key, examined));
             }
             batch.push(candidate);
             if answer == Some(true) || untested.len() == self.jobs {
                 break;
             }
         }
-        let texts: Vec<&str> = untested.iter().filter_map(|&(index, _)| text_of(&batch[index])).collect();
-        self.run(&texts);
+        let with_text = |(index, _, examined)| Some((text_of(&batch[index])?, examined));
+        self.run(untested.into_iter().filter_map(with_text).collect());
         batch
     }
 
-    fn run(&mut self, texts: &[&str]) {
-        let Some((first, others)) = texts.split_first() else { return };
-        let test = self.test;
+    fn run(&mut self, texts: Vec<(&str, Option<Examined>)>) {
+        let (test, mut texts) = (self.test, texts.into_iter());
+        let Some((first, examined)) = texts.next() else { return };
         thread::scope(|scope| {
+            let start = |(text, examined)| {
+                let builder = thread::Builder::new().stack_size(STACK_BYTES);
+                Some((text, builder.spawn_scoped(scope, move || test(text, examined)).ok()?))
+            };
             // A text whose thread cannot start stays untested, and `passes` then tests it on this thread.
-            let workers: Vec<_> = others
-                .iter()
-                .map(|text| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || test(text)))
-                .collect();
-            self.answers.insert(fingerprint(first), test(first));
-            for (text, worker) in others.iter().zip(workers) {
-                let Ok(worker) = worker else { continue };
+            let workers: Vec<_> = texts.filter_map(start).collect();
+            self.answers.insert(fingerprint(first), test(first, examined));
+            for (text, worker) in workers {
                 let answer = worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
                 self.answers.insert(fingerprint(text), answer);
             }

@@ -42,7 +42,7 @@ fn sweep(search: &mut Search, cuts: impl Fn(&str) -> Vec<Cut>) {
         remaining.retain(|[first, _]| first.start < limit);
         let mut candidates = remaining.iter().rev().map(|[first, second]| {
             let kept = [&text[..first.start], &text[first.end..second.start], &text[second.end..]];
-            (first.start, kept.concat())
+            ((first.start, kept.concat()), None)
         });
         loop {
             let batch = search.next_batch(candidates.by_ref(), |(_, text)| Some(text));

@@ -12,4 +12,4 @@ mod source;
 mod watch;
 
 pub use eval::{Observer, Settings};
-pub use source::{Source, run};
+pub use source::{Run, Source, run};

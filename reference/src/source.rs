@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hlslsmith_hlsl::Inputs;
 use hlslsmith_hlsl::typed::Program;
 use hlslsmith_machine::{
     Crowd, Domain, Doubt, Environment, Fill, Interface, Interrupt, Lanes, Launch, Observation, Outcome,
@@ -16,6 +17,14 @@ use crate::{Observer, Settings};
 pub struct Source<'p> {
     pub program: &'p Program,
     pub settings: Settings,
+}
+
+/// What the reference does with one input set.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub inputs: Inputs,
+    pub environment: Arc<Environment>,
+    pub expected: Observation,
 }
 
 impl Subject for Source<'_> {

@@ -55,14 +55,15 @@ fn a_wrong_result_takes_few_tests() {
 
 #[test]
 fn an_input_that_fails_the_test_is_an_error() {
-    let result = reduce(&parse(LONG), &Settings::default(), &|_| false, &mut |_| ControlFlow::Continue(()));
+    let result =
+        reduce(&parse(LONG), &Settings::default(), &|_, _| false, &mut |_| ControlFlow::Continue(()));
     assert!(matches!(result, Err(Error::NotInteresting)));
 }
 
 #[test]
 fn an_invalid_input_is_an_error() {
     let case = parse("float4 main() : SV_Target { return missing; }");
-    let result = reduce(&case, &Settings::default(), &|_| true, &mut |_| ControlFlow::Continue(()));
+    let result = reduce(&case, &Settings::default(), &|_, _| true, &mut |_| ControlFlow::Continue(()));
     assert!(matches!(result, Err(Error::Invalid(_))));
 }
 
@@ -80,7 +81,8 @@ fn stopping_gives_the_best_text_so_far() {
         }
         if improvements.len() < 4 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
-    let reduced = reduce(&parse(LONG), &Settings::default(), &differs_in_slang, &mut progress).unwrap();
+    let reduced =
+        reduce(&parse(LONG), &Settings::default(), &|text, _| differs_in_slang(text), &mut progress).unwrap();
     assert!(reduced.stopped);
     assert_eq!(improvements.len(), 4);
     assert_eq!(reduced.text, improvements[3]);
@@ -136,7 +138,7 @@ fn the_result_relies_on_zeroed_variables_only_if_the_predicate_does() {
     let case = parse("int main() : SV_Target { int n; int m = 2; n += m; return n * 7; }");
     let settings = Settings { zero_init: true, ..Settings::default() };
     let shrink = |test: fn(&str) -> bool| {
-        reduce(&case, &settings, &test, &mut |_| ControlFlow::Continue(())).unwrap().text
+        reduce(&case, &settings, &|text, _| test(text), &mut |_| ControlFlow::Continue(())).unwrap().text
     };
     assert!(shrink(|text| text.contains("+=")).contains("int a = 0;"));
     assert!(
@@ -159,6 +161,7 @@ fn a_lane_that_is_undefined_already_is_no_room_for_signed_overflow() {
         text.contains("x == 2") && text.contains("+= x") && text.contains("0x7fffffff")
     };
     let settings = Settings { dialect: Dialect::Dxil2021, ..Settings::default() };
-    let reduced = reduce(&parse(text), &settings, &test, &mut |_| ControlFlow::Continue(())).unwrap();
+    let reduced =
+        reduce(&parse(text), &settings, &|text, _| test(text), &mut |_| ControlFlow::Continue(())).unwrap();
     assert!(reduced.tests > 10 && !reduced.text.contains("x == 1"), "{reduced:?}");
 }

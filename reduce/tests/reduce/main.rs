@@ -20,7 +20,7 @@ fn parse(text: &str) -> Case {
 
 fn reduce_with(text: &str, jobs: usize, test: impl Fn(&str) -> bool + Sync) -> Reduced {
     let settings = Settings { jobs, ..Settings::default() };
-    reduce(&parse(text), &settings, &test, &mut |_| ControlFlow::Continue(())).unwrap()
+    reduce(&parse(text), &settings, &|text, _| test(text), &mut |_| ControlFlow::Continue(())).unwrap()
 }
 
 /// Every lane of every input set, or none if the shader is not valid.

@@ -16,7 +16,7 @@ float4 main(float2 uv : UV) : SV_Target {
 ";
 
 fn shrink(text: &str, jobs: usize, test: fn(&str) -> bool) -> Result<Reduced, Error> {
-    reduce_text(text, jobs, &test, &mut |_| ControlFlow::Continue(()))
+    reduce_text(text, jobs, &|text, _| test(text), &mut |_| ControlFlow::Continue(()))
 }
 
 fn samples_with_balanced_brackets(text: &str) -> bool {

@@ -20,7 +20,7 @@ use hlslsmith_hlsl::{Holds, Rules, Span};
 
 use hlslsmith_machine::{Domain, Outcome, Resource, State, Value};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
     /// Variables and `out` parameters start at zero instead of unset.
     pub zero_init: bool,
