@@ -144,7 +144,7 @@ impl Symbolic<'_, '_> {
             self.trespassed = self.or(self.trespassed, lanes);
             return Value::unset(self);
         };
-        self.counted.push((Gap::Counted(view), lanes));
+        self.unordered.push((Gap::Counted(view), lanes));
         let before = self.stored[index].cells[TICKETS].bits;
         let before = self.read(&before);
         for (cell, step) in [(ADDED, if goes_up { 1 } else { u32::MAX }), (TICKETS, 1)] {

@@ -103,7 +103,7 @@ struct Ending {
     inexact: Mask,
     loose: Mask,
     touches: Vec<Touch>,
-    counted: Vec<(Gap, Mask)>,
+    unordered: Vec<(Gap, Mask)>,
     derived: Mask,
     met: Mask,
     history: Word,
@@ -201,8 +201,8 @@ impl Pair<'_> {
         let terms = &mut search.terms;
         // What happens on a trip that goes round again is seen only in the lanes that are left in the loop.
         gaps.push((Gap::Met, care, terms.masks.or(source.met, compiled.met)));
-        let counted = source.counted.iter().chain(&compiled.counted);
-        gaps.extend(counted.map(|&(gap, lanes)| (gap, care, lanes)));
+        let unordered = source.unordered.iter().chain(&compiled.unordered);
+        gaps.extend(unordered.map(|&(gap, lanes)| (gap, care, lanes)));
         gaps.push((Gap::Derived, care, terms.masks.or(source.derived, compiled.derived)));
         // What a lane does after a rounded branch, even if that is undefined, is only one of its paths.
         gaps.push((Gap::Lanes(Skip::RoundedPath), source.threads, source.inexact));
@@ -243,7 +243,7 @@ impl Pair<'_> {
         let (trespassed, impossible) = (domain.trespassed, domain.impossible);
         let threads = domain.terms().masks.and(threads, !impossible);
         let undefined = domain.terms().masks.or(undefined, trespassed);
-        let Symbolic { touches, counted, derived, met, history, approximations, rounds, .. } = domain;
+        let Symbolic { touches, unordered, derived, met, history, approximations, rounds, .. } = domain;
         Ending {
             components,
             threads,
@@ -253,7 +253,7 @@ impl Pair<'_> {
             inexact,
             loose,
             touches,
-            counted,
+            unordered,
             derived,
             met,
             history: history.bits.low(),

@@ -46,12 +46,13 @@ const MOST_INVOCATIONS: u64 = 4096;
 /// Keeps the deadline within what the clock can count.
 const LONGEST: Duration = Duration::from_secs(u32::MAX as u64);
 
-/// Induction and then unwinding are tried at each strength, with one in so many parts of the time that is left.
-const SCHEDULE: [(Strength, [u32; 2]); 3] =
-    [(Strength::NoSolver, [12, 8]), (Strength::Brief, [5, 3]), (Strength::Full, [4, 1])];
-
-/// The same, once an induction has passed every sample. Unwinding would then most likely end as `bounded`.
-const IF_PROMISING: [[u32; 2]; 3] = [[12, 8], [2, 6], [2, 1]];
+/// Induction and then unwinding are tried at each strength, with one in so many parts of the time that is left. The
+/// second pair holds once an induction has passed every sample, since unwinding would then most likely end as `bounded`.
+const SCHEDULE: [(Strength, [u32; 2], Option<[u32; 2]>); 3] = [
+    (Strength::NoSolver, [12, 8], None),
+    (Strength::Brief, [5, 3], Some([2, 6])),
+    (Strength::Full, [4, 1], Some([2, 1])),
+];
 
 /// Whether `code` refines `source`, whose interface it must have, in every environment with the sizes of one of these.
 pub fn refines(
@@ -139,8 +140,8 @@ impl Prover<'_> {
         }
         let mut unwinder = Unwinder::new(self.settings.unwind);
         let mut is_promising = false;
-        for ((strength, usual), hopeful) in SCHEDULE.into_iter().zip(IF_PROMISING) {
-            let [induction, unwinding] = if is_promising { hopeful } else { usual };
+        for (strength, usual, hopeful) in SCHEDULE {
+            let [induction, unwinding] = hopeful.filter(|_| is_promising).unwrap_or(usual);
             // Induction cannot tell whether the source is ever defined.
             let deadline = self.share(induction);
             if is_defined {

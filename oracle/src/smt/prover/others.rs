@@ -91,7 +91,7 @@ impl Symbolic<'_, '_> {
         address: &Bits,
         update: &Update<'_, Self>,
     ) -> SmallVec<[Value<Self>; 4]> {
-        self.counted.push((Gap::Updated(view), lanes));
+        self.unordered.push((Gap::Updated(view), lanes));
         let operands = update.value.iter().chain(update.reference);
         let missing =
             operands.clone().flat_map(|it| [it.unset, it.poison]).fold(Mask::NONE, |a, b| self.or(a, b));

@@ -68,7 +68,7 @@ pub(super) struct Symbolic<'a, 'd> {
     /// The lanes that wrote to any other view.
     pub(super) trespassed: Mask,
     /// The lanes that used a counter or an atomic, for each use.
-    pub(super) counted: Vec<(Gap, Mask)>,
+    pub(super) unordered: Vec<(Gap, Mask)>,
     /// The lanes that sampled at a level which their neighbours help to choose.
     pub(super) derived: Mask,
     /// The lanes that made a wave or quad operation.
@@ -108,7 +108,7 @@ impl<'a, 'd> Symbolic<'a, 'd> {
             stored,
             touches: Vec::new(),
             trespassed: Mask::NONE,
-            counted: Vec::new(),
+            unordered: Vec::new(),
             derived: Mask::NONE,
             met: Mask::NONE,
             history,
