@@ -165,4 +165,37 @@ mod tests {
         assert_eq!(SPARE.with_borrow(|spare| spare.last().map(|row| row.low.0[0])), Some(1));
         assert_eq!(other.lane(0), 2);
     }
+
+    /// Words that share and recycle rows, beside plain arrays that get the same steps.
+    #[test]
+    fn any_steps_give_what_plain_arrays_would() {
+        const SLOTS: usize = 5;
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut slots: [(Word, [u64; LANES]); SLOTS] = std::array::from_fn(|_| (0.into(), [0; LANES]));
+        for _ in 0..if cfg!(miri) { 400 } else { 20_000 } {
+            let (source, values) = slots[rng.usize(..SLOTS)].clone();
+            let (bits, (word, twin)) = (rng.u64(..), &mut slots[rng.usize(..SLOTS)]);
+            match rng.u8(..6) {
+                0 => (*word, *twin) = (source, values),
+                1 => (*word, *twin) = ((bits as u32).into(), [u64::from(bits as u32); LANES]),
+                2 => {
+                    *twin = std::array::from_fn(|lane| bits.rotate_left(lane as u32) >> (bits & 32));
+                    *word = Word::from_lanes(|lane| twin[lane]);
+                }
+                3 => {
+                    *word = word.binary(crate::ops::Binary::Xor, &source);
+                    *twin = std::array::from_fn(|lane| u64::from((twin[lane] ^ values[lane]) as u32));
+                }
+                _ => {
+                    word.assign(bits, &source);
+                    (0..LANES)
+                        .filter(|lane| bits >> lane & 1 != 0)
+                        .for_each(|lane| twin[lane] = values[lane]);
+                }
+            }
+            for (word, twin) in &slots {
+                assert_eq!(std::array::from_fn(|lane| word.wide_lane(lane)), *twin);
+            }
+        }
+    }
 }

@@ -124,6 +124,17 @@ vectorised! {
         }
     }
 
+    pub(super) fn zip(words: [&Word; 3], is_odd: impl Fn([u32; 3]) -> bool, combine: impl Fn([u32; 3]) -> u32) -> Option<Word> {
+        let mut room = (None, None, None);
+        let (a, b) = (words[0].row(vectors!(), &mut room.0), words[1].row(vectors!(), &mut room.1));
+        let (c, mut any_is_odd) = (words[2].row(vectors!(), &mut room.2), false);
+        let word = Word::filled(#[inline(always)] |row| for lane in 0..LANES {
+            any_is_odd |= is_odd([a[lane], b[lane], c[lane]]);
+            row[lane] = combine([a[lane], b[lane], c[lane]]);
+        });
+        (!any_is_odd).then_some(word)
+    }
+
     pub(super) fn blend(mask: u64, inside: &Word, outside: &Word) -> Word {
         Word::filled(#[inline(always)] |row| {
             *row = *outside.row(vectors!(), &mut None);

@@ -29,7 +29,9 @@ fn mix(word: u64) -> u64 {
 fn is_on_grid(width: Width, x: f64) -> bool {
     let (steps, limit) = width.grid();
     let steps = x * f64::from(steps);
-    x.abs() < limit && steps as i64 as f64 == steps
+    // Adding this rounds to an integer. Unlike a cast, it vectorises.
+    const WHOLE: f64 = (3u64 << 51) as f64;
+    (x.abs() < limit) & (steps + WHOLE - WHOLE == steps)
 }
 
 /// How far the `result` of `x` and `y` may be off. A sum is charged for its parts, since they may be added in any order.
@@ -37,7 +39,7 @@ fn is_on_grid(width: Width, x: f64) -> bool {
 fn tolerance(operation: Operation, width: Width, [x, y, result]: [f64; 3]) -> f64 {
     let unit = 1.0 / (1u64 << width.fraction_bits()) as f64;
     let rounding = if width == Width::Bits16 { unit } else { 2.0 * unit };
-    let is_plain = || is_on_grid(width, x) && is_on_grid(width, y) && is_on_grid(width, result);
+    let is_plain = || is_on_grid(width, x) & is_on_grid(width, y) & is_on_grid(width, result);
     match operation {
         Operation::Binary(Binary::FAdd, _) if is_plain() => 0.0,
         Operation::Binary(Binary::FAdd, _) => rounding * (x.abs() + y.abs()),
@@ -49,6 +51,29 @@ fn tolerance(operation: Operation, width: Width, [x, y, result]: [f64; 3]) -> f6
         Operation::Unary(Unary::Sin | Unary::Cos, _) => SINE.max(8.0 * unit) + 4.0 * unit * x.abs(),
         _ => 3.0 * unit * result.abs(),
     }
+}
+
+#[inline(always)]
+fn floats(width: Width, [a, b, result]: [u64; 3]) -> [f64; 3] {
+    [width.float(a), width.float(b), width.float(result)]
+}
+
+/// The result is not finite, or an operand was flushed to zero.
+#[inline(always)]
+fn is_wild(width: Width, bits @ [a, b, _]: [u64; 3]) -> bool {
+    let [x, y, result] = floats(width, bits);
+    let has_size = |bits: u64| bits & !width.sign() != 0;
+    !result.is_finite() | (x == 0.0) & has_size(a) | (y == 0.0) & has_size(b)
+}
+
+#[inline(always)]
+fn key(a: u64, b: u64) -> u64 {
+    a ^ b.rotate_left(32)
+}
+
+#[inline(always)]
+fn widened([a, b, result]: [u32; 3]) -> [u64; 3] {
+    [a.into(), b.into(), result.into()]
 }
 
 impl Shaker {
@@ -91,12 +116,19 @@ impl Shaker {
         let each = |moved: &dyn Fn(u64, u64, u64) -> u64| {
             Word::zip_wide([a, b, &plain], |[a, b, plain]| moved(a, b, plain))
         };
+        let by_lane = |width| each(&|a, b, result| self.moved(operation, width, [a, b, result]));
         macro_rules! words {
             ($op:ident) => {
-                a.zip(b, &plain, |a, b, result| {
-                    let operands = [a, b, result].map(u64::from);
-                    self.moved(Operation::Binary($op, Width::Bits32), Width::Bits32, operands) as u32
-                })
+                Word::zip(
+                    [a, b, &plain],
+                    #[inline(always)]
+                    |bits| is_wild(Width::Bits32, widened(bits)),
+                    #[inline(always)]
+                    |bits| {
+                        self.tame(Operation::Binary($op, Width::Bits32), Width::Bits32, widened(bits)) as u32
+                    },
+                )
+                .unwrap_or_else(|| by_lane(Width::Bits32))
             };
         }
         match operation {
@@ -105,8 +137,12 @@ impl Shaker {
             Operation::Binary(FAdd, Width::Bits32) => words!(FAdd),
             Operation::Binary(FMul, Width::Bits32) => words!(FMul),
             Operation::Binary(FAdd | FMul | FDiv, width)
-            | Operation::Unary(Sqrt | Exp2 | Log2 | Sin | Cos, width) => {
-                each(&|a, b, result| self.moved(operation, width, [a, b, result]))
+            | Operation::Unary(Sqrt | Exp2 | Log2 | Sin | Cos, width) => by_lane(width),
+            // A float holds each of these exactly.
+            Operation::Unary(SToF | UToF, Width::Bits32)
+                if a.compare(Compare::ULt, &(1 << 24).into()) == u64::MAX =>
+            {
+                plain
             }
             Operation::Unary(op @ (SToF | UToF), width) => {
                 let from = width.of(if op == SToF { Kind::Int } else { Kind::Uint });
@@ -119,21 +155,23 @@ impl Shaker {
         }
     }
 
-    #[inline(always)]
-    fn moved(&self, operation: Operation, width: Width, bits @ [a, b, plain]: [u64; 3]) -> u64 {
-        let floats @ [x, y, result] = bits.map(|bits| width.float(bits));
-        let key = a ^ b.rotate_left(32);
-        let is_flushed = |float: f64, bits: u64| float == 0.0 && bits & !width.sign() != 0;
-        if !result.is_finite() || is_flushed(x, a) || is_flushed(y, b) {
-            return self.wild(operation, width, key, floats);
+    fn moved(&self, operation: Operation, width: Width, bits @ [a, b, _]: [u64; 3]) -> u64 {
+        match is_wild(width, bits) {
+            true => self.wild(operation, width, key(a, b), floats(width, bits)),
+            false => self.tame(operation, width, bits),
         }
+    }
+
+    #[inline(always)]
+    fn tame(&self, operation: Operation, width: Width, bits @ [a, b, plain]: [u64; 3]) -> u64 {
+        let floats @ [_, _, result] = floats(width, bits);
         let slack = tolerance(operation, width, floats);
         match () {
             // Nothing keeps the sign of a zero, and Vulkan may flush a half.
             () if slack == 0.0 && result == 0.0 => plain ^ if self.takes_other() { width.sign() } else { 0 },
             () if slack == 0.0 => plain,
             () if width == Width::Bits16 && plain & 0x7c00 == 0 && self.takes_other() => 0,
-            () => width.rounded(result + slack * self.noise(key)),
+            () => width.rounded(result + slack * self.noise(key(a, b))),
         }
     }
 
@@ -185,5 +223,34 @@ impl Shaker {
     pub(crate) fn strays(&self, first: u32, still: &[u32]) -> u64 {
         let both = self.traces.iter().zip(still).skip(first as usize).take(LANES);
         both.zip(0..).map(|((own, still), lane)| u64::from(own != still) << lane).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_is_moved_as_each_of_its_lanes_would_be() {
+        let tame = [0.0, -0.0, 1.0, 0.1, -2.75, 32767.996, 32768.0, 1e-30, 3e18];
+        let with_wild = [&tame[..], &[f32::MAX, 1e-40, f32::NAN]].concat();
+        for (values, run) in
+            [&tame[..], &with_wild].into_iter().flat_map(|it| (1..5).map(move |run| (it, run)))
+        {
+            let row = |step: usize| {
+                Word::from(std::array::from_fn(|lane| values[lane / step % values.len()].to_bits()))
+            };
+            let (a, b) = (row(1), row(5));
+            let mut shaker = Shaker::new(Shake { run, filters: false, still: &[] }, LANES);
+            for op in [Binary::FAdd, Binary::FMul] {
+                let (operation, plain) = (Operation::Binary(op, Width::Bits32), a.binary(op, &b));
+                let moved = shaker.shake(operation, &a, &b, plain.clone());
+                assert_ne!(moved.compare(Compare::Eq, &plain), u64::MAX);
+                for lane in 0..LANES {
+                    let bits = [&a, &b, &plain].map(|word| word.wide_lane(lane));
+                    assert_eq!(moved.wide_lane(lane), shaker.moved(operation, Width::Bits32, bits));
+                }
+            }
+        }
     }
 }

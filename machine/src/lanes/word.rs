@@ -140,17 +140,18 @@ impl Word {
         by_rows.unwrap_or_else(|| Self::zip_wide([self, other], |[a, b]| operation.apply(a, b)))
     }
 
-    /// `combine` of three words of 32 bits.
+    /// `combine` of three words of 32 bits, unless `is_odd` holds in some lane. Both must be inlined to be vectorised.
     #[inline(always)]
-    pub(super) fn zip(&self, b: &Self, c: &Self, combine: impl Fn(u32, u32, u32) -> u32) -> Self {
-        if self.is_same() && b.is_same() {
-            return combine(self.lane(0), b.lane(0), c.lane(0)).into();
+    pub(super) fn zip(
+        words @ [a, b, c]: [&Self; 3],
+        is_odd: impl Fn([u32; 3]) -> bool,
+        combine: impl Fn([u32; 3]) -> u32,
+    ) -> Option<Self> {
+        if a.is_same() && b.is_same() {
+            let operands = [a.lane(0), b.lane(0), c.lane(0)];
+            return (!is_odd(operands)).then(|| combine(operands).into());
         }
-        Self::filled(|row| {
-            for (lane, result) in row.iter_mut().enumerate() {
-                *result = combine(self.lane(lane), b.lane(lane), c.lane(lane));
-            }
-        })
+        rows::zip(words, is_odd, combine)
     }
 
     #[cold]
