@@ -10,9 +10,13 @@ use hlslsmith_machine::{Addressing, Kind};
 
 use crate::edits::resources;
 
+/// A parameter with a semantic is as short as a local variable, and gives a reader more to rule out.
+const VARYING: usize = 4;
+
 /// Compared field by field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Cost {
+    /// With [`VARYING`] more for each input or output that has a name.
     pub tokens: usize,
     /// How far statements, types and operators are from the plainest of their kind.
     oddity: usize,
@@ -34,8 +38,9 @@ impl Cost {
 
     pub(crate) fn of(case: &Case, text: &str) -> Self {
         let givens = || case.inputs.iter().flat_map(|set| &set.contents);
+        let is_varying = |node: &Node| matches!(node, Node::Declarator(it) if it.semantic.is_some());
         Self {
-            tokens: count_tokens(text),
+            tokens: count_tokens(text) + VARYING * nodes(&case.unit).filter(is_varying).count(),
             oddity: nodes(&case.unit).map(oddity).sum::<usize>()
                 + usize::from(case.options.profile().is_some())
                 + usize::from(case.options.has_16_bit_types()),

@@ -4,7 +4,7 @@ use hlslsmith_hlsl::syntax::{
     Declarator, Expr, ExprKind, Function, Name, Parameter, Stmt, StmtKind, TypeName,
 };
 use hlslsmith_hlsl::walk::{Names, functions, mention};
-use hlslsmith_hlsl::{Flag, Model, Scalar};
+use hlslsmith_hlsl::{Case, Flag, Model, Scalar};
 
 use super::functions::declare;
 use super::inputs::uniform;
@@ -59,7 +59,8 @@ pub(super) fn propose(edits: &mut Edits) {
         });
     });
     return_early(edits, entry);
-    read_uniform(edits, entry);
+    edits.case("parameters to uniform", entry.id(), 10, |case| parameters_to_locals(entry, Some(0), case));
+    super::showing::propose(edits, entry);
 }
 
 /// Proposes to keep what a statement stores in a variable, and to return that at the end.
@@ -97,21 +98,25 @@ fn return_early<'a>(edits: &mut Edits<'a>, entry: &'a Function) {
     });
 }
 
-/// Proposes a pixel shader without inputs, in which each parameter is a local copy of one new uniform.
-fn read_uniform<'a>(edits: &mut Edits<'a>, entry: &'a Function) {
-    let name = || Name::from(format!("input{}", entry.id().0));
-    edits.case("parameters to uniform", entry.id(), 10, move |case| {
-        change_function(&mut case.unit, entry.id(), |entry| {
-            entry.attributes.clear();
-            let copy = |parameter| declare(&parameter, Some(ExprKind::Name(name()).into()));
-            entry.body.get_or_insert_default().splice(..0, entry.parameters.drain(..).map(copy));
-        });
-        case.unit.items.insert(0, uniform(Scalar::Int, name()));
-        set_constants(case, [&[0][..], case.inputs.first().map_or(&[][..], |set| &set.constants)].concat());
+/// Makes a pixel shader without inputs. Each parameter is a local copy of a new uniform with the value `input`, or else zero.
+pub(super) fn parameters_to_locals(entry: &Function, input: Option<u32>, case: &mut Case) {
+    let name = Name::from(format!("input{}", entry.id().0));
+    let value = input.map_or_else(|| integer(0), |_| ExprKind::Name(name.clone()).into());
+    change_function(&mut case.unit, entry.id(), |entry| {
+        entry.attributes.clear();
+        let copy = |parameter| declare(&parameter, Some(value.clone()));
+        entry.body.get_or_insert_default().splice(..0, entry.parameters.drain(..).map(copy));
     });
+    if let Some(input) = input {
+        case.unit.items.insert(0, uniform(Scalar::Int, name));
+        set_constants(
+            case,
+            [&[input][..], case.inputs.first().map_or(&[][..], |set| &set.constants)].concat(),
+        );
+    }
 }
 
-fn returning(value: &Expr) -> Stmt {
+pub(super) fn returning(value: &Expr) -> Stmt {
     StmtKind::Return(Some(value.clone())).into()
 }
 

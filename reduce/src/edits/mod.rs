@@ -14,6 +14,7 @@ mod loops;
 mod places;
 mod polish;
 pub(crate) mod resources;
+mod showing;
 mod statements;
 mod types;
 mod variables;

@@ -23,6 +23,21 @@ fn a_construct_is_left_with_only_what_it_needs() {
 }
 
 #[test]
+fn what_only_shows_a_wrong_value_gives_way_to_a_return() {
+    // Slang's `&&` skips its right side, and fxc's does not.
+    for shader in [
+        "void main(int a : TEXCOORD0, out int b : SV_Target2) { int c = 0; 0 && c++; b = c + a; }",
+        "int main() : SV_Target { int c = 0, d = 0; 0 && c++; while (d++ < c) if (d) discard; return 7; }",
+        "RWStructuredBuffer<int> u; [numthreads(1, 1, 1)] void main() { int c = 0; 0 && c++; while (c--) u[0]++; }",
+    ] {
+        let differs = |text: &str| lanes(text, Dialect::Fxc) != lanes(text, Dialect::Slang);
+        let reduced = reduce_with(shader, 1, differs);
+        let smallest = "int main() : SV_Target { int a = 0; 0 && a++; return a; }";
+        assert!(on_one_line(&reduced.text).ends_with(smallest), "{}", reduced.text);
+    }
+}
+
+#[test]
 fn classes_templates_and_widths_go_unless_they_are_needed() {
     let shader = "// dialect: dxc2021
         // profile: ps_6_2
