@@ -58,7 +58,8 @@ fn measure(seed: u64, cases: u64, dir: &Path) -> Result<bool> {
     // For each fault, the findings that it is the best example of, and those in which it is only a variant.
     let (mut heads, mut guests) = (BTreeMap::<_, Vec<&str>>::new(), BTreeMap::<_, BTreeSet<&str>>::new());
     for bug in bugs {
-        let name = bug.best().name.as_str();
+        let name =
+            bug.best().dir.file_name().and_then(|name| name.to_str()).context("a folder has no name")?;
         let own = culprits(&checker, bug.best(), &faults)?;
         for example in &bug.examples()[1..] {
             let others = culprits(&checker, example, &faults)?;

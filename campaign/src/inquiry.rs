@@ -18,6 +18,8 @@ use crate::{Build, Finding, Listed, Plan};
 const WORKAROUND_TRIES: usize = 60;
 /// The rewritten forms of one failure that are reduced again.
 const MOST_DETOURS: usize = 3;
+/// The tokens beyond which a listed shader is reduced before it is compared.
+const LONGEST_LISTED: usize = 100;
 /// No rewrite can change a resource's kind, and yet that is all that many a bug needs.
 const RETYPINGS: [(&str, [(&str, &str); 2]); 2] = [
     ("structured buffer", [("StructuredBuffer", "Buffer"), ("RWStructuredBuffer", "RWBuffer")]),
@@ -255,7 +257,11 @@ impl<'a> Inquiry<'a> {
         if !seen.verdict.is_failure() {
             return Ok(None);
         }
-        let failure = Failure::new(shader, &like.target, seen);
+        let mut failure = Failure::new(shader, &like.target, seen);
+        // A listed shader is written to be read, and may have much that its bug does not need.
+        if !failure.judgement.timed_out() && count_tokens(&failure.text) > LONGEST_LISTED {
+            failure = self.checker.reduce_further(&failure)?.unwrap_or(failure);
+        }
         Ok(Some(Cause::new(&failure.target, &failure.judgement, self.clues(&failure, None)?).of_reduced()))
     }
 }

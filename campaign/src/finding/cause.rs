@@ -122,9 +122,7 @@ impl Cause {
             _ if blame.as_ref().is_some_and(Blame::is_step) => String::new(),
             _ => target.family(),
         };
-        let (sees_source, mut telling) =
-            (blame.as_ref().is_some_and(Blame::sees_source), construct::telling(&clues.needs));
-        telling.retain(|name| sees_source || !construct::is_lowered(name) || clues.vital.contains(name));
+        let sees_source = blame.as_ref().is_some_and(Blame::sees_source);
         Self {
             culprit,
             // One miscompilation gives a wrong value in one shader and an endless loop in the next.
@@ -135,7 +133,7 @@ impl Cause {
                 || blame.as_ref().is_some_and(Blame::is_step),
             sees_source,
             message: judgement.telling_message().map(|message| with_rough_address(&message)),
-            telling,
+            telling: construct::telling_in_stage(&clues.needs, &clues.vital, sees_source),
             core: core(&clues.focus()),
             cures: clues.telling_cures().into_iter().map(Into::into).collect(),
             clues,
@@ -213,6 +211,12 @@ impl Cause {
     /// Its message shows this unreduced failure to be `known`.
     pub(crate) fn says_it_is(&self, known: &Self) -> bool {
         self.message.is_some() && self.looks_like(known) && !self.outlives_cure_of(known)
+    }
+
+    /// Each construct that says something of this failure, named together with its stage.
+    pub(crate) fn constructs_in_stage(&self) -> impl Iterator<Item = String> {
+        let place = format!("{}: {}", self.culprit, self.stage.as_deref().unwrap_or_default());
+        self.telling.iter().map(move |name| format!("{place}: {name}"))
     }
 
     /// A shader with these constructs is worth comparing with it.

@@ -16,7 +16,11 @@ const SCAFFOLDING: &str = "if; else; constant condition; loop; endless loop; loo
     loop in loop; loop three deep; [loop]; break; early return; return in loop; dead code; store in loop condition; \
     store as operand; declaration without value; static; array; struct; part of computed value; buffer read; call; \
     call in loop; loop in function; call in loop condition; out argument; inout argument; truncation; aggregate cast; \
-    conversion to float; float operation; negation; !; %; &&; ||; ?:; any; comma; vertex; resource store in loop";
+    conversion to float; float operation; negation; !; %; &&; ||; ?:; any; comma; vertex; resource store in loop; \
+    store to a resource";
+
+/// A stage after the front end sees the same store, whatever the resource and the place in it. A front end does not.
+const RESOURCE_STORE: &str = "store to a resource";
 
 /// Stand between the two parts of a nesting's name, and in the name of no trait.
 const OF: &str = " of a ";
@@ -63,6 +67,12 @@ fn note(program: &Program, expression: &Expr, constructs: &mut Constructs) {
         ExprKind::Binary(_, left, right) if [left, right].iter().all(|it| is_truth(unconverted(it))) => {
             constructs.insert(format!("binary operation{OF}bool"));
         }
+        ExprKind::Assign(place, _) | ExprKind::Compound(_, place, _) | ExprKind::Step(_, place)
+            if is_in_resource(place) =>
+        {
+            _ = constructs.insert(RESOURCE_STORE.into())
+        }
+        ExprKind::Access(access, ..) if access.writes() => _ = constructs.insert(RESOURCE_STORE.into()),
         ExprKind::Variable(_) if shape == Some(Shape::Structured) => {
             _ = constructs.insert("structured buffer".into())
         }
@@ -90,6 +100,15 @@ fn note(program: &Program, expression: &Expr, constructs: &mut Constructs) {
             true => format!("{outer}{OF}{inner}"),
             false => format!("{inner}{INSIDE}{outer}"),
         }));
+    }
+}
+
+fn is_in_resource(place: &Expr) -> bool {
+    match &place.kind {
+        ExprKind::Index(base, _) | ExprKind::Member(base, ..) | ExprKind::Swizzle(base, ..) => {
+            base.ty.resource().is_some() || is_in_resource(base)
+        }
+        _ => false,
     }
 }
 
@@ -128,13 +147,46 @@ pub(super) fn names_subject(name: &str) -> bool {
     name.contains(OF)
 }
 
+fn is_among(name: &str, list: &str) -> bool {
+    list.split("; ").any(|other| other == name)
+}
+
 /// After a front end, it is plain operations or plain memory.
-pub(super) fn is_lowered(name: &str) -> bool {
-    const LOWERED: &str = "structured buffer; typed buffer; byte-address buffer; matrix; matrix in a buffer; method; bit-field; \
-        aggregate store; aggregate argument; aggregate result; aggregate ?:; swizzle of swizzle; vector index; inout conversion; \
-        part as inout argument; side effect under && || ?:; conversion from bool; continue with iterator; several targets; \
-        input of the user's own";
-    name.ends_with("()") || LOWERED.split("; ").any(|other| other == name)
+fn is_lowered(name: &str) -> bool {
+    const LOWERED: &str = "matrix; matrix in a buffer; method; bit-field; aggregate store; aggregate argument; aggregate result; \
+        aggregate ?:; swizzle of swizzle; vector index; inout conversion; part as inout argument; side effect under && || ?:; \
+        conversion from bool; continue with iterator; several targets; input of the user's own; [unroll(n)]";
+    name.ends_with("()") || is_among(name, LOWERED)
+}
+
+fn is_resource_kind(name: &str) -> bool {
+    is_among(name, "structured buffer; typed buffer; byte-address buffer; texture")
+}
+
+/// It is a jump or a `switch`, which every stage sees much as it was written.
+pub(super) fn is_control(name: &str) -> bool {
+    ["continue", "discard", "switch", "fall-through", "stacked labels"].iter().any(|word| name.contains(word))
+}
+
+/// Of all that a failure `needs`, what says something of a bug in a stage. `vital` has been shown to.
+pub(super) fn telling_in_stage(needs: &Constructs, vital: &Constructs, sees_source: bool) -> Constructs {
+    let mut kept = telling(needs);
+    // Such an operator ends a loop in few tokens. A bug of its own would need no loop.
+    kept.retain(|name| !(needs.contains("loop") && is_among(name, "<<; >>; /; ~")));
+    if sees_source {
+        // Whatever else it needs has to be done on some kind of resource.
+        let has_other = kept.iter().any(|name| !is_resource_kind(name));
+        kept.retain(|name| !(has_other && is_resource_kind(name)));
+    } else {
+        // Only the reading of a texture has ways of its own.
+        let stores = needs.get(RESOURCE_STORE);
+        kept.retain(|name| {
+            !is_lowered(name) && (!is_resource_kind(name) || name == "texture" && stores.is_none())
+        });
+        kept.extend(stores.cloned());
+    }
+    kept.extend(vital.intersection(needs).cloned());
+    kept
 }
 
 /// It says where an expression is used.

@@ -53,8 +53,11 @@ impl Cause {
     /// As [`likeness`](Self::likeness), for a listed bug. A reader will not file what is said to be listed, so this
     /// asks for more: most of what the listed shader needs, and nearly the same shader if nothing else speaks.
     pub(crate) fn likeness_to_listed(&self, listed: &Self) -> Option<u32> {
+        let has = |name: &String| self.clues.needs.contains(name) || self.core.contains(name);
+        let least = if self.clues.has_focus_of(&listed.clues) { ALIKE } else { ALIKE + 1 };
         let has_needs = self.verdict != Verdict::WrongResult
-            || listed.core.is_subset(&self.clues.needs) && share(&self.telling, &listed.telling) > ALIKE;
+            || listed.core.iter().all(|name| construct::names_use(name) || has(name))
+                && share(&self.telling, &listed.telling) >= least;
         self.likeness(listed).filter(|&likeness| has_needs && likeness >= NEARLY_SAME)
     }
 
@@ -79,7 +82,10 @@ impl Cause {
             (true, true) => ours.needs.contains("loop") == theirs.needs.contains("loop"),
             (false, false) if self.sees_source => share(our_own, their_own) >= ALIKE,
             // A later stage sees only what the source became, and many sources become the same.
-            (false, false) => !our_own.is_disjoint(their_own),
+            (false, false) => {
+                let has_control = |it: &Constructs| it.iter().any(|name| construct::is_control(name));
+                !our_own.is_disjoint(their_own) && has_control(our_own) == has_control(their_own)
+            }
             _ => !self.sees_source && shared >= ALIKE,
         };
         (is_alike && self.stage == other.stage).then_some(0)
@@ -101,9 +107,9 @@ impl Cause {
             [true, true] => {
                 (has_message && (ours.shares_cure_with(theirs) || shared >= ALIKE)).then_some(BY_MESSAGE)
             }
+            _ if has_message => Some(BY_MESSAGE),
             [false, true] if holds(self, other) => Some(0),
             [true, false] if holds(other, self) => Some(0),
-            _ if has_message => Some(BY_MESSAGE),
             [false, false] => {
                 let is_blank = ours.needs.is_empty() && self.message != other.message;
                 (self.verdict == other.verdict && shared >= ALIKE && !is_blank).then_some(0)

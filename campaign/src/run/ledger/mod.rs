@@ -6,6 +6,7 @@
 mod arrange;
 mod queue;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -29,6 +30,8 @@ pub(super) struct Ledger {
     entries: Vec<Entry>,
     marks: Vec<marks::Line>,
     next: usize,
+    /// The constructs that saved failures had, each with its stage.
+    saved: HashSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,6 +56,8 @@ struct Entry {
     /// How many failures were reduced and then found to be this.
     confirmed: u32,
     promise: Promise,
+    /// It was [unusual](Ledger::is_unusual) when it was saved.
+    is_unusual: bool,
     /// The time that its reduction has had in this run, if it waits for a turn.
     effort: Option<Duration>,
     /// How many examples were reduced when it was last given their cures.
@@ -111,7 +116,13 @@ impl Entry {
 impl Ledger {
     pub(super) fn open(dir: &Path, known: &[Finding]) -> Result<Self> {
         store::recover(dir)?;
-        let mut ledger = Self { dir: dir.into(), entries: Vec::new(), marks: marks::read(dir)?, next: 0 };
+        let mut ledger = Self {
+            dir: dir.into(),
+            entries: Vec::new(),
+            marks: marks::read(dir)?,
+            next: 0,
+            saved: HashSet::new(),
+        };
         known.iter().for_each(|finding| _ = ledger.push(finding.clone(), Shelf::Known));
         for (folder, shelf) in [(store::FINDINGS, Shelf::Findings), (store::QUEUE, Shelf::Queue)] {
             for mut finding in Finding::read_examples(&dir.join(folder))? {
@@ -291,10 +302,14 @@ impl Ledger {
 
     fn push(&mut self, finding: Finding, shelf: Shelf) -> &mut Entry {
         self.next += 1;
+        let cause = finding.cause();
+        let is_unusual = self.is_unusual(&cause);
+        self.saved.extend(cause.constructs_in_stage());
         self.entries.push(Entry {
             id: Id(self.next),
             head: Id(self.next),
-            cause: finding.cause(),
+            cause,
+            is_unusual,
             effort: (!finding.reduced && shelf != Shelf::Known).then_some(Duration::ZERO),
             promise: if shelf == Shelf::Queue { Promise::Novel } else { Promise::Finding },
             is_known: shelf == Shelf::Known,
@@ -499,6 +514,22 @@ mod tests {
         let Taken { id, finding, effort } = ledger.take(Promise::Known).unwrap();
         assert!(ledger.settle(id, finding, Some(effort)).unwrap().is_none());
         assert_eq!((ledger.waiting(), hits(&ledger)), (queue::MOST_ALIKE, queue::MOST_ALIKE as u64 + 6));
+    }
+
+    #[test]
+    fn the_first_failure_with_a_construct_is_not_taken_for_a_frequent_bug() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut ledger = Ledger::open(dir.path(), &[]).unwrap();
+        for _ in 0..5 {
+            ledger.keep(failure("i"), "bug").unwrap();
+            reduce_next(&mut ledger);
+        }
+        for value in ["i + a", "max(i, a + a)", "max(i, a)"] {
+            ledger.keep(failure(value), "bug").unwrap();
+        }
+        ledger.write_off(0).unwrap();
+        assert_eq!((ledger.waiting(), hits(&ledger)), (1, 8));
+        assert!(reduce_next(&mut ledger).contains("a + a"));
     }
 
     #[test]

@@ -27,6 +27,8 @@ pub(in crate::run) enum Promise {
     Finding,
     /// It lacks something that each known bug needs, or outlives that bug's cure.
     Novel,
+    /// It has all that a known bug needs, and also a construct that no saved failure of its stage had.
+    Unusual,
     /// It has all that a known bug needs.
     Resembles,
     /// The same, and others like it have turned out to be that bug.
@@ -42,6 +44,11 @@ pub(in crate::run) struct Taken {
 }
 
 impl Entry {
+    fn expect(&mut self, promise: Promise) {
+        let is_unusual = self.is_unusual && self.cause.clues.cures.is_empty();
+        self.promise = if is_unusual { promise.min(Promise::Unusual) } else { promise };
+    }
+
     pub(super) fn take(&mut self) -> Option<Taken> {
         Some(Taken { id: self.id, effort: self.effort.take()?, finding: self.finding.clone() })
     }
@@ -70,6 +77,11 @@ impl Ledger {
             if is_cured { CURED_CONFIRMED } else { ALWAYS_CONFIRMED.max((hits / 2).max(1).ilog2() * 2) };
         let is_sure = promise == Promise::Resembles && confirmed >= wanted;
         Some((place, if is_sure { Promise::Known } else { promise }))
+    }
+
+    /// A bug that needs next to nothing resembles every failure of its stage, and would hide those that need something rare.
+    pub(super) fn is_unusual(&self, cause: &Cause) -> bool {
+        cause.clues.cures.is_empty() && cause.constructs_in_stage().any(|name| !self.saved.contains(&name))
     }
 
     /// Of the cures of that example, the one that says most: it cures the fewest other bugs, and most of its variants.
@@ -117,7 +129,9 @@ impl Ledger {
     /// The place of the bug that a failure is only counted for, since enough like it wait.
     pub(super) fn guess(&self, cause: &Cause) -> Option<usize> {
         let (place, promise) = self.owner(cause)?;
-        let is_full = promise > Promise::Novel && self.waiting_for(place) >= MOST_ALIKE as u64;
+        let is_full = promise > Promise::Novel
+            && !self.is_unusual(cause)
+            && self.waiting_for(place) >= MOST_ALIKE as u64;
         (is_full || self.waiting() >= MOST_WAITING).then_some(place)
     }
 
@@ -145,7 +159,7 @@ impl Ledger {
                 && let Some((owner, promise)) = self.owner(&self.entries[place].cause)
             {
                 counts[owner] += 1;
-                self.entries[place].promise = promise;
+                self.entries[place].expect(promise);
             }
         }
         for (entry, count) in self.entries.iter_mut().zip(counts) {
@@ -231,7 +245,7 @@ impl Ledger {
             self.add(finding, Shelf::Findings, name)?;
             return Ok(self.hit(self.entries.len() - 1));
         };
-        self.add(finding, Shelf::Queue, name)?.promise = promise;
+        self.add(finding, Shelf::Queue, name)?.expect(promise);
         self.entries[owner].finding.waiting_hits += 1;
         self.entries[owner].dirty = true;
         Ok(Hit { is_guess: promise == Promise::Novel, ..self.hit(owner) })
