@@ -21,7 +21,7 @@ source "$root/scripts/fuzzers.sh"
 cd "$root"
 
 # Assertions and overflow checks are oracles too.
-cargo fuzz build -O --debug-assertions
+build_fuzzers -O --debug-assertions
 for target in "${hosted_fuzzers[@]}"; do
   cp "fuzz/target/x86_64-unknown-linux-gnu/release/$target" "$OUT/"
   rm -f "$OUT/${target}_seed_corpus.zip"

@@ -5,6 +5,11 @@
 # shellcheck disable=SC2034 # for the scripts that source this
 hosted_fuzzers=(interp naga hlsl tpf spirv dxil)
 
+# Runs `cargo fuzz build` with these arguments.
+build_fuzzers() (
+  cd "$root" && RUSTC_WRAPPER=$root/scripts/instrument cargo fuzz build "$@"
+)
+
 # The folder of the seeds of target $1.
 seeds_of() {
   case $1 in
@@ -37,6 +42,6 @@ need_fuzzers() {
   [[ -z ${HLSLSMITH_FUZZERS-} ]] || return 0
   has cargo-fuzz || cargo install --locked cargo-fuzz || return
   local built=$root/fuzz/target
-  (cd "$root" && cargo fuzz build --sanitizer none --codegen-units 16 --target-dir "$built" "$@") >&2 || return
+  build_fuzzers --sanitizer none --codegen-units 16 --target-dir "$built" "$@" >&2 || return
   HLSLSMITH_FUZZERS=$built/$(rustc --print host-tuple)/release
 }
