@@ -88,15 +88,13 @@ impl Terms {
 
     /// Also takes the order of their bits, where that is the order of their values.
     pub(super) fn compare_fixed(&mut self, op: Compare, width: Width, a: Halves, b: Halves) -> Option<Mask> {
-        let constant = |terms: &Self, [low, high]: Halves| {
-            Some(joined([terms.as_constant(low)?, terms.as_constant(high)?]))
+        let number = |terms: &Self, it| {
+            terms.wide_constant(it).map(|bits| width.float(bits)).filter(|it| !it.is_nan())
         };
-        let number =
-            |terms: &Self, it| constant(terms, it).map(|bits| width.float(bits)).filter(|it| !it.is_nan());
         match (op, number(self, a), number(self, b)) {
             (Compare::Eq | Compare::SLt, ..) => None,
             (Compare::ULt, ..) => {
-                let bits = constant(self, b).filter(|&bits| bits != 0)?;
+                let bits = self.wide_constant(b).filter(|&bits| bits != 0)?;
                 let a = self.fixed(a, width).filter(|it| it.is_plain && it.is_non_negative())?;
                 let limit = width.float(bits.min(width.rounded(f64::INFINITY))).max(1e-100);
                 Some(self.is_below(a, limit, false))

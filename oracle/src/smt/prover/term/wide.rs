@@ -18,6 +18,10 @@ pub(crate) type Halves = [Term; 2];
 const LONGEST_MERGED_SUM: usize = 12;
 
 impl Terms {
+    pub(super) fn wide_constant(&self, [low, high]: Halves) -> Option<u64> {
+        Some(joined([self.as_constant(low)?, self.as_constant(high)?]))
+    }
+
     pub(crate) fn operate(&mut self, operation: Operation, a: Halves, b: Halves) -> Halves {
         let (width, zero) = (operation.widths().0, self.constant(0));
         let [a, b] = [a, b].map(|operand| self.truncate(operand, width));
@@ -29,8 +33,7 @@ impl Terms {
                 })
             });
         }
-        let constant = |[low, high]: Halves| Some(joined([self.as_constant(low)?, self.as_constant(high)?]));
-        let (x, y) = (constant(a), constant(b));
+        let (x, y) = (self.wide_constant(a), self.wide_constant(b));
         if let Some(integer) = self.integer_of_fixed(operation, a, b) {
             return integer;
         }
