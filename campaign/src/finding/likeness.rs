@@ -75,7 +75,12 @@ impl Cause {
         }
         let (our_own, their_own) = (&self.telling, &other.telling);
         let is_within = our_own.is_subset(their_own) || their_own.is_subset(our_own);
-        if ours.shares_cure_with(theirs) && (is_within || shared >= ALIKE) {
+        // A cure that takes nothing away only respells, so the spelling is what the bug needs.
+        let is_respelled = ours.key_cure().is_some()
+            && ours.key_cure() == theirs.key_cure()
+            && self.core.iter().chain(&other.core).all(|name| construct::names_use(name));
+        let is_near = is_within || shared >= ALIKE;
+        if ours.shares_cure_with(theirs) && is_near || is_respelled && (is_near || !self.sees_source) {
             return Some(BY_CURE);
         }
         let is_alike = match (our_own.is_empty(), their_own.is_empty()) {
@@ -105,7 +110,10 @@ impl Cause {
             }
             [true, true] if ours.has_focus_of(theirs) => Some(BY_CURE),
             [true, true] => {
-                (has_message && (ours.shares_cure_with(theirs) || shared >= ALIKE)).then_some(BY_MESSAGE)
+                // One pass seldom breaks one rule in two ways.
+                let is_one_pass = self.is_exact && other.is_exact && !self.sees_source;
+                (has_message && (is_one_pass || ours.shares_cure_with(theirs) || shared >= ALIKE))
+                    .then_some(BY_MESSAGE)
             }
             _ if has_message => Some(BY_MESSAGE),
             [false, true] if holds(self, other) => Some(0),
