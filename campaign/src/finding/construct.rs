@@ -183,7 +183,9 @@ pub(super) fn telling_in_stage(needs: &Constructs, vital: &Constructs, sees_sour
         kept.retain(|name| {
             !is_lowered(name) && (!is_resource_kind(name) || name == "texture" && stores.is_none())
         });
-        kept.extend(stores.cloned());
+        // Beside anything else, a store may be only how the wrong value shows.
+        let is_alone = kept.iter().all(|name| name == "swizzle store");
+        kept.extend(stores.filter(|_| is_alone).cloned());
     }
     kept.extend(vital.intersection(needs).cloned());
     kept
@@ -228,4 +230,23 @@ pub(crate) fn phrase(constructs: &Constructs, focus: &Constructs) -> Option<Stri
     let mut shown: Vec<String> = names.iter().take(3).map(show).collect();
     let last = shown.pop()?;
     Some(if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_only_shows_a_value_or_ends_a_loop_says_nothing_of_a_later_stage() {
+        let set = |names: &str| names.split_terminator("; ").map(String::from).collect::<Constructs>();
+        for (needs, telling) in [
+            ("texture; store to a resource", "store to a resource"),
+            ("barrier; store to a resource", "barrier"),
+            ("texture; matrix", "texture"),
+            ("loop; >>", ""),
+            (">>", ">>"),
+        ] {
+            assert_eq!(telling_in_stage(&set(needs), &set(""), false), set(telling), "{needs}");
+        }
+    }
 }
