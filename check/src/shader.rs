@@ -68,20 +68,24 @@ impl Checker {
 impl Shader {
     /// Reads a file as `target` understands it.
     pub fn read(path: &Path, target: &Target) -> Result<Self> {
-        Self::new(read_sources(path)?, target, reference::Settings::default().fuel)
+        Self::new(read_sources(path)?, target)
     }
 
     pub fn from_text(text: &str, target: &Target) -> Result<Self> {
-        Self::with_fuel(text, target, reference::Settings::default().fuel)
+        Self::new(Sources::new("shader.hlsl", text), target)
     }
 
-    /// A lane that needs more than `fuel` loop trips is not compared.
-    pub fn with_fuel(text: &str, target: &Target, fuel: u64) -> Result<Self> {
-        Self::new(Sources::new("shader.hlsl", text), target, fuel)
+    /// With only one of its input sets, which are counted round and round. A lane that needs more than `fuel` loop trips
+    /// is not compared.
+    pub fn with_one_set(text: &str, target: &Target, fuel: u64, number: usize) -> Result<Self> {
+        let shader = Self::without_runs(Sources::new("shader.hlsl", text), target, fuel)?;
+        let sets = shader.case.input_sets(&shader.program);
+        let one = sets.get(number % sets.len().max(1)).cloned();
+        shader.on(one.into_iter().collect())
     }
 
-    fn new(sources: Sources, target: &Target, fuel: u64) -> Result<Self> {
-        let shader = Self::without_runs(sources, target, fuel)?;
+    fn new(sources: Sources, target: &Target) -> Result<Self> {
+        let shader = Self::without_runs(sources, target, reference::Settings::default().fuel)?;
         let sets = shader.case.input_sets(&shader.program);
         shader.on(sets)
     }

@@ -3,12 +3,14 @@
 // Expected: it compiles, as with -spirv. Actual: the validator refuses the type `<2 x i32>`.
 // check: --target dxc-dxil
 // dialect: dxil2021
-template<typename T, int N> void f1()
+template<typename T>
+int f()
 {
     static T a[1];
     a[0]++;
+    return 0;
 }
-void main()
+int main() : SV_Target
 {
-    f1<int2, 0>();
+    return f<int2>();
 }

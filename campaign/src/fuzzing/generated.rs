@@ -10,7 +10,7 @@ use hlslsmith_gen::{self as generator, Feature, Size};
 use super::{Input, fill};
 use hlslsmith_check::{Dialect, Oracle, Target};
 
-/// A byte for the dialect and the input set, one for the size, and two for the compiler's options.
+/// A byte for the dialect, one for the size, and two for the compiler's options.
 const HEADER: usize = 4;
 /// Edits that are tried before one that changes nothing is let through.
 const ATTEMPTS: usize = 16;
@@ -42,17 +42,13 @@ impl<'a> Generated<'a> {
 
     /// Also says how many of the bytes were read.
     fn build(self) -> (Input, usize) {
-        let [choice, _, low, high] = self.header();
+        let [dialect, _, low, high] = self.header();
         let options = Options::varied(u16::from_le_bytes([low, high]).into());
-        let dialect = Dialect::ALL[usize::from(choice) % Dialect::ALL.len()];
+        let dialect = Dialect::ALL[usize::from(dialect) % Dialect::ALL.len()];
         let mut wanted = generator::Options { dialect, size: self.size(), ..Default::default() };
         wanted.features.force(Feature::UnsetReads, options.zero_init);
         let mut rest = Unstructured::new(self.records());
-        let mut case = generator::generate(&mut rest, &wanted);
-        // One set finds nearly all that four do, and the next mutation has much the same code.
-        let set = usize::from(choice) / Dialect::ALL.len() % case.inputs.len().max(1);
-        case.inputs = case.inputs.into_iter().skip(set).take(1).collect();
-        let text = case.to_string();
+        let text = generator::generate(&mut rest, &wanted).to_string();
         let mut target = Target::builtin(None);
         *target.options_mut().expect("it is the in-house compiler") = options;
         (Input { text, target, oracle: Oracle::Interp }, self.0.len() - rest.len())

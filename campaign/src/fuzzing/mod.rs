@@ -137,8 +137,9 @@ impl Input {
         self.judge_as(&self.shader());
     }
 
+    /// One input set finds nearly all that four do, and the next mutation has much the same code.
     fn shader(&self) -> Shader {
-        Shader::with_fuel(&self.text, &self.target, FUEL).expect("the shader is valid")
+        Shader::with_one_set(&self.text, &self.target, FUEL, self.text.len()).expect("the shader is valid")
     }
 
     fn judge_as(&self, shader: &Shader) {

@@ -350,7 +350,14 @@ impl<'a> Translator<'a> {
         operands.extend((call.intrinsic == SampleCmpLevelZero).then(|| (Role::Level, smallvec![ZERO])));
         let channel = if gathers { self.literal(call, 8)? } else { 0 };
         require!(channel < 4, "there is no channel {channel}");
-        self.access(call, if gathers { Access::Gather(channel as u8) } else { Access::Sample }, &operands, 4)
+        let access = if gathers { Access::Gather(channel as u8) } else { Access::Sample };
+        let mut words = self.access(call, access, &operands, 4)?;
+        // A comparison has one result, whichever channel is asked for.
+        if matches!(call.intrinsic, SampleCmp | SampleCmpLevel | SampleCmpLevelZero) {
+            let first = words[0];
+            words[..4].fill(first);
+        }
+        Ok(words)
     }
 }
 
