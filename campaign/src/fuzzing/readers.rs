@@ -95,9 +95,12 @@ fn rewrite(module: &Module) {
         code => code.expect("valid IR can be written"),
     };
     let Some(after) = run(&read_spirv(&code).expect("our own SPIR-V can be read"), FUEL) else { return };
+    // SPIR-V leaves more addresses out of range undefined, and one such invocation spoils what the others write.
+    let writes_memory = module.resources.iter().any(|resource| resource.is_writable);
     for (lane, pair) in before.surfaces[0].rows.iter().zip(after.lanes()).enumerate() {
         let is_open = before.fates.get(lane / 64).is_some_and(|it| it.not_vulkan >> (lane % 64) & 1 != 0)
-            || pair.1 == Lane::Unfinished;
+            || pair.1 == Lane::Unfinished
+            || pair.1 == Lane::Undefined && writes_memory;
         let agree = is_open || pair.0.admits(pair.1);
         assert!(agree, "lane {lane} changes when the module is rewritten: {pair:?}\n{module}");
     }

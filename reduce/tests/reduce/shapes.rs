@@ -27,7 +27,7 @@ fn what_only_shows_a_wrong_value_gives_way_to_a_return() {
     // Slang's `&&` skips its right side, and fxc's does not.
     for shader in [
         "void main(int a : TEXCOORD0, out int b : SV_Target0) { int c = 0; 0 && c++; b = c + a; }",
-        "int main() : SV_Target { int c = 0, d = 0; 0 && c++; while (d++ < c) if (d) discard; return 7; }",
+        "int main() : SV_Target { int c = 0, d = 0; while (0 && c++, d++ < 2) ; return c * 7 + d; }",
         "RWStructuredBuffer<int> u; [numthreads(1, 1, 1)] void main() { int c = 0; 0 && c++; while (c--) u[0]++; }",
     ] {
         let differs = |text: &str| lanes(text, Dialect::Fxc) != lanes(text, Dialect::Slang);
