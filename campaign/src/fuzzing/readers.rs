@@ -56,7 +56,11 @@ fn parse_and_check(text: &str) -> Option<(Case, bool)> {
     let mut sources = Sources::new("shader.hlsl", text);
     let case = Case::parse(&mut sources).map_err(|error| sources.render(&error)).ok()?;
     let checked = case.check(case.dialect.unwrap_or(Dialect::Fxc));
-    let is_valid = checked.map_err(|error| sources.render(&error)).is_ok();
+    // The header may give contents to what the code lacks.
+    let fitted = checked.and_then(|program| {
+        case.input_sets(&program).iter().try_for_each(|set| program.environment(set).map(drop))
+    });
+    let is_valid = fitted.map_err(|error| sources.render(&error)).is_ok();
     Some((case, is_valid))
 }
 
