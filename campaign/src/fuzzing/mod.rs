@@ -12,6 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use hlslsmith_compiler::Workarounds;
 use hlslsmith_gen::Traits;
+use hlslsmith_machine::Shape;
 pub use hlslsmith_oracle::gpu::swiftshader_manifest;
 
 pub use generated::{Generated, cross_over, mutate};
@@ -24,7 +25,7 @@ const FUEL: u64 = 4_000;
 const LONGEST_PROVED: usize = 45;
 const PROOF_TIME: Duration = Duration::from_millis(500);
 
-/// naga's known bugs in `switch` need one of these traits. libFuzzer would stop at one within minutes.
+/// naga's known bugs in `switch` need one of these traits.
 const WRONG_IN_NAGA: [&str; 2] = ["stacked labels", "fall-through"];
 
 /// A cargo-fuzz target.
@@ -109,7 +110,7 @@ impl Fuzzer {
             let shader = input.shader();
             let is_wanted = match self {
                 Self::Smt => input.text.lines().count() <= LONGEST_PROVED,
-                Self::Naga => Traits::of(&shader.program).names().all(|name| !WRONG_IN_NAGA.contains(&name)),
+                Self::Naga => !meets_bug_of_naga(&shader),
                 _ => true,
             };
             is_wanted.then(|| input.judge_as(&shader)).is_some()
@@ -120,6 +121,13 @@ impl Fuzzer {
             run()
         }
     }
+}
+
+/// libFuzzer would stop at a known one within minutes. naga also panics on a load from an array texture.
+fn meets_bug_of_naga(shader: &Shader) -> bool {
+    let mut shapes = shader.program.interface.resources.iter().map(|resource| resource.shape);
+    shapes.any(|shape| matches!(shape, Shape::Texels { is_layered: true, .. }))
+        || Traits::of(&shader.program).names().any(|name| WRONG_IN_NAGA.contains(&name))
 }
 
 /// Raw bytes can nest as deep as the limits allow.
