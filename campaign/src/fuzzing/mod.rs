@@ -140,9 +140,9 @@ fn on_large_stack(run: impl FnOnce() -> bool + Send) -> bool {
 }
 
 impl Input {
-    /// Panics if the target is at fault.
+    /// Panics if the target is at fault on any input set.
     pub fn judge(&self) {
-        self.judge_as(&self.shader());
+        self.judge_as(&Shader::from_text(&self.text, &self.target).expect("the shader is valid"));
     }
 
     /// One input set finds nearly all that four do, and the next mutation has much the same code.
